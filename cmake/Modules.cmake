@@ -1,0 +1,25 @@
+# pythia_module(NAME [USES library...]): every source under this folder, as library pythia_NAME.
+function(pythia_module name)
+  cmake_parse_arguments(arg "" "" "USES" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
+  add_library(pythia_${name} STATIC ${sources})
+  target_include_directories(pythia_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(pythia_${name} PUBLIC ${arg_USES})
+endfunction()
+
+# pythia_unit_tests(NAME [USES library...]): a cmocka program NAME_TOPIC for each test_TOPIC.c in
+# this folder. The folder's other C files are helpers, linked into all of them.
+function(pythia_unit_tests name)
+  cmake_parse_arguments(arg "" "" "USES" ${ARGN})
+  file(GLOB tests CONFIGURE_DEPENDS test_*.c)
+  file(GLOB helpers CONFIGURE_DEPENDS *.c)
+  list(FILTER helpers EXCLUDE REGEX "/test_[^/]*$")
+  foreach(test IN LISTS tests)
+    cmake_path(GET test STEM stem)
+    string(REGEX REPLACE "^test" ${name} target ${stem})
+    add_executable(${target} ${test} ${helpers})
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+    target_link_libraries(${target} PRIVATE ${arg_USES} PkgConfig::cmocka)
+    add_test(NAME ${target} COMMAND ${target})
+  endforeach()
+endfunction()

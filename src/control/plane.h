@@ -1,0 +1,58 @@
+/* A plane is what the loop steers: it lists points, switches them, and hands over what they
+ * recorded and what that cost. Live processes are one plane; a recording is another. */
+#pragma once
+
+#include "base/error.h"
+#include "trace/trace.h"
+
+enum point_kind {
+	POINT_SPAN,     /* records spans of this name; instants too */
+	POINT_VARIABLE, /* records the attribute of this name */
+};
+
+/* A point is known by its kind, service and name, however many places and processes share them. */
+struct point {
+	enum point_kind kind;
+	const struct symbol *service, *name;
+	const struct symbol *file; /* NULL if unknown */
+	uint32_t line;
+	bool skeleton; /* always on, for every request; every other point starts off */
+};
+
+#define SAMPLE_SHIFT_MAX 16
+
+struct point_switch {
+	uint32_t point; /* an index into the plane's points */
+	bool on;
+	uint8_t sample_shift; /* on for one request in 2^sample_shift: see trace.sample_depth */
+};
+
+/* Totals since the start, and unit costs. */
+struct plane_usage {
+	double record_cost_ns; /* what recording one span costs the traced process */
+	double record_bytes;
+	uint64_t records;      /* spans and values recorded */
+	uint64_t dropped;      /* records lost */
+	int64_t process_cpu_ns; /* used by the traced processes; 0 if unknown */
+};
+
+/* What a plane has seen since it was last asked. It owns the arrays, until it is asked again.
+ * All times are on the clock of the spans. */
+struct observation {
+	const struct point *points; /* all known so far; later lists only add to the end */
+	size_t point_count;
+	const struct trace *traces; /* requests that have ended, each handed over once */
+	size_t trace_count;
+	int64_t now_ns;
+	int64_t settled_ns;  /* requests that began before this have been handed over, or given up */
+	int64_t switched_ns; /* requests that began at or after this saw every switch so far */
+	struct plane_usage usage;
+	bool last; /* nothing more will come */
+};
+
+struct plane {
+	/* Waits a short while for more to happen. Returns 0, or a negative errno. */
+	int (*observe)(struct plane *plane, struct observation *out, struct error *err);
+	/* A switch also holds for processes that start later. */
+	void (*apply)(struct plane *plane, const struct point_switch *switches, size_t count);
+};

@@ -1,0 +1,19 @@
+/* Reads trace files of any supported format, told by their content. */
+#pragma once
+
+#include "base/error.h"
+#include "base/progress.h"
+#include "trace/trace_set.h"
+
+struct read_options {
+	bool keep_extras; /* events, links and scopes too, which only conversion needs */
+	const char *const *columns; /* for span tables: "start=Begin:ms" and the like */
+	size_t column_count;
+	struct progress *progress; /* may be NULL */
+};
+
+/* Adds the spans of each input (a file, a folder, or "-" for standard input) to `set`, which the
+ * caller then assembles. What is damaged or skipped leaves a warning. Fails if an input cannot be
+ * read or holds no known format. */
+int formats_read(const char *const *inputs, size_t input_count, const struct read_options *options,
+                 struct trace_set *set, struct warnings *warnings, struct error *err);

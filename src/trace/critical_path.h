@@ -1,0 +1,34 @@
+/* The critical path: the chain of work that decided how long a request took.
+ *
+ * Children are clipped to their clipped parent. The walk goes back from the root's end; at each
+ * point it enters the child that finished last at or before the cursor, and skips siblings that
+ * end after it. Work that nobody waits for is never entered. The order of siblings is thus inferred
+ * from timing alone. */
+#pragma once
+
+#include "base/vec.h"
+#include "trace/trace.h"
+
+/* A stretch of one span's own time, between two consecutive points. It may be empty. */
+struct segment {
+	int64_t start_ns, duration_ns;
+	uint32_t span;
+	uint32_t after, before; /* the children that bound it; SPAN_NONE at the span's own ends */
+	uint32_t branch;        /* 0 on the critical path, else the number of a side branch */
+};
+
+/* A zeroed path is ready, and can be reused from trace to trace. */
+struct critical_path {
+	VEC(struct segment) segments;
+	VEC(struct path_frame) frames;
+	VEC(struct path_child) children;
+	VEC(struct path_child) skipped;
+};
+
+/* Finds the path under `root`. Its segments are in order of time and add up to the root's duration. */
+void critical_path_find(struct critical_path *path, const struct trace *trace, uint32_t root);
+
+/* Then appends, for each branch that was waited for but finished early, that branch's own path. */
+void critical_path_add_side_branches(struct critical_path *path, const struct trace *trace);
+
+void critical_path_free(struct critical_path *path);

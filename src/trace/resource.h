@@ -1,0 +1,16 @@
+/* The process that a span ran in. Resources are interned like symbols: equal ones are the same
+ * pointer, live as long as the process, and may be made and read on any thread. */
+#pragma once
+
+#include "trace/attribute.h"
+
+struct resource {
+	const struct symbol *service;
+	const struct symbol *host; /* from host.name, a pod's name, an address...; NULL if unknown */
+	struct attributes attributes; /* all but service.name */
+	uint64_t hash;
+};
+
+/* Copies what it keeps. A NULL or empty `service` is taken from the attribute service.name, and
+ * failing that is "unknown". */
+const struct resource *resource_intern(const struct symbol *service, struct attributes attributes);

@@ -1,0 +1,11 @@
+# End-to-end tests: each test_*.py drives the real binary.
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM stem)
+  string(REGEX REPLACE "^test" "command" name ${stem})
+  add_test(NAME ${name} COMMAND ${PYTHON} -B ${script})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "PYTHIA_BUILD=${PROJECT_BINARY_DIR}"
+    SKIP_RETURN_CODE 77
+    TIMEOUT 600)
+endforeach()
