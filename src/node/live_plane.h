@@ -1,0 +1,46 @@
+/* The live plane: starts a program, and steers the SDK's points in it and in its descendants.
+ *
+ * The caller owns the plane and uses it from one thread. A thread of the plane's own, with every
+ * signal blocked, drains the rings meanwhile. The program stays in the caller's process group, so
+ * it can use the terminal and gets Ctrl-C too. While a plane is open the caller adopts the
+ * program's orphans and the plane reaps them: open one at a time, and start no other children. */
+#pragma once
+
+#include "base/warnings.h"
+#include "control/plane.h"
+
+struct live_plane_options {
+	char *const *argv;     /* ends with NULL; argv[0] is looked up in PATH */
+	bool stdout_to_stderr; /* keeps the program's output out of a report on standard output */
+	int64_t grace_ns;      /* from SIGTERM to SIGKILL; 0 means 3 s */
+};
+
+/* How the command itself ended. */
+struct program_exit {
+	bool ended;
+	bool by_itself; /* before live_plane_stop(); a Ctrl-C from the terminal counts as that */
+	int signal;     /* that killed it, or 0 */
+	int status;     /* as a shell gives it: the exit code, or 128 + signal */
+};
+
+struct live_plane;
+
+/* Starts the command. Returns 0 and sets *out, or a negative errno. */
+int live_plane_open(const struct live_plane_options *options, struct live_plane **out,
+                    struct error *err);
+
+/* `observe` returns after about 100 ms. It sets `last` once the command and every process that it
+ * started have ended, so a server that puts itself in the background is still followed. */
+struct plane *live_plane_as_plane(struct live_plane *live);
+
+/* Sends SIGTERM to the command and all that it started, and returns at once. Keep observing until
+ * `last`: whatever outlasts the grace period gets SIGKILL. A second call does nothing. */
+void live_plane_stop(struct live_plane *live);
+
+struct program_exit live_plane_exit(const struct live_plane *live);
+
+/* Adds what the user should know about the run: no process used the SDK, records were lost... */
+void live_plane_warn(struct live_plane *live, struct warnings *warnings);
+
+/* Stops what still runs, and waits for it. Accepts NULL. */
+void live_plane_close(struct live_plane *live);
