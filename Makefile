@@ -1,0 +1,62 @@
+# A front for CMake. Each goal first installs what it lacks; see CONTRIBUTING.md.
+BUILD ?= build
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+CTEST_FLAGS ?=
+DEMO_FLAGS ?=
+
+sources = $(shell find $(1) -type f \( $(foreach suffix,$(2),-name '*.$(suffix)' -o) -false \))
+C_FILES = $(call sources,src include tests examples bench,c h cpp)
+PYTHON_FILES = $(call sources,tools examples bench,py)
+
+# $(call cmake_configure,FOLDER,FLAGS). CMake's own make must not inherit this one's flags.
+cmake_configure = cmake -S . -B $(1) --log-level=WARNING $(2) $(CMAKE_FLAGS)
+cmake_build = MAKEFLAGS=--no-print-directory cmake --build $(1) --parallel $(JOBS)
+ctest = ctest --test-dir $(1) --output-on-failure --no-tests=error --parallel $(JOBS) $(CTEST_FLAGS)
+
+.PHONY: all test sanitize demo bench lint format install clean
+.NOTPARALLEL:
+
+all:
+	@tools/install-deps build
+	$(call cmake_configure,$(BUILD),-DBUILD_TESTING=OFF)
+	$(call cmake_build,$(BUILD))
+
+test:
+	@tools/install-deps build test
+	$(call cmake_configure,$(BUILD),-DBUILD_TESTING=ON)
+	$(call cmake_build,$(BUILD))
+	$(call ctest,$(BUILD))
+
+sanitize:
+	$(MAKE) test BUILD=$(BUILD)-sanitize CMAKE_FLAGS='$(CMAKE_FLAGS) -DPYTHIA_SANITIZE=ON'
+
+demo: all
+	$(BUILD)/pythia run --duration 25s -- $(BUILD)/examples/openstack/openstack $(DEMO_FLAGS)
+
+bench: all
+	@tools/install-deps bench
+	$(BUILD)/bench/sdk_cost
+	PYTHIA_BUILD=$(BUILD) python3 -B bench/read_speed.py
+	PYTHIA_BUILD=$(BUILD) python3 -B bench/accuracy.py
+
+lint:
+	@tools/install-deps build test lint
+	$(call cmake_configure,$(BUILD),-DBUILD_TESTING=ON)
+	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)
+	@echo clang-tidy; printf '%s\n' $(filter-out %.h,$(C_FILES)) | \
+		xargs -n 4 -P $(JOBS) clang-tidy --quiet --extra-arg=-fno-caret-diagnostics -p $(BUILD)
+	flake8
+	mypy --strict $(PYTHON_FILES)
+	shellcheck .ci/run tools/install-deps
+
+format:
+	@tools/install-deps lint
+	@clang-format -i $(C_FILES)
+
+install: all
+	cmake --install $(BUILD) --prefix $(PREFIX)
+
+clean:
+	rm -rf $(BUILD) $(BUILD)-sanitize
