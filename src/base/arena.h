@@ -25,6 +25,9 @@ __attribute__((format(printf, 2, 3))) char *arena_printf(struct arena *arena, co
 __attribute__((format(printf, 2, 0))) char *arena_vprintf(struct arena *arena, const char *format,
                                                           va_list arguments);
 
+/* How much of an arena an allocation of `size` bytes uses up. */
+size_t arena_footprint(size_t size);
+
 /* Moves all of `other` into `arena`, leaving it empty. Pointers stay valid. */
 void arena_adopt(struct arena *arena, struct arena *other);
 void arena_free(struct arena *arena); /* leaves it empty and ready */

@@ -1,6 +1,8 @@
 /* A growable run of bytes, always followed by a NUL. A zeroed buffer is empty and ready. */
 #pragma once
 
+#include <stdarg.h>
+
 #include "base/slice.h"
 
 struct buffer {
@@ -14,6 +16,8 @@ void buffer_append(struct buffer *buffer, struct slice bytes);
 void buffer_append_char(struct buffer *buffer, char byte);
 __attribute__((format(printf, 2, 3))) void buffer_printf(struct buffer *buffer, const char *format,
                                                          ...);
+__attribute__((format(printf, 2, 0))) void buffer_vprintf(struct buffer *buffer, const char *format,
+                                                          va_list arguments);
 struct slice buffer_slice(const struct buffer *buffer); /* its data is never NULL */
 void buffer_clear(struct buffer *buffer);
 void buffer_free(struct buffer *buffer);

@@ -1,5 +1,6 @@
 /* Heap allocation for Pythia's own process. Running out of memory ends it with a message, so
- * callers have no failure to handle. The runtime, which lives in other programs, never uses this. */
+ * callers have no failure to handle. The runtime, which lives in other programs, never uses this.
+ */
 #pragma once
 
 #include <stdbool.h>

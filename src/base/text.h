@@ -13,6 +13,8 @@ void utf8_repair(struct buffer *out, struct slice text);
 /* The longest prefix of at most `max_bytes` that ends between characters. */
 struct slice utf8_truncate(struct slice text, size_t max_bytes);
 
+/* Whether a terminal would act on this character instead of showing it. */
+bool text_is_control(uint32_t code_point);
 /* Appends `text` with control characters, direction overrides and invalid bytes spelled out
  * (\x1b, \u202e), so that it cannot steer a terminal or forge a line. */
 void text_escape(struct buffer *out, struct slice text);

@@ -24,10 +24,11 @@
 
 /* `item` points at each element in turn. */
 #define vec_for_each(item, vec)                                                                    \
-	for (__typeof__((vec)->items) item = (vec)->items; /* NOLINT(bugprone-macro-*) */          \
+	for (__typeof__(*(vec)->items) *item = (vec)->items; /* NOLINT(bugprone-macro-*) */        \
 	     (item) && (item) < (vec)->items + (vec)->count; (item)++)
 
-#define vec_sort(vec, compare) array_sort((vec)->items, (vec)->count, sizeof(*(vec)->items), compare)
+#define vec_sort(vec, compare)                                                                     \
+	array_sort((vec)->items, (vec)->count, sizeof(*(vec)->items), compare)
 
 #define vec_free(vec) (free((vec)->items), (vec)->items = NULL, (vec)->count = (vec)->capacity = 0)
 

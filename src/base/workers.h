@@ -7,5 +7,6 @@
 size_t workers_count(void);
 
 /* Calls work(context, worker) for each worker below `count`, side by side, and waits for all.
- * Worker 0 runs on the calling thread, as does, afterwards, any that the system refuses a thread. */
+ * Worker 0 runs on the calling thread, as does, afterwards, any that the system refuses a thread.
+ */
 void workers_run(size_t count, void (*work)(void *context, size_t worker), void *context);

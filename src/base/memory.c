@@ -1,0 +1,31 @@
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static void *or_exit(void *memory)
+{
+	if (memory)
+		return memory;
+	fputs("pythia: out of memory\n", stderr);
+	_exit(1);
+}
+
+void *memory_alloc(size_t count, size_t size)
+{
+	return or_exit(calloc(MAX(count, 1), size));
+}
+
+void *memory_resize(void *memory, size_t count, size_t size)
+{
+	return or_exit(reallocarray(memory, MAX(count, 1), size));
+}
+
+void *memory_duplicate(const void *memory, size_t count, size_t size)
+{
+	void *copy = memory_resize(NULL, count, size);
+	if (count)
+		memcpy(copy, memory, count * size);
+	return copy;
+}
