@@ -54,3 +54,5 @@ uint64_t attribute_hash(const struct attribute *attribute); /* of the value alon
 const struct attribute *attributes_find(struct attributes attributes, const struct symbol *key);
 /* A deep copy, which owes nothing to the memory of the original. */
 struct attributes attributes_clone(struct arena *arena, struct attributes attributes);
+size_t attributes_clone_size(struct attributes attributes); /* what that takes from the arena */
+uint64_t attributes_hash(struct attributes attributes);     /* of keys and values, in order */

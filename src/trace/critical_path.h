@@ -25,7 +25,8 @@ struct critical_path {
 	VEC(struct path_child) skipped;
 };
 
-/* Finds the path under `root`. Its segments are in order of time and add up to the root's duration. */
+/* Finds the path under `root`. Its segments are in order of time and add up to the root's duration.
+ */
 void critical_path_find(struct critical_path *path, const struct trace *trace, uint32_t root);
 
 /* Then appends, for each branch that was waited for but finished early, that branch's own path. */

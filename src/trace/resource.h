@@ -6,7 +6,8 @@
 
 struct resource {
 	const struct symbol *service;
-	const struct symbol *host; /* from host.name, a pod's name, an address...; NULL if unknown */
+	const struct symbol
+		*host; /* from host.name, a pod's name, an address...; NULL if unknown */
 	struct attributes attributes; /* all but service.name */
 	uint64_t hash;
 };

@@ -28,14 +28,16 @@ enum span_status { /* OTLP's numbers */
 
 enum span_flag {
 	/* Set by the source. */
-	SPAN_ASYNC = 1 << 0,      /* follows from its parent, which does not wait for it */
-	SPAN_UNTIMED = 1 << 1,    /* its start is unknown; both times are 0 */
-	SPAN_UNFINISHED = 1 << 2, /* its end is unknown: the start, or when it was last seen alive */
-	SPAN_SHARED_ID = 1 << 3,  /* a server span that reuses its client's id (Zipkin, B3) */
-	SPAN_INSTANT = 1 << 4,    /* a point event: it divides its parent's own time */
-	SPAN_WIDE_ID = 1 << 5,    /* its trace id was written with 128 bits */
+	SPAN_ASYNC = 1 << 0,   /* follows from its parent, which does not wait for it */
+	SPAN_UNTIMED = 1 << 1, /* its start is unknown; both times are 0 */
+	SPAN_UNFINISHED =
+		1 << 2,          /* its end is unknown: the start, or when it was last seen alive */
+	SPAN_SHARED_ID = 1 << 3, /* a server span that reuses its client's id (Zipkin, B3) */
+	SPAN_INSTANT = 1 << 4,   /* a point event: it divides its parent's own time */
+	SPAN_WIDE_ID = 1 << 5,   /* its trace id was written with 128 bits */
 	/* Set by assembly. */
-	SPAN_REMOTE = 1 << 6,    /* the far end of a synchronous call: its parent's own time is a link */
+	SPAN_REMOTE =
+		1 << 6, /* the far end of a synchronous call: its parent's own time is a link */
 	SPAN_ORPHAN = 1 << 7,    /* its parent is missing, or a cycle was cut here */
 	SPAN_SYNTHETIC = 1 << 8, /* made to hold several top-level spans; not in the input */
 };
@@ -74,11 +76,11 @@ struct span {
 	struct attributes attributes;
 	const struct span_extras *extras; /* may be NULL */
 	uint32_t probe_cost_ns;           /* of its own time, what went into recording */
-	uint32_t parent;                  /* set by assembly: an index into the trace, or SPAN_NONE */
-	uint32_t descendants;             /* set by assembly: they follow it in the trace */
-	uint16_t flags;                   /* enum span_flag */
-	uint8_t kind;                     /* enum span_kind */
-	uint8_t status;                   /* enum span_status */
+	uint32_t parent;      /* set by assembly: an index into the trace, or SPAN_NONE */
+	uint32_t descendants; /* set by assembly: they follow it in the trace */
+	uint16_t flags;       /* enum span_flag */
+	uint8_t kind;         /* enum span_kind */
+	uint8_t status;       /* enum span_status */
 };
 
 static inline int64_t span_duration_ns(const struct span *span)

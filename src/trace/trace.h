@@ -27,6 +27,9 @@ struct trace {
 
 struct id_text trace_text(const struct trace *trace); /* its id */
 
+/* For sorting an array of traces by start, then by id. */
+int trace_compare_starts(const void *left, const void *right);
+
 /* Sets every span's `descendants` from the `parent` indices. */
 void trace_count_descendants(struct trace *trace);
 
@@ -39,5 +42,6 @@ typedef bool trace_view_filter(void *context, const struct span *span,
 struct trace trace_view(const struct trace *trace, trace_view_filter *keep, void *context,
                         struct arena *arena);
 
-/* A copy in one block, released with free(), that owes nothing to the original. It has no extras. */
+/* A copy in one block, released with free(), that owes nothing to the original. It has no extras.
+ */
 struct trace *trace_clone(const struct trace *trace);

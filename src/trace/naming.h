@@ -1,0 +1,21 @@
+/* Names under which like is counted with like. */
+#pragma once
+
+#include "base/map.h"
+#include "base/vec.h"
+#include "trace/trace.h"
+
+/* Remembers the templates of names. A zeroed one is ready. */
+struct naming {
+	struct map by_name;
+	VEC(const struct symbol *) templates;
+};
+
+/* The span's name without ids or a query string: "GET /users/42?tab=a" is "GET /users/{id}". */
+const struct symbol *naming_operation(struct naming *naming, const struct span *span);
+
+/* The root's service and route, such as "frontend GET /users/{id}". A root with a name that says
+ * nothing ("GET", a gateway's catch-all) is typed by its URL, or by the first route beneath it. */
+const struct symbol *naming_request_type(struct naming *naming, const struct trace *trace);
+
+void naming_free(struct naming *naming);

@@ -1,0 +1,60 @@
+#include "trace/sampling.h"
+
+#include <ctype.h>
+
+#define THRESHOLD_DIGITS 14
+#define THRESHOLD_RANGE 0x1p56
+
+/* What follows `prefix` in the first item of the list that starts with it; else empty. */
+static struct slice find_item(struct slice list, char separator, const char *prefix)
+{
+	while (list.length) {
+		struct slice item = slice_trim(slice_cut(&list, separator));
+		if (slice_starts_with(item, prefix))
+			return slice_range(item, strlen(prefix), item.length);
+	}
+	return list;
+}
+
+/* The threshold is 56 bits in hex without trailing zeros; requests below it are rejected. */
+static double weight_from_threshold(const struct span *span)
+{
+	if (!span->extras || !span->extras->trace_state)
+		return 0;
+	struct slice entry = find_item(slice_of(span->extras->trace_state), ',', "ot=");
+	struct slice digits = find_item(entry, ';', "th:");
+	if (!digits.length || digits.length > THRESHOLD_DIGITS)
+		return 0;
+	for (size_t i = 0; i < digits.length; i++) {
+		if (!isxdigit((unsigned char)digits.data[i]))
+			return 0;
+	}
+	uint64_t threshold = span_id_parse(digits) << 4 * (THRESHOLD_DIGITS - digits.length);
+	return THRESHOLD_RANGE / (double)((uint64_t)THRESHOLD_RANGE - threshold);
+}
+
+/* For a rate-limiting sampler the parameter is no probability, and says nothing of the weight. */
+static double weight_from_sampler(const struct span *span)
+{
+	const struct attribute *param = attributes_find(span->attributes, SYMBOL("sampler.param"));
+	double rate = 0;
+	if (!attribute_to_number(param, &rate) || rate < 1 / THRESHOLD_RANGE || rate > 1)
+		return 0;
+	struct slice type =
+		attribute_slice(attributes_find(span->attributes, SYMBOL("sampler.type")));
+	return slice_is(type, "ratelimiting") ? 0 : 1 / rate;
+}
+
+double sampling_weight(const struct trace *trace)
+{
+	for (uint32_t i = 0; i < trace->span_count; i++) {
+		const struct span *span = &trace->spans[i];
+		double weight = weight_from_threshold(span);
+		/* Jaeger tags only the span that made the decision. */
+		if (!weight && (!span->parent_id || span->parent == SPAN_NONE))
+			weight = weight_from_sampler(span);
+		if (weight)
+			return weight;
+	}
+	return 1;
+}

@@ -1,0 +1,87 @@
+#include "trace/selection.h"
+
+static bool is_root(const struct selector *selector, struct naming *naming, const struct span *span)
+{
+	if (span->flags & SPAN_SYNTHETIC)
+		return false;
+	if (selector->service && !name_matches(selector->service, span->resource->service->text))
+		return false;
+	return !selector->operation || name_matches(selector->operation, span->name->text) ||
+	       name_matches(selector->operation, naming_operation(naming, span)->text);
+}
+
+static struct trace subtree(const struct trace *trace, uint32_t root, struct arena *arena)
+{
+	struct trace request = *trace;
+	request.span_count = trace->spans[root].descendants + 1;
+	request.spans = arena_duplicate(arena, trace->spans + root, request.span_count,
+	                                sizeof(struct span));
+	request.spans[0].parent = SPAN_NONE;
+	for (uint32_t i = 1; i < request.span_count; i++)
+		request.spans[i].parent -= root;
+	return request;
+}
+
+static bool meets_conditions(const struct selector *selector, const struct trace *trace,
+                             uint32_t root)
+{
+	vec_for_each(condition, &selector->conditions) {
+		if (!condition_holds(condition, trace, root))
+			return false;
+	}
+	return true;
+}
+
+static void offer(struct selection *selection, const struct selector *selector,
+                  const struct trace *trace, uint32_t root)
+{
+	int64_t start_ns = trace->spans[root].start_ns;
+	if (start_ns < selector->since_ns ||
+	    (selector->until_ns && start_ns >= selector->until_ns)) {
+		selection->outside_time++;
+		return;
+	}
+	if (!meets_conditions(selector, trace, root)) {
+		selection->failing_condition++;
+		return;
+	}
+	bool is_whole_trace = !selector->service && !selector->operation;
+	struct trace request = is_whole_trace ? *trace : subtree(trace, root, &selection->arena);
+	if (selector->sample_rate)
+		request.weight = 1 / selector->sample_rate;
+	vec_push(&selection->requests, request);
+}
+
+static void offer_matching_spans(struct selection *selection, const struct selector *selector,
+                                 struct naming *naming, const struct trace *trace)
+{
+	bool found = false;
+	for (uint32_t i = 0; i < trace->span_count; i++) {
+		if (!is_root(selector, naming, &trace->spans[i]))
+			continue;
+		offer(selection, selector, trace, i);
+		found = true;
+		i += trace->spans[i].descendants;
+	}
+	selection->without_root += !found;
+}
+
+void selection_make(struct selection *selection, const struct selector *selector,
+                    const struct trace *traces, size_t count)
+{
+	struct naming naming = { 0 };
+	for (size_t i = 0; i < count; i++) {
+		if (selector->service || selector->operation)
+			offer_matching_spans(selection, selector, &naming, &traces[i]);
+		else
+			offer(selection, selector, &traces[i], 0);
+	}
+	vec_sort(&selection->requests, trace_compare_starts);
+	naming_free(&naming);
+}
+
+void selection_free(struct selection *selection)
+{
+	vec_free(&selection->requests);
+	arena_free(&selection->arena);
+}

@@ -1,0 +1,25 @@
+/* Chooses the requests to look at. With a service or an operation, each outermost span that matches
+ * is the root of a request of its own. */
+#pragma once
+
+#include "base/vec.h"
+#include "trace/condition.h"
+#include "trace/naming.h"
+
+struct selector {
+	const char *service, *operation; /* names or shell patterns; NULL for any */
+	VEC(struct condition) conditions;
+	int64_t since_ns, until_ns; /* on the root's start; 0 for no bound */
+	double sample_rate;         /* in place of what the traces say; 0 to believe them */
+};
+
+/* It borrows from the traces that it was made of. A zeroed one is ready. */
+struct selection {
+	VEC(struct trace) requests;                           /* in order of start */
+	size_t without_root, outside_time, failing_condition; /* those left out, by reason */
+	struct arena arena;
+};
+
+void selection_make(struct selection *selection, const struct selector *selector,
+                    const struct trace *traces, size_t count);
+void selection_free(struct selection *selection);
