@@ -1,0 +1,33 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(pythia_runtime SHARED ${sources})
+add_library(Pythia::pythia ALIAS pythia_runtime)
+target_include_directories(pythia_runtime PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(pythia_runtime PRIVATE $<BUILD_INTERFACE:pythia_wire>)
+
+# now: no lazy binding on a request's path. nodelete: threads run its code when they exit.
+set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/libpythia.map)
+target_link_options(pythia_runtime PRIVATE
+  LINKER:--version-script=${version_script} LINKER:-z,now LINKER:-z,nodelete)
+set_target_properties(pythia_runtime PROPERTIES
+  OUTPUT_NAME pythia
+  EXPORT_NAME pythia
+  SOVERSION 1
+  C_VISIBILITY_PRESET hidden
+  LINK_DEPENDS ${version_script}
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(PythiaConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+file(RELATIVE_PATH include_from_lib ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(pythia.pc.in pythia.pc @ONLY)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Pythia)
+install(TARGETS pythia_runtime EXPORT PythiaConfig LIBRARY COMPONENT sdk)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/pythia TYPE INCLUDE COMPONENT sdk)
+install(EXPORT PythiaConfig NAMESPACE Pythia:: DESTINATION ${package_folder} COMPONENT sdk)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/PythiaConfigVersion.cmake
+        DESTINATION ${package_folder} COMPONENT sdk)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/pythia.pc
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT sdk)

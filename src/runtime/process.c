@@ -1,0 +1,40 @@
+#include "runtime/process.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+struct process process;
+
+static uint64_t take_slot(struct wire_region *region)
+{
+	/* A child that cannot see /proc, as after chroot(), is most likely where its parent was. */
+	static uint64_t pid_namespace;
+	int saved_errno = errno;
+	pid_namespace = wire_pid_namespace() ?: pid_namespace;
+	errno = saved_errno;
+
+	pid_t pid = getpid();
+	for (uint32_t slot = 0; slot < WIRE_PROCESSES; slot++) {
+		struct wire_process *entry = &region->processes[slot];
+		if (!wire_claim(&entry->pid, pid))
+			continue;
+		uint32_t serial = wire_add(&region->serials_used, 1) + 1;
+		entry->service = wire_load(&process.service);
+		entry->executable = process.executable;
+		entry->pid_namespace = pid_namespace;
+		wire_store(&entry->serial, serial);
+		return (uint64_t)serial << 32 | slot;
+	}
+	return 0;
+}
+
+uint64_t process_join(void)
+{
+	uint64_t identity = __sync_val_compare_and_swap(process.identity, 0, PROCESS_JOINING);
+	if (identity)
+		return identity == PROCESS_JOINING ? 0 : identity;
+
+	identity = take_slot(process.region);
+	wire_store(process.identity, identity);
+	return identity;
+}

@@ -1,0 +1,33 @@
+/* This process as the node knows it. It is set up when the library is loaded; any thread may read
+ * it. */
+#pragma once
+
+#include "wire/region.h"
+
+#define PROCESS_JOINING UINT64_MAX
+
+struct process {
+	struct wire_region *region; /* NULL without a node: then nothing else is set */
+	enum wire_clock clock;
+	uint32_t service;
+	uint32_t executable; /* a name */
+	/* Its serial << 32 | its slot; 0 until it has one. The word is zero again in any child,
+	 * even one made by clone() or _Fork(), which run no fork handlers. */
+	uint64_t *identity;
+};
+
+extern __attribute__((visibility("hidden"))) struct process process;
+
+/* Takes a slot if the process has none yet. Returns its identity, or 0 if it cannot have one now.
+ */
+uint64_t process_join(void);
+
+static inline uint32_t identity_slot(uint64_t identity)
+{
+	return (uint32_t)identity;
+}
+
+static inline uint32_t identity_serial(uint64_t identity)
+{
+	return identity >> 32;
+}

@@ -1,0 +1,23 @@
+/* Gives the program's sites their point numbers, and lists them under its service. It keeps no
+ * pointer to a site, so a library may be unloaded without notice. Any thread may call. */
+#pragma once
+
+#include <pythia/pythia.h>
+
+#include "wire/region.h"
+
+/* Makes this the process's service, and lists the sites so far under it. False if it cannot. */
+bool sites_serve(const char *service_name);
+
+static inline uint32_t site_point(struct pythia_site *site)
+{
+	if (__builtin_expect(wire_load(&site->index) == WIRE_POINT_UNREGISTERED, 0))
+		pythia_register(site);
+	return wire_load(&site->index);
+}
+
+static inline bool site_admits(struct pythia_site *site, uint8_t sample_depth)
+{
+	return wire_gate_admits(wire_load(&wire_load(&pythia_gates)[site_point(site)]),
+	                        sample_depth);
+}

@@ -1,0 +1,88 @@
+#include "runtime/thread.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+#include "runtime/mapping.h"
+
+#define IDS_PER_STOCK 4096
+
+__attribute__((tls_model("initial-exec"))) _Thread_local struct thread thread;
+
+static pthread_key_t exit_key;
+
+/* What is still in the ring stays there, and its next owner writes on behind it. */
+static void give_back_ring(void *owner)
+{
+	thread.busy = true; /* it may be so already, if the thread left from a signal handler */
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	if (thread.identity && thread.identity == wire_load(process.identity))
+		wire_store((uint32_t *)owner, 0);
+	thread.identity = 0;
+	thread_release();
+}
+
+bool threads_prepare(void)
+{
+	return pthread_key_create(&exit_key, give_back_ring) == 0;
+}
+
+static void raise_ring_limit(struct wire_region *region, uint32_t wanted)
+{
+	uint32_t limit = wire_load(&region->ring_limit);
+	while (limit < wanted)
+		limit = __sync_val_compare_and_swap(&region->ring_limit, limit, wanted);
+}
+
+/* A ring that its last owner left mostly full is passed over until the node has caught up. */
+static bool try_ring(struct wire_region *region, uint32_t index, uint64_t identity)
+{
+	uint32_t *owner = &region->ring_owners[index];
+	if (!wire_claim(owner, identity_slot(identity) + 1))
+		return false;
+
+	struct wire_ring *ring = &region->rings[index];
+	if (!mapping_expose(ring, sizeof(*ring)) ||
+	    wire_load(&ring->head) - wire_load(&ring->tail) > WIRE_RING_BYTES / 2) {
+		wire_store(owner, 0);
+		return false;
+	}
+	raise_ring_limit(region, index + 1);
+	thread.writer = wire_writer_of(ring);
+	thread.identity = identity;
+
+	int saved_errno = errno;
+	pthread_setspecific(exit_key, owner);
+	errno = saved_errno;
+	return true;
+}
+
+bool thread_take_ring(void)
+{
+	thread.identity = 0;
+	thread.next_id = thread.id_limit = 0;
+	if (!lease_holds(wire_ticks(process.clock)))
+		return false;
+
+	uint64_t identity = process_join();
+	for (uint32_t index = 0; identity && index < WIRE_RINGS; index++) {
+		if (try_ring(process.region, index, identity))
+			return true;
+	}
+	return false;
+}
+
+void thread_take_ids(void)
+{
+	struct wire_region *region = process.region;
+	thread.next_id = wire_load(&region->id_base) + wire_add(&region->ids_used, IDS_PER_STOCK);
+	thread.id_limit = thread.next_id + IDS_PER_STOCK;
+}
+
+void record_drop(struct wire_trace trace)
+{
+	if (!process.region)
+		return;
+	wire_store(wire_loss_bucket(process.region, trace), wire_ticks(process.clock));
+	wire_add(&process.region->dropped, 1);
+}

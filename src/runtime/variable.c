@@ -1,0 +1,68 @@
+/* Variables: the program asks pythia_wants(), and only then evaluates and puts the value. */
+#include <string.h>
+
+#include "runtime/sites.h"
+#include "runtime/span.h"
+
+bool pythia_wants(const struct pythia_span *handle, struct pythia_site *site)
+{
+	const struct span *span = (const struct span *)handle;
+	return span->active && span_is_ours(span) && site_admits(site, span->sample_depth);
+}
+
+/* `text` is NULL unless the value is a string, whose length `bits` then is. */
+static void put(const struct pythia_span *handle, const struct pythia_site *site,
+                enum wire_record_type type, uint64_t bits, const char *text)
+{
+	const struct span *span = (const struct span *)handle;
+	if (!thread_acquire()) {
+		record_drop(span->trace);
+		return;
+	}
+
+	/* The span was begun under the lease, which spares a value its own look at the clock. */
+	struct wire_header header = { .type = type, .point = site->index };
+	size_t size = WIRE_SHORT_RECORD + (text ? (bits + 7) / 8 * 8 : 0);
+	struct wire_record *record = record_start(header, span->trace, 0, size);
+	if (record) {
+		record->span = span->id;
+		record->length = bits;
+		if (text)
+			memcpy((char *)record + WIRE_SHORT_RECORD, text, bits);
+		wire_commit(&thread.writer, size);
+	}
+	thread_release();
+}
+
+void pythia_put_int(const struct pythia_span *span, const struct pythia_site *site, int64_t value)
+{
+	put(span, site, WIRE_INT, value, NULL);
+}
+
+void pythia_put_double(const struct pythia_span *span, const struct pythia_site *site, double value)
+{
+	uint64_t bits;
+	memcpy(&bits, &value, sizeof(bits));
+	put(span, site, WIRE_DOUBLE, bits, NULL);
+}
+
+void pythia_put_bool(const struct pythia_span *span, const struct pythia_site *site, bool value)
+{
+	put(span, site, WIRE_BOOL, value, NULL);
+}
+
+/* A long string is cut between UTF-8 characters, which have at most three continuation bytes. */
+static size_t kept_length(const char *text)
+{
+	size_t length = strnlen(text, WIRE_STRING_MAX);
+	while (length > WIRE_STRING_MAX - 3 && (text[length] & 0xc0) == 0x80)
+		length--;
+	return length;
+}
+
+void pythia_put_string(const struct pythia_span *span, const struct pythia_site *site,
+                       const char *value)
+{
+	if (value)
+		put(span, site, WIRE_STRING, kept_length(value), value);
+}

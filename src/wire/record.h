@@ -1,0 +1,54 @@
+/* What a traced process tells the node. Each record stands alone: it can be understood without
+ * those before it, so losing one, or reading rings in any order, confuses no other. */
+#pragma once
+
+#include <stddef.h>
+
+#include "wire/sampling.h"
+
+#define WIRE_STRING_MAX 256
+
+enum wire_record_type {
+	WIRE_BEGIN = 1, /* ticks, parent */
+	WIRE_INSTANT,   /* ticks, parent */
+	WIRE_END,       /* ticks */
+	WIRE_DETACH,    /* ticks: work was handed off, and may outlast every span now open */
+	WIRE_RESUME,    /* ticks: that work has been taken up */
+	WIRE_INT,       /* integer */
+	WIRE_DOUBLE,    /* real */
+	WIRE_BOOL,      /* integer */
+	WIRE_STRING,    /* length; the bytes start where `parent` would */
+};
+
+enum wire_record_flag {
+	WIRE_ASYNC = 1 << 0, /* of a begin or an instant */
+	WIRE_CLIENT = 1 << 1,
+	WIRE_SERVER = 1 << 2,
+	WIRE_CONSUMER = 1 << 3,
+	WIRE_FAILED = 1 << 4, /* of an end */
+};
+
+struct wire_header {
+	uint8_t type;  /* enum wire_record_type */
+	uint8_t words; /* the record's size, in units of 8 bytes */
+	uint8_t flags; /* enum wire_record_flag */
+	uint8_t service;
+	uint16_t point;
+	uint16_t process;
+};
+
+struct wire_record {
+	struct wire_header header;
+	struct wire_trace trace;
+	uint64_t span;
+	union {
+		uint64_t ticks;
+		int64_t integer;
+		double real;
+		uint64_t length;
+	};
+	uint64_t parent; /* not in short records */
+};
+
+#define WIRE_SHORT_RECORD offsetof(struct wire_record, parent)
+#define WIRE_RECORD_MAX (WIRE_SHORT_RECORD + WIRE_STRING_MAX)

@@ -1,0 +1,63 @@
+/* A ring of records, with one writing thread and one reader, the node.
+ *
+ * `head` and `tail` count bytes since the ring was new. A record is never split: one that starts
+ * near the end runs on into the slack, and the bytes that it stands for at the start stay unused.
+ * Each side works from its own copy of its position, and masks it, so no content of the ring can
+ * lead either outside it. */
+#pragma once
+
+#include "wire/record.h"
+
+#define WIRE_RING_BYTES ((size_t)512 * 1024)
+#define WIRE_CACHE_LINE 64
+
+/* For every word that two processes share. */
+#define wire_load(pointer) __atomic_load_n(pointer, __ATOMIC_ACQUIRE)
+#define wire_store(pointer, value) __atomic_store_n(pointer, value, __ATOMIC_RELEASE)
+#define wire_add(pointer, amount) __atomic_fetch_add(pointer, amount, __ATOMIC_ACQ_REL)
+
+/* Sets a word that is still zero. Returns whether this call did. */
+static inline bool wire_claim(uint32_t *word, uint32_t value)
+{
+	return !wire_load(word) && __sync_bool_compare_and_swap(word, 0, value);
+}
+
+struct wire_ring {
+	_Alignas(WIRE_CACHE_LINE) uint64_t head; /* written by the thread */
+	_Alignas(WIRE_CACHE_LINE) uint64_t tail; /* written by the node */
+	_Alignas(WIRE_CACHE_LINE) uint64_t words[(WIRE_RING_BYTES + WIRE_RECORD_MAX) / 8];
+};
+
+struct wire_writer {
+	struct wire_ring *ring;
+	uint64_t head;
+	uint64_t limit; /* how far it may write, as of the last look at `tail` */
+};
+
+static inline void *wire_ring_at(struct wire_ring *ring, uint64_t position)
+{
+	return &ring->words[position % WIRE_RING_BYTES / 8];
+}
+
+static inline struct wire_writer wire_writer_of(struct wire_ring *ring)
+{
+	uint64_t head = wire_load(&ring->head);
+	return (struct wire_writer){ .ring = ring, .head = head, .limit = head };
+}
+
+/* Where to write `size` bytes, or NULL if the ring is full. */
+static inline struct wire_record *wire_reserve(struct wire_writer *writer, size_t size)
+{
+	if (__builtin_expect(writer->head + size > writer->limit, 0)) {
+		writer->limit = wire_load(&writer->ring->tail) + WIRE_RING_BYTES;
+		if (writer->head + size > writer->limit)
+			return NULL;
+	}
+	return wire_ring_at(writer->ring, writer->head);
+}
+
+static inline void wire_commit(struct wire_writer *writer, size_t size)
+{
+	writer->head += size;
+	wire_store(&writer->ring->head, writer->head);
+}
