@@ -1,0 +1,1 @@
+pythia_module(stats USES pythia_base)
