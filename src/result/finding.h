@@ -1,0 +1,97 @@
+/* A finding: what every analysis concludes. It holds only numbers, bounded arrays and symbols, so
+ * it can be copied freely and outlives the traces that it came from. */
+#pragma once
+
+#include "result/group.h"
+#include "trace/id.h"
+
+#define FINDING_STACK_MAX 48
+#define FINDING_VARIABLES_MAX 4
+#define FINDING_BINS_MAX 5
+#define FINDING_COMPANIONS_MAX 4
+#define FINDING_EXAMPLES_MAX 3
+#define FINDING_OTHER_GROUPS_MAX 4
+
+enum finding_kind {
+	FINDING_VARIANCE, /* requests that should be alike are not */
+	FINDING_SLOW,     /* a group is consistently slow */
+};
+
+enum variable_source {
+	VARIABLE_ATTRIBUTE,
+	VARIABLE_PROCESS, /* the host, or another attribute of the process */
+	VARIABLE_REPEATS,
+	VARIABLE_CONCURRENCY,
+};
+
+struct variable {
+	const struct symbol *name;
+	enum variable_source source;
+	struct frame owner; /* the operation that has it */
+	double correlation; /* with the request's latency */
+	double explained;   /* of the variance of the time at the finding's place */
+	double p_value;     /* corrected for the number of variables tried */
+};
+
+/* The requests that have certain values of the finding's first variable. */
+struct bin {
+	char label[96];
+	uint64_t count;
+	double mean_ns, cov;
+};
+
+/* A place whose time rises and falls with the finding's. */
+struct companion {
+	struct place place;
+	double share; /* its own */
+	double correlation;
+	double covariance_share; /* 2 Cov(this, the finding's place) / Var(latency) */
+};
+
+struct example {
+	struct id_text trace;
+	double latency_ns, place_ns;
+};
+
+struct finding {
+	enum finding_kind kind;
+	const struct symbol *group;
+	const struct symbol *subgroup; /* where it shows only within a part of the group; or NULL */
+	struct latency_summary latency;
+
+	struct frame blamed;
+	struct place place;
+	/* The children between which an operation spends the time; NULL names at its own ends. */
+	struct frame after, before;
+	bool has_children;
+	const struct symbol *file; /* may be NULL */
+	uint32_t line;
+	struct frame stack[FINDING_STACK_MAX]; /* outermost first; a longer one loses its middle */
+	size_t stack_count, stack_omitted;
+
+	double share;             /* of the group's variance; for a slow group, of its mean */
+	double tail_share;        /* of the gap between the slowest 5% and the rest */
+	double impact_ns;         /* per request */
+	double stake_ns;          /* over all requests that it affects, in every group: the rank */
+	double usual_ns, tail_ns; /* the place's mean time in the rest, and in the slowest 5% */
+	double rarity;            /* one request in about this many shows it */
+	/* The variance is here, but nothing yet sets it apart from ordinary noise. The loop follows
+	 * such a lead; reports leave it out. */
+	bool tentative;
+
+	struct variable variables[FINDING_VARIABLES_MAX];
+	struct bin bins[FINDING_BINS_MAX];
+	struct companion companions[FINDING_COMPANIONS_MAX];
+	struct example examples[FINDING_EXAMPLES_MAX];
+	const struct symbol *other_groups[FINDING_OTHER_GROUPS_MAX];
+	size_t variable_count, bin_count, companion_count, example_count, other_group_count;
+
+	/* Set by the loop. */
+	bool unfinished;            /* points beneath it have not been tried */
+	int64_t began_ns, ended_ns; /* when it was noticed, and seen to be over; or 0 */
+};
+
+const char *finding_kind_name(enum finding_kind kind);
+
+/* The same for the same cause, in any group and any run. */
+uint32_t finding_id(const struct finding *finding);

@@ -1,0 +1,48 @@
+#include "result/lineage.h"
+
+const char *step_action_name(enum step_action action)
+{
+	static const char *const names[] = {
+		[STEP_SURVEY] = "survey",     [STEP_NARROW] = "narrow",
+		[STEP_DEFER] = "defer",       [STEP_THROTTLE] = "throttle",
+		[STEP_CONCLUDE] = "conclude", [STEP_DISMISS] = "dismiss",
+		[STEP_END] = "end",
+	};
+	return names[action];
+}
+
+static void step_free(struct step *step)
+{
+	free(step->evidence);
+	free(step->outcome);
+	free(step->slow_request);
+	vec_free(&step->enabled);
+	vec_free(&step->disabled);
+}
+
+size_t lineage_add(struct lineage *lineage, struct step step)
+{
+	if (lineage->steps.count == LINEAGE_STEPS_MAX) {
+		step_free(&lineage->steps.items[0]);
+		lineage->steps.count--;
+		memmove(lineage->steps.items, lineage->steps.items + 1,
+		        lineage->steps.count * sizeof(step));
+		lineage->forgotten++;
+	}
+	vec_push(&lineage->steps, step);
+	return lineage->forgotten + lineage->steps.count - 1;
+}
+
+struct step *lineage_find(const struct lineage *lineage, size_t number)
+{
+	if (number < lineage->forgotten || number - lineage->forgotten >= lineage->steps.count)
+		return NULL;
+	return &lineage->steps.items[number - lineage->forgotten];
+}
+
+void lineage_free(struct lineage *lineage)
+{
+	vec_for_each(step, &lineage->steps)
+		step_free(step);
+	vec_free(&lineage->steps);
+}

@@ -1,0 +1,87 @@
+#include "result/report.h"
+
+const char *verdict_name(enum verdict verdict)
+{
+	static const char *const names[] = {
+		[VERDICT_INCONCLUSIVE] = "inconclusive",
+		[VERDICT_HEALTHY] = "healthy",
+		[VERDICT_FOUND] = "found",
+	};
+	return names[verdict];
+}
+
+/* Variance comes before consistent slowness, which is more often by design. */
+static int compare_findings(const void *left, const void *right)
+{
+	const struct finding *a = left;
+	const struct finding *b = right;
+	if (a->tentative != b->tentative)
+		return COMPARE(a->tentative, b->tentative);
+	if (a->kind != b->kind)
+		return COMPARE(a->kind, b->kind);
+	if (a->stake_ns != b->stake_ns)
+		return COMPARE(b->stake_ns, a->stake_ns);
+	return COMPARE(finding_id(a), finding_id(b));
+}
+
+static void add_other_group(struct finding *finding, const struct symbol *group)
+{
+	if (group == finding->group || finding->other_group_count == FINDING_OTHER_GROUPS_MAX)
+		return;
+	for (size_t i = 0; i < finding->other_group_count; i++) {
+		if (finding->other_groups[i] == group)
+			return;
+	}
+	finding->other_groups[finding->other_group_count++] = group;
+}
+
+/* The group with the most at stake tells the story; the others add to the rank. */
+static void merge(struct finding *known, const struct finding *fresh)
+{
+	if (known->tentative != fresh->tentative) {
+		if (known->tentative)
+			*known = *fresh;
+		return;
+	}
+	if (known->group == fresh->group)
+		return;
+
+	struct finding other = *fresh;
+	if (fresh->impact_ns * fresh->latency.weight > known->impact_ns * known->latency.weight) {
+		other = *known;
+		*known = *fresh;
+	}
+	known->stake_ns += other.stake_ns;
+	add_other_group(known, other.group);
+	for (size_t i = 0; i < other.other_group_count; i++)
+		add_other_group(known, other.other_groups[i]);
+}
+
+void findings_add(finding_list *findings, const struct finding *finding)
+{
+	struct finding *same = NULL;
+	vec_for_each(known, findings) {
+		if (finding_id(known) == finding_id(finding))
+			same = known;
+	}
+	if (same)
+		merge(same, finding);
+	else
+		vec_push(findings, *finding);
+	vec_sort(findings, compare_findings);
+}
+
+void report_free(struct report *report)
+{
+	warnings_free(&report->warnings);
+	skew_free(&report->skew);
+	vec_free(&report->groups);
+	vec_free(&report->findings);
+	if (report->instrumentation) {
+		vec_free(&report->instrumentation->points);
+		vec_free(&report->instrumentation->unused);
+		lineage_free(&report->instrumentation->lineage);
+		free(report->instrumentation);
+	}
+	*report = (struct report){ 0 };
+}

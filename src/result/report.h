@@ -1,0 +1,56 @@
+/* All that a command concludes, before it is written as text or JSON. A zeroed report is empty and
+ * ready; it owes nothing to the traces. */
+#pragma once
+
+#include "base/warnings.h"
+#include "result/finding.h"
+#include "result/lineage.h"
+#include "trace/skew.h"
+
+enum verdict {
+	VERDICT_INCONCLUSIVE,
+	VERDICT_HEALTHY,
+	VERDICT_FOUND,
+};
+
+/* An operation that was recorded, and never mattered. */
+struct unused_operation {
+	struct frame operation;
+	uint64_t span_count;
+};
+
+/* What the loop did. The counts are of points. */
+struct instrumentation {
+	uint32_t cycles;
+	size_t enabled, peak_enabled, available;
+	uint64_t surveyed_requests, dropped;
+	double overhead; /* recording's share of the traced CPU time, or of one core if that is more
+	                  */
+	int64_t start_ns;
+	point_name_list points; /* those on at the end */
+	struct lineage lineage;
+
+	/* For a replay. */
+	uint32_t passes;
+	VEC(struct unused_operation) unused; /* most spans first */
+};
+
+typedef VEC(struct finding) finding_list;
+
+struct report {
+	enum verdict verdict;
+	uint64_t trace_count, span_count;
+	struct warnings warnings;
+	struct skew skew;
+	VEC(struct group) groups;                /* a parent comes before its children */
+	finding_list findings;                   /* best first */
+	struct instrumentation *instrumentation; /* NULL if no loop ran */
+};
+
+const char *verdict_name(enum verdict verdict);
+
+/* Adds the finding, or merges it with the same cause in another group, and keeps the list ranked.
+ */
+void findings_add(finding_list *findings, const struct finding *finding);
+
+void report_free(struct report *report);
