@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <fnmatch.h>
 #include <stdarg.h>
 
 static bool is_continuation(char byte)
@@ -136,4 +137,9 @@ void text_print_line(FILE *out, const char *format, ...)
 	print_escaped(out, format, arguments);
 	va_end(arguments);
 	fputc('\n', out);
+}
+
+bool name_matches(const char *pattern, const char *name)
+{
+	return strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0;
 }

@@ -23,6 +23,9 @@ __attribute__((format(printf, 2, 3))) void text_print(FILE *out, const char *for
 /* The same, followed by a line end. */
 __attribute__((format(printf, 2, 3))) void text_print_line(FILE *out, const char *format, ...);
 
+/* Equal, or matched as a shell pattern: names often hold brackets and stars of their own. */
+bool name_matches(const char *pattern, const char *name);
+
 static inline const char *plural(size_t count)
 {
 	return count == 1 ? "" : "s";

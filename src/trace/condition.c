@@ -1,14 +1,8 @@
 #include "trace/condition.h"
 
-#include <fnmatch.h>
-
+#include "base/text.h"
 #include "base/units.h"
 #include "base/vec.h"
-
-bool name_matches(const char *pattern, const char *name)
-{
-	return strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0;
-}
 
 static struct slice unquoted(struct slice text)
 {

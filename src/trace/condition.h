@@ -26,6 +26,3 @@ int condition_parse(struct slice text, struct condition *out, struct error *err)
 /* `duration` and `error` are the root's. Any other key, `service` and `operation` among them, holds
  * if some span of the request, or its process, has such a value; under != if none has. */
 bool condition_holds(const struct condition *condition, const struct trace *trace, uint32_t root);
-
-/* Equal, or matched as a shell pattern: names often hold brackets and stars of their own. */
-bool name_matches(const char *pattern, const char *name);

@@ -1,5 +1,7 @@
 #include "trace/selection.h"
 
+#include "base/text.h"
+
 static bool is_root(const struct selector *selector, struct naming *naming, const struct span *span)
 {
 	if (span->flags & SPAN_SYNTHETIC)
