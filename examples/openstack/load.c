@@ -10,7 +10,7 @@
 #include "latencies.h"
 #include "services/services.h"
 
-#define CYCLE_S 1.5
+#define CYCLE_S 2.0
 #define MAX_UNDER_WAY 256 /* beyond this the cloud is swamped, and further requests fail */
 #define DRAIN_S 2.0
 
@@ -34,8 +34,8 @@ static struct latencies types[] = {
 };
 
 static struct stream streams[] = {
-	{ &types[0], .per_s = 30, .to_s = CYCLE_S },
-	{ &types[0], .per_s = 320, .from_s = 0.5, .to_s = 0.6 }, /* the burst */
+	{ &types[0], .per_s = 32, .to_s = CYCLE_S },
+	{ &types[0], .per_s = 300, .from_s = 0.5, .to_s = 0.6 }, /* the burst */
 	{ &types[1], .per_s = 14, .to_s = CYCLE_S },
 	{ &types[2], .per_s = 10, .to_s = CYCLE_S },
 	{ &types[3], .per_s = 8, .to_s = CYCLE_S },
