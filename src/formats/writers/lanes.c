@@ -1,5 +1,7 @@
 #include "formats/writers/lanes.h"
 
+#include <assert.h>
+
 #include "base/map.h"
 
 static int64_t find_origin(const struct trace *traces, size_t count)
@@ -85,6 +87,7 @@ static int compare_edges(const void *left, const void *right)
 
 static void pass_edge(struct lanes *lanes, const struct stack_edge *edge)
 {
+	assert(lanes->processes.items);
 	struct lane_process *process = &lanes->processes.items[edge->slice->process];
 	if (edge->is_end)
 		vec_push(&process->free_lanes, edge->slice->lane);
