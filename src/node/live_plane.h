@@ -2,8 +2,7 @@
  *
  * The caller owns the plane and uses it from one thread. A thread of the plane's own, with every
  * signal blocked, drains the rings meanwhile. The program stays in the caller's process group, so
- * it can use the terminal and gets Ctrl-C too. While a plane is open the caller adopts the
- * program's orphans and the plane reaps them: open one at a time, and start no other children. */
+ * it can use the terminal and gets Ctrl-C too. If the caller dies, the program goes on. */
 #pragma once
 
 #include "base/warnings.h"

@@ -1,0 +1,1 @@
+pythia_module(assemble USES pythia_trace)

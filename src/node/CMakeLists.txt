@@ -1,0 +1,2 @@
+# Of control, it uses only the header plane.h.
+pythia_module(node USES pythia_assemble pythia_wire)

@@ -1,0 +1,96 @@
+#include "node/catalog.h"
+
+#define POINTS_MAX 1000000 /* over all services */
+
+_Static_assert(SAMPLE_SHIFT_MAX == WIRE_SAMPLE_DEPTH_MAX, "every shift must be able to record");
+_Static_assert(WIRE_SERVICES > UINT8_MAX && WIRE_POINTS > UINT16_MAX, "any number is in range");
+
+void catalog_free(struct catalog *catalog)
+{
+	for (size_t i = 0; i < WIRE_SERVICES; i++)
+		free(catalog->services[i].points);
+	vec_free(&catalog->points);
+	vec_free(&catalog->gates);
+}
+
+const struct symbol *catalog_service(struct catalog *catalog, uint8_t service)
+{
+	struct catalog_service *known = &catalog->services[service];
+	if (known->name)
+		return known->name;
+
+	const struct region *region = catalog->region;
+	known->name = region_name(region, wire_load(&region->shared->service_names[service]));
+	if (known->name)
+		known->points = NEW(uint32_t, WIRE_POINTS);
+	return known->name;
+}
+
+static void add_point(struct catalog *catalog, uint8_t service, uint16_t number, uint32_t flags)
+{
+	struct wire_service *shared = &catalog->region->shared->services[service];
+	uint64_t location = wire_load(&shared->places[number].location);
+	struct point point = {
+		.kind = flags & WIRE_PLACE_VARIABLE ? POINT_VARIABLE : POINT_SPAN,
+		.service = catalog->services[service].name,
+		.name = region_name(catalog->region, wire_load(&shared->places[number].name)),
+		.file = region_name(catalog->region, location >> 32),
+		.line = (uint32_t)location,
+	};
+	if (!point.name || catalog->points.count >= POINTS_MAX)
+		return;
+	vec_push(&catalog->points, point);
+	vec_push(&catalog->gates, &shared->gates[number]);
+	catalog->services[service].points[number] = catalog->points.count;
+}
+
+static void read_place(struct catalog *catalog, uint8_t service, uint16_t number)
+{
+	const uint32_t *points = catalog->services[service].points;
+	uint32_t flags =
+		wire_load(&catalog->region->shared->services[service].places[number].flags);
+	if (!points[number] && (flags & WIRE_PLACE_LISTED))
+		add_point(catalog, service, number, flags);
+
+	/* Skeleton sites ignore the gate. It is opened for ordinary sites of the same name. */
+	if (points[number] && (flags & WIRE_PLACE_SKELETON)) {
+		catalog->points.items[points[number] - 1].skeleton = true;
+		wire_store(catalog->gates.items[points[number] - 1], wire_gate(true, 0));
+	}
+}
+
+void catalog_refresh(struct catalog *catalog)
+{
+	struct wire_region *shared = catalog->region->shared;
+	for (size_t service = 0; service < WIRE_SERVICES; service++) {
+		struct catalog_service *known = &catalog->services[service];
+		if (!known->name)
+			continue;
+		uint32_t revision = wire_load(&shared->services[service].revision);
+		if (revision == known->revision)
+			continue;
+
+		known->revision = revision;
+		size_t end = WIRE_POINT_FIRST + (size_t)wire_load(&shared->points_used);
+		for (size_t number = WIRE_POINT_FIRST; number < MIN(end, WIRE_POINTS); number++)
+			read_place(catalog, service, number);
+	}
+}
+
+const struct point *catalog_find(struct catalog *catalog, uint8_t service, uint16_t number)
+{
+	if (!catalog_service(catalog, service))
+		return NULL;
+	const uint32_t *points = catalog->services[service].points;
+	if (!points[number])
+		read_place(catalog, service, number);
+	return points[number] ? &catalog->points.items[points[number] - 1] : NULL;
+}
+
+void catalog_switch(struct catalog *catalog, struct point_switch change)
+{
+	if (change.point >= catalog->points.count || catalog->points.items[change.point].skeleton)
+		return;
+	uint8_t gate = wire_gate(change.on, MIN(change.sample_shift, SAMPLE_SHIFT_MAX));
+	__atomic_store_n(catalog->gates.items[change.point], gate, __ATOMIC_SEQ_CST);
+}

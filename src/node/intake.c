@@ -1,0 +1,191 @@
+#include "node/intake.h"
+
+#include "base/text.h"
+#include "node/decode.h"
+#include "node/record_cost.h"
+
+#define LEASE_NS (2 * NS_PER_S)
+#define POLL_INTERVAL_NS (50 * NS_PER_MS)
+#define MEGABYTE ((size_t)1 << 20)
+#define REQUESTS_MAX 200000
+#define REQUEST_MEGABYTES_MAX 8
+#define MEGABYTES_MAX 128
+
+static int64_t last_loss_ns(void *context, struct trace_id trace)
+{
+	struct intake *intake = context;
+	struct wire_trace wire = { trace.high, trace.low };
+	uint64_t ticks = wire_load(wire_loss_bucket(intake->region.shared, wire));
+	return MAX(ticks ? timebase_ns(&intake->timebase, ticks) : 0, intake->garbled_ns);
+}
+
+static void renew_lease(struct intake *intake)
+{
+	uint64_t length = (uint64_t)((double)LEASE_NS / intake->timebase.line.ns_per_tick);
+	wire_store(&intake->region.shared->lease_ticks,
+	           wire_ticks(intake->timebase.clock) + length);
+}
+
+int intake_open(struct intake *intake, enum wire_clock clock, struct error *err)
+{
+	int rc = region_open(&intake->region, clock, err);
+	if (rc)
+		return rc;
+	timebase_open(&intake->timebase, clock);
+	intake->catalog.region = &intake->region;
+	roster_init(&intake->roster, &intake->catalog);
+	intake->span_cost_ns = record_cost_measure_ns(clock);
+	intake->assembler = assembler_new(&(struct assembler_options){
+		.max_requests = REQUESTS_MAX,
+		.max_request_bytes = REQUEST_MEGABYTES_MAX * MEGABYTE,
+		.max_bytes = MEGABYTES_MAX * MEGABYTE,
+		.span_cost_ns = intake->span_cost_ns,
+		.last_loss_ns = last_loss_ns,
+		.context = intake,
+	});
+	renew_lease(intake);
+	return 0;
+}
+
+void intake_close(struct intake *intake)
+{
+	assembler_free(intake->assembler);
+	catalog_free(&intake->catalog);
+	region_close(&intake->region);
+}
+
+static bool read_records(struct intake *intake, const struct decoder *decoder,
+                         struct wire_ring *ring, uint64_t tail, uint64_t head)
+{
+	if (head - tail > WIRE_RING_BYTES)
+		return false;
+	while (tail != head) {
+		union record_copy copy;
+		struct event event;
+		size_t size = record_copy(ring, tail, head - tail, &copy);
+		if (!size || !record_decode(decoder, &copy, &event))
+			return false;
+
+		struct trace_id trace = { copy.record.trace.high, copy.record.trace.low };
+		assembler_add(intake->assembler, trace, &event);
+		intake->records += event.type == EVENT_BEGIN || event.type == EVENT_VALUE;
+		intake->bytes += size;
+		tail += size;
+	}
+	return true;
+}
+
+static size_t drain_rings(struct intake *intake, int64_t now_ns)
+{
+	struct wire_region *shared = intake->region.shared;
+	struct decoder decoder = { &intake->roster, &intake->timebase, now_ns };
+	uint32_t ring_limit = wire_load(&shared->ring_limit);
+	size_t fullest = 0;
+	for (size_t i = 0; i < MIN(ring_limit, WIRE_RINGS); i++) {
+		struct wire_ring *ring = &shared->rings[i];
+		uint64_t head = wire_load(&ring->head), tail = intake->tails[i];
+		if (head == tail)
+			continue;
+
+		/* Nobody can tell whose records were in the rest, so no open request is trusted. */
+		if (!read_records(intake, &decoder, ring, tail, head)) {
+			intake->garbled++;
+			intake->garbled_ns = timebase_now_ns(&intake->timebase);
+		}
+		fullest = MAX(fullest, head - tail);
+		intake->tails[i] = head;
+		wire_store(&ring->tail, head);
+	}
+	return fullest;
+}
+
+/* Processes are looked at before the rings, so that one found dead has nothing left in them. */
+static size_t poll_and_drain(struct intake *intake, int64_t now_ns)
+{
+	intake->polled_ns = now_ns;
+	bool any_ended = roster_poll(&intake->roster, now_ns);
+	size_t fullest = drain_rings(intake, now_ns);
+	if (any_ended) {
+		assembler_end_processes(intake->assembler, intake->roster.ended_ns);
+		roster_release_ended(&intake->roster);
+	}
+	return fullest;
+}
+
+size_t intake_round(struct intake *intake)
+{
+	timebase_maintain(&intake->timebase);
+	int64_t now_ns = timebase_now_ns(&intake->timebase);
+	size_t fullest;
+	if (llabs(now_ns - intake->polled_ns) >= POLL_INTERVAL_NS) {
+		renew_lease(intake);
+		fullest = poll_and_drain(intake, now_ns);
+	} else {
+		fullest = drain_rings(intake, now_ns);
+	}
+	assembler_end_round(intake->assembler, now_ns);
+	return fullest;
+}
+
+void intake_finish(struct intake *intake)
+{
+	wire_store(&intake->region.shared->lease_ticks, 0);
+	poll_and_drain(intake, timebase_now_ns(&intake->timebase));
+	assembler_finish(intake->assembler, timebase_now_ns(&intake->timebase));
+}
+
+static void warn_about_processes(const struct intake *intake, struct warnings *warnings)
+{
+	struct wire_region *shared = intake->region.shared;
+	if (wire_load(&shared->greeting.strangers))
+		warnings_add(warnings, "a process was not traced because its libpythia belongs to "
+		                       "another version of Pythia; install the two together");
+	else if (!intake->roster.seen_count)
+		warnings_add(warnings,
+		             "no process used the Pythia SDK: link the program with libpythia, and "
+		             "keep %s in the environment of the processes that it starts",
+		             WIRE_REGION_VARIABLE);
+	else if (!intake->records && !wire_load(&shared->dropped))
+		warnings_add(warnings, "the program served no request: one starts at a "
+		                       "PYTHIA_SERVER or PYTHIA_SKELETON span");
+
+	if (wire_load(&shared->refused))
+		warnings_add(
+			warnings,
+			"some points or services are missing: the limits are %s names of points "
+			"and %d of services",
+			count_text(WIRE_POINTS - WIRE_POINT_FIRST).text, WIRE_SERVICES);
+	if (intake->garbled)
+		warnings_add(
+			warnings,
+			"a process overwrote the memory that it shares with Pythia; what made no "
+			"sense was skipped (%s time%s)",
+			count_text(intake->garbled).text, plural(intake->garbled));
+}
+
+void intake_warn(const struct intake *intake, struct warnings *warnings)
+{
+	warn_about_processes(intake, warnings);
+
+	uint64_t dropped = wire_load(&intake->region.shared->dropped);
+	struct assembler_losses losses = assembler_losses(intake->assembler);
+	if (dropped || losses.damaged)
+		warnings_add(
+			warnings,
+			"%s record%s dropped because Pythia could not keep up, and %s request%s "
+			"left out as incomplete",
+			count_text(dropped).text, plural(dropped), count_text(losses.damaged).text,
+			plural(losses.damaged));
+	if (losses.cut)
+		warnings_add(
+			warnings,
+			"%s request%s cut and left out: the limits are %d MB of records in one, "
+			"%d MB in all, and %s open at once",
+			count_text(losses.cut).text, plural(losses.cut), REQUEST_MEGABYTES_MAX,
+			MEGABYTES_MAX, count_text(REQUESTS_MAX).text);
+	if (losses.late)
+		warnings_add(warnings,
+		             "%s piece%s of work left out for coming after the request had been "
+		             "handed over",
+		             count_text(losses.late).text, plural(losses.late));
+}

@@ -1,0 +1,33 @@
+/* The way from the rings to the assembler, a round at a time. One thread uses it at a time. */
+#pragma once
+
+#include "assemble/assembler.h"
+#include "node/roster.h"
+#include "node/timebase.h"
+
+struct intake {
+	struct region region;
+	struct timebase timebase;
+	struct catalog catalog;
+	struct roster roster;
+	struct assembler *assembler;
+	uint64_t tails[WIRE_RINGS]; /* our own copies */
+	int64_t polled_ns;
+	double span_cost_ns;
+	uint64_t records;   /* spans and values */
+	uint64_t bytes;     /* of all records */
+	uint64_t garbled;   /* times that a ring made no sense */
+	int64_t garbled_ns; /* the last of them */
+};
+
+/* Of a zeroed one, which must then stay in place. */
+int intake_open(struct intake *intake, enum wire_clock clock, struct error *err);
+void intake_close(struct intake *intake); /* accepts one that failed to open */
+
+/* Drains every ring and renews the lease. Returns the most bytes that one ring held. */
+size_t intake_round(struct intake *intake);
+
+/* The last round: ends the lease, and concludes every request. */
+void intake_finish(struct intake *intake);
+
+void intake_warn(const struct intake *intake, struct warnings *warnings);

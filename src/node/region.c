@@ -1,0 +1,86 @@
+#include "node/region.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+#define FD_OUT_OF_THE_WAY 200 /* of the numbers that scripts and socket activation rely on */
+
+static int create_sealed_file(void)
+{
+	int fd = memfd_create("pythia", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+	if (fd < 0)
+		return -1;
+	int moved = -1;
+	if (!ftruncate(fd, sizeof(struct wire_region)) &&
+	    !fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL)) {
+		moved = fcntl(fd, F_DUPFD_CLOEXEC, FD_OUT_OF_THE_WAY);
+		if (moved < 0)
+			moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	}
+	close(fd);
+	return moved;
+}
+
+int region_open(struct region *region, enum wire_clock clock, struct error *err)
+{
+	uint64_t random[2];
+	if (getrandom(random, sizeof(random), 0) != sizeof(random))
+		return error_from_errno(err, "cannot get random bytes");
+
+	int fd = create_sealed_file();
+	struct stat file;
+	struct wire_region *shared = NULL;
+	if (fd >= 0 && !fstat(fd, &file))
+		shared = wire_region_map(fd, PROT_READ | PROT_WRITE);
+	if (!shared) {
+		int rc = error_from_errno(err, "cannot map %zu MB of sparse shared memory",
+		                          sizeof(*shared) >> 20);
+		if (fd >= 0)
+			close(fd);
+		return rc;
+	}
+
+	/* From this base, ids can count up for ever without reaching zero. */
+	*region = (struct region){ .shared = shared, .fd = fd, .id_base = random[0] / 2 + 1 };
+	snprintf(region->variable, sizeof(region->variable), "%s=%d:%d:%" PRIu64,
+	         WIRE_REGION_VARIABLE, getpid(), fd, (uint64_t)file.st_ino);
+	shared->greeting = (struct wire_greeting){ .magic = WIRE_MAGIC, .version = WIRE_VERSION };
+	shared->clock = clock;
+	shared->id_base = region->id_base;
+	shared->trace_salt = random[1];
+	return 0;
+}
+
+void region_close(struct region *region)
+{
+	if (!region->shared)
+		return;
+	wire_store(&region->shared->lease_ticks, 0);
+	munmap(region->shared, sizeof(*region->shared));
+	close(region->fd);
+	region->shared = NULL;
+}
+
+const struct symbol *region_name(const struct region *region, uint32_t name)
+{
+	const struct wire_name *entry = wire_name_at(region->shared, name);
+	if (!entry)
+		return NULL;
+	uint32_t length = wire_load(&entry->length);
+	if (length > WIRE_NAME_MAX)
+		return NULL;
+
+	char text[WIRE_NAME_MAX]; /* a copy, which cannot change once it has been checked */
+	memcpy(text, entry->text, length);
+	return symbol_intern((struct slice){ text, length });
+}
+
+bool region_made_id(const struct region *region, uint64_t id)
+{
+	return id - region->id_base < wire_load(&region->shared->ids_used);
+}

@@ -1,0 +1,22 @@
+/* The node's end of the shared region. What it reads there may have been written by anyone. */
+#pragma once
+
+#include "base/error.h"
+#include "base/symbol.h"
+#include "wire/region.h"
+
+struct region {
+	struct wire_region *shared;
+	int fd;            /* closed on exec */
+	char variable[80]; /* "NAME=value", by which a process finds it */
+	uint64_t id_base;  /* our own copy */
+};
+
+int region_open(struct region *region, enum wire_clock clock, struct error *err);
+void region_close(struct region *region); /* accepts a zeroed one */
+
+/* NULL if there is no such name. */
+const struct symbol *region_name(const struct region *region, uint32_t name);
+
+/* Whether one of our processes made this span id, rather than another tracer. */
+bool region_made_id(const struct region *region, uint64_t id);

@@ -1,0 +1,148 @@
+#include "node/roster.h"
+
+#include <limits.h>
+#include <unistd.h>
+
+#include "base/map.h"
+#include "base/units.h"
+
+/* Resources live for ever, so a server that forks for each request cannot have one per process. */
+#define OWN_RESOURCES_MAX 10000
+/* How long an idle process may take to name its service before the default name counts. */
+#define NAMING_NS (200 * NS_PER_MS)
+
+static struct wire_region *shared_of(const struct roster *roster)
+{
+	return roster->catalog->region->shared;
+}
+
+void roster_init(struct roster *roster, struct catalog *catalog)
+{
+	char host[HOST_NAME_MAX + 1] = "";
+	gethostname(host, HOST_NAME_MAX);
+	roster->catalog = catalog;
+	roster->host = symbol_of(host);
+	roster->pid_namespace = wire_pid_namespace();
+}
+
+/* NULL if the slot is free. */
+static struct member *find_member(struct roster *roster, size_t slot, int64_t now_ns)
+{
+	struct member *member = &roster->members[slot];
+	if (member->serial)
+		return member;
+
+	const struct wire_process *process = &shared_of(roster)->processes[slot];
+	uint32_t serial = wire_load(&process->serial);
+	if (!serial)
+		return NULL;
+	uint32_t pid = wire_load(&process->pid);
+	*member = (struct member){
+		.serial = serial,
+		.pid = (pid_t)(pid & INT_MAX),
+		.is_visible = wire_load(&process->pid_namespace) == roster->pid_namespace,
+		.has_own_resource = ++roster->seen_count <= OWN_RESOURCES_MAX,
+		.first_seen_ns = now_ns,
+	};
+	return member;
+}
+
+static struct attribute text_attribute(const struct symbol *key, const struct symbol *text)
+{
+	return (struct attribute){
+		.key = key, .type = VALUE_STRING, .length = text->length, .text = text->text
+	};
+}
+
+const struct resource *roster_resource(struct roster *roster, uint16_t slot,
+                                       const struct symbol *service, int64_t now_ns)
+{
+	struct member *member = slot < WIRE_PROCESSES ? find_member(roster, slot, now_ns) : NULL;
+	if (!member)
+		return NULL;
+	if (member->resource && member->resource->service == service)
+		return member->resource;
+
+	const struct symbol *executable = region_name(
+		roster->catalog->region, wire_load(&shared_of(roster)->processes[slot].executable));
+	struct attribute items[] = {
+		text_attribute(SYMBOL("host.name"), roster->host),
+		text_attribute(SYMBOL("process.executable.name"), executable ?: service),
+		attribute_int(SYMBOL("process.pid"), member->pid),
+	};
+	struct attributes attributes = { items, ARRAY_LEN(items) - !member->has_own_resource };
+	member->resource = resource_intern(service, attributes);
+	return member->resource;
+}
+
+/* Returns whether the process still exists. */
+static bool sample_cpu_time(struct roster *roster, struct member *member)
+{
+	clockid_t clock;
+	struct timespec used;
+	if (!member->pid || clock_getcpuclockid(member->pid, &clock) || clock_gettime(clock, &used))
+		return false;
+	int64_t cpu_ns = used.tv_sec * NS_PER_S + used.tv_nsec;
+	roster->cpu_ns += MAX(cpu_ns - member->cpu_ns, 0);
+	member->cpu_ns = cpu_ns;
+	return true;
+}
+
+/* Of two members with one pid, the earlier has called exec. The CPU clock runs on. */
+static void end_predecessor(struct roster *roster, struct map *by_pid, uint32_t slot,
+                            int64_t now_ns)
+{
+	uint32_t other = map_get_or_add(by_pid, roster->members[slot].pid, 0, slot);
+	if (other == slot)
+		return;
+	bool is_later = (int32_t)(roster->members[slot].serial - roster->members[other].serial) > 0;
+	uint32_t later = is_later ? slot : other, earlier = is_later ? other : slot;
+	map_set(by_pid, roster->members[slot].pid, 0, later);
+	roster->members[later].cpu_ns =
+		MAX(roster->members[later].cpu_ns, roster->members[earlier].cpu_ns);
+	roster->ended_ns[earlier] = now_ns;
+}
+
+bool roster_poll(struct roster *roster, int64_t now_ns)
+{
+	struct map by_pid = { 0 };
+	for (uint32_t slot = 0; slot < WIRE_PROCESSES; slot++) {
+		const struct member *member = find_member(roster, slot, now_ns);
+		if (member && member->is_visible)
+			end_predecessor(roster, &by_pid, slot, now_ns);
+	}
+	map_free(&by_pid);
+
+	bool any_ended = false;
+	for (uint32_t slot = 0; slot < WIRE_PROCESSES; slot++) {
+		struct member *member = &roster->members[slot];
+		if (!member->serial)
+			continue;
+		if (member->is_visible && !roster->ended_ns[slot] &&
+		    !sample_cpu_time(roster, member))
+			roster->ended_ns[slot] = now_ns;
+		if (now_ns - member->first_seen_ns >= NAMING_NS)
+			catalog_service(roster->catalog,
+			                wire_load(&shared_of(roster)->processes[slot].service));
+		any_ended |= roster->ended_ns[slot] != 0;
+	}
+	return any_ended;
+}
+
+void roster_release_ended(struct roster *roster)
+{
+	struct wire_region *shared = shared_of(roster);
+	for (size_t ring = 0; ring < WIRE_RINGS; ring++) {
+		uint32_t slot = wire_load(&shared->ring_owners[ring]) - 1;
+		if (slot < WIRE_PROCESSES && roster->ended_ns[slot])
+			wire_store(&shared->ring_owners[ring], 0);
+	}
+	for (size_t slot = 0; slot < WIRE_PROCESSES; slot++) {
+		if (!roster->ended_ns[slot])
+			continue;
+		roster->ended_ns[slot] = 0;
+		roster->members[slot] = (struct member){ 0 };
+		wire_store(&shared->processes[slot].serial, 0);
+		wire_store(&shared->processes[slot].pid, 0);
+	}
+}

@@ -1,0 +1,36 @@
+/* The traced processes: who they are, what CPU time they use, and when they end. One thread uses
+ * it at a time. Processes in another PID namespace are traced, but their ends and times are not
+ * seen.
+ */
+#pragma once
+
+#include "node/catalog.h"
+
+struct roster {
+	struct catalog *catalog;
+	const struct symbol *host;
+	uint64_t pid_namespace;
+	uint64_t seen_count; /* processes so far */
+	int64_t cpu_ns;      /* that they had used when last looked at */
+	struct member {
+		uint32_t serial; /* 0 while the slot is free */
+		pid_t pid;
+		bool is_visible; /* in our PID namespace */
+		bool has_own_resource;
+		int64_t first_seen_ns, cpu_ns;
+		const struct resource *resource; /* for the service that it last recorded under */
+	} members[WIRE_PROCESSES];
+	int64_t ended_ns[WIRE_PROCESSES]; /* per slot: when it was found to have ended, or 0 */
+};
+
+void roster_init(struct roster *roster, struct catalog *catalog); /* of a zeroed one */
+
+/* NULL if there is no such process. */
+const struct resource *roster_resource(struct roster *roster, uint16_t slot,
+                                       const struct symbol *service, int64_t now_ns);
+
+/* Looks at every process, and fills in `ended_ns`. Returns whether any has ended. */
+bool roster_poll(struct roster *roster, int64_t now_ns);
+
+/* Frees the slots and rings of those that have ended. Drain the rings first. */
+void roster_release_ended(struct roster *roster);
