@@ -69,55 +69,55 @@ static void add_boundaries(struct dag *dag, const struct span *span, uint32_t in
 	vec_push(&dag->boundaries, end);
 }
 
-/* A child follows the latest point before it, and joins the branches that have ended since the
- * previous child began. The critical path has already given its own spans their edges. */
-static void start_child(struct dag *dag, uint32_t child, struct dag_point latest)
+/* A point follows the latest one before it, and joins the branches that have ended since the last
+ * join. The critical path has already given its own points their first edge. */
+static void join_at(struct dag *dag, struct dag_point point, struct dag_point latest)
 {
-	bool follows_latest = dag->is_critical.items[child];
+	bool follows_latest = dag->is_critical.items[point.span];
 	vec_for_each(branch, &dag->unjoined) {
-		add_edge(dag, end_of(*branch), start_of(child), DAG_AWAITED);
+		add_edge(dag, end_of(*branch), point, DAG_AWAITED);
 		follows_latest |= *branch == latest.span;
 	}
 	dag->unjoined.count = 0;
 	if (!follows_latest)
-		add_edge(dag, latest, start_of(child), DAG_AWAITED);
+		add_edge(dag, latest, point, DAG_AWAITED);
 }
 
+/* A child that outlives its parent is a dead end, unless the critical path has clipped it. */
 static void order_children(struct dag *dag, const struct trace *trace, uint32_t parent)
 {
 	struct dag_point latest = start_of(parent);
 	vec_sort(&dag->boundaries, compare_boundaries);
 	vec_for_each(boundary, &dag->boundaries) {
-		uint32_t child = boundary->point.span;
-		if (!boundary->point.is_end) {
-			start_child(dag, child, latest);
-		} else if (boundary->time_ns <= trace->spans[parent].end_ns) {
-			latest = boundary->point;
-			if (!dag->is_critical.items[child])
-				vec_push(&dag->unjoined, child);
+		struct dag_point point = boundary->point;
+		bool is_critical = dag->is_critical.items[point.span];
+		bool is_dead_end = !is_critical &&
+		                   trace->spans[point.span].end_ns > trace->spans[parent].end_ns;
+		if (is_dead_end) {
+			if (!point.is_end)
+				add_edge(dag, latest, point, DAG_AWAITED);
+		} else if (!point.is_end) {
+			join_at(dag, point, latest);
+		} else {
+			latest = point;
+			if (!is_critical)
+				vec_push(&dag->unjoined, point.span);
 		}
 	}
-	vec_for_each(branch, &dag->unjoined)
-		add_edge(dag, end_of(*branch), end_of(parent), DAG_AWAITED);
-	dag->unjoined.count = 0;
+	join_at(dag, end_of(parent), latest);
 }
 
 static void add_children(struct dag *dag, const struct trace *trace, uint32_t parent)
 {
-	bool has_join = dag->is_critical.items[parent];
 	dag->boundaries.count = 0;
 	span_for_each_child(child, trace, parent) {
 		const struct span *span = &trace->spans[child];
-		if (span->flags & (SPAN_ASYNC | SPAN_UNTIMED)) {
+		if (span->flags & (SPAN_ASYNC | SPAN_UNTIMED))
 			add_edge(dag, start_of(parent), start_of(child), DAG_ASYNC);
-		} else {
+		else
 			add_boundaries(dag, span, child);
-			has_join |= span->end_ns <= trace->spans[parent].end_ns;
-		}
 	}
 	order_children(dag, trace, parent);
-	if (!has_join)
-		add_edge(dag, start_of(parent), end_of(parent), DAG_AWAITED);
 }
 
 void dag_build(struct dag *dag, const struct trace *trace)
