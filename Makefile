@@ -38,8 +38,8 @@ demo: all
 bench: all
 	@tools/install-deps bench
 	$(BUILD)/bench/sdk_cost
-	PYTHIA_BUILD=$(BUILD) python3 -B bench/read_speed.py
-	PYTHIA_BUILD=$(BUILD) python3 -B bench/accuracy.py
+	python3 -B bench/read_speed.py $(BUILD)
+	python3 -B bench/accuracy.py $(BUILD)
 
 lint:
 	@tools/install-deps build test lint
