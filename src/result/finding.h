@@ -69,10 +69,11 @@ struct finding {
 	struct frame stack[FINDING_STACK_MAX]; /* outermost first; a longer one loses its middle */
 	size_t stack_count, stack_omitted;
 
-	double share;             /* of the group's variance; for a slow group, of its mean */
-	double tail_share;        /* of the gap between the slowest 5% and the rest */
-	double impact_ns;         /* per request */
-	double stake_ns;          /* over all requests that it affects, in every group: the rank */
+	double share;      /* of the group's variance; for a slow group, of its mean */
+	double tail_share; /* of the gap between the slowest 5% and the rest */
+	double impact_ns;  /* per request */
+	double stake_ns;   /* per request of the whole system, over all its groups: the rank */
+	double calls;      /* spans of the operation on the critical path, per request */
 	double usual_ns, tail_ns; /* the place's mean time in the rest, and in the slowest 5% */
 	double rarity;            /* one request in about this many shows it */
 	/* The variance is here, but nothing yet sets it apart from ordinary noise. The loop follows

@@ -34,6 +34,7 @@ struct latency_summary {
 struct time_sink {
 	struct place place;
 	double mean_ns; /* on the critical path */
+	double calls;   /* per request */
 	double variance_share;
 };
 

@@ -1,0 +1,1 @@
+pythia_module(analysis USES pythia_trace pythia_stats pythia_result pythia_config)

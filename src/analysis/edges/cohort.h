@@ -1,0 +1,43 @@
+/* Some of a table's requests, with their latencies laid out for statistics. */
+#pragma once
+
+#include "analysis/edges/edge_table.h"
+#include "stats/sample.h"
+
+typedef VEC(const struct request *) request_list;
+
+struct cohort {
+	const struct edge_table *table;
+	const struct request **members; /* in order of start */
+	size_t count;
+	/* Accepted time counts at its mean, so that it adds nothing to the variance. */
+	struct sample latency;
+	size_t *order; /* of the members, from fastest to slowest */
+	struct moments moments;
+	double median_ns;
+};
+
+/* Copies the list, which must not be empty. */
+struct cohort cohort_make(const struct edge_table *table, const request_list *members);
+void cohort_free(struct cohort *cohort);
+
+/* Of the latencies as the requests had them, accepted time included. */
+struct latency_summary latency_summarize(struct sample latency);
+struct latency_summary cohort_summarize(const struct cohort *cohort);
+
+/* What one site, or one edge, contributes to the cohort's critical paths. */
+struct contribution {
+	uint32_t index;
+	double mean_ns, calls;
+	double variance_share; /* Cov(its time, latency) / Var(latency); the shares sum to 1 */
+};
+
+typedef VEC(struct contribution) contribution_list;
+
+/* The caller frees the lists. */
+contribution_list cohort_sites(const struct cohort *cohort);
+contribution_list cohort_edges_of_site(const struct cohort *cohort, uint32_t site);
+
+/* For vec_sort: the largest first. */
+int contribution_compare_means(const void *left, const void *right);
+int contribution_compare_shares(const void *left, const void *right);

@@ -1,0 +1,268 @@
+#include "analysis/variance/diagnose.h"
+
+#include "analysis/edges/grouping.h"
+#include "analysis/variance/outliers.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "stats/significance.h"
+
+#define ALPHA 0.01
+#define SUBGROUPS_MAX 8
+#define SAMPLED_WEIGHT 1.5
+
+struct diagnosis {
+	const struct edge_table *table;
+	struct diagnosis_options options;
+	struct standards standards;
+	struct report *report;
+	size_t judged, unjudged; /* requests */
+	bool undecided;
+};
+
+static uint32_t add_group(struct diagnosis *diagnosis, const struct cohort *cohort,
+                          const struct symbol *name, uint32_t parent)
+{
+	struct group group = { .name = name,
+		               .parent = parent,
+		               .latency = cohort_summarize(cohort) };
+	for (size_t i = 0; i < cohort->count; i++)
+		group.errors += cohort->members[i]->trace->spans[0].status == SPAN_STATUS_ERROR;
+
+	contribution_list sites = cohort_sites(cohort);
+	vec_sort(&sites, contribution_compare_means);
+	for (size_t i = 0; i < MIN(sites.count, TIME_SINKS_MAX); i++) {
+		group.sinks[group.sink_count++] = (struct time_sink){
+			.place = edge_table_place(diagnosis->table, sites.items[i].index),
+			.mean_ns = sites.items[i].mean_ns,
+			.calls = sites.items[i].calls,
+			.variance_share = sites.items[i].variance_share,
+		};
+	}
+	vec_free(&sites);
+	vec_push(&diagnosis->report->groups, group);
+	return diagnosis->report->groups.count - 1;
+}
+
+/* Consistent slowness that a variance finding already points to is the same news. */
+static bool is_explained_by_variance(const struct report *report, const struct finding *slow)
+{
+	vec_for_each(known, &report->findings) {
+		if (!known->tentative && known->kind == FINDING_VARIANCE &&
+		    frame_equals(known->blamed, slow->blamed))
+			return true;
+	}
+	return false;
+}
+
+static void add_findings(struct diagnosis *diagnosis, const struct judgement *judgement,
+                         uint32_t group)
+{
+	const struct group *groups = diagnosis->report->groups.items;
+	uint32_t parent = groups[group].parent;
+	vec_for_each(finding, &judgement->findings) {
+		if (finding->tentative && (!diagnosis->options.is_interim || parent != GROUP_NONE))
+			continue;
+		if (finding->kind == FINDING_SLOW &&
+		    is_explained_by_variance(diagnosis->report, finding))
+			continue;
+		finding->group = groups[parent == GROUP_NONE ? group : parent].name;
+		finding->subgroup = parent == GROUP_NONE ? NULL : groups[group].name;
+		finding->latency = groups[group].latency;
+		findings_add(&diagnosis->report->findings, finding);
+	}
+}
+
+static const struct standards *standards_for(struct diagnosis *diagnosis,
+                                             const struct cohort *cohort)
+{
+	diagnosis->standards.alpha = diagnosis->options.is_interim
+	                                     ? alpha_for_repeated_looks(ALPHA, cohort->count)
+	                                     : ALPHA;
+	return &diagnosis->standards;
+}
+
+static void examine_subgroup(struct diagnosis *diagnosis, const request_list *members,
+                             const struct symbol *name, uint32_t parent)
+{
+	struct cohort cohort = cohort_make(diagnosis->table, members);
+	uint32_t group = add_group(diagnosis, &cohort, name, parent);
+	if (cohort.count >= diagnosis->standards.thresholds.min_requests) {
+		struct judgement judgement =
+			judge_variance(&cohort, standards_for(diagnosis, &cohort));
+		add_findings(diagnosis, &judgement, group);
+		judgement_free(&judgement);
+	}
+	cohort_free(&cohort);
+}
+
+static void examine_bins(struct diagnosis *diagnosis, const struct cohort *cohort,
+                         const struct judgement *judgement, uint32_t parent)
+{
+	const struct finding *finding = &judgement->findings.items[0];
+	for (size_t bin = 0; bin < finding->bin_count; bin++) {
+		request_list members = { 0 };
+		for (size_t i = 0; i < cohort->count; i++) {
+			if (judgement->bins[i] == bin)
+				vec_push(&members, cohort->members[i]);
+		}
+		struct buffer name = { 0 };
+		buffer_printf(&name, "%s = %s", finding->variables[0].name->text,
+		              finding->bins[bin].label);
+		examine_subgroup(diagnosis, &members, symbol_intern(buffer_slice(&name)), parent);
+		buffer_free(&name);
+		vec_free(&members);
+	}
+}
+
+static void examine_service_paths(struct diagnosis *diagnosis, const struct cohort *cohort,
+                                  uint32_t parent)
+{
+	struct partition paths = group_by_services(cohort);
+	for (size_t i = 0; paths.parts.count > 1 && i < MIN(paths.parts.count, SUBGROUPS_MAX); i++)
+		examine_subgroup(diagnosis, &paths.parts.items[i].members,
+		                 paths.parts.items[i].name, parent);
+	partition_free(&paths);
+}
+
+static void examine_group(struct diagnosis *diagnosis, const struct cohort *whole, uint32_t group)
+{
+	const struct symbol *name = diagnosis->report->groups.items[group].name;
+	request_list members = outliers_set_aside(whole, name, &diagnosis->report->warnings);
+	struct cohort cohort = cohort_make(diagnosis->table, &members);
+	vec_free(&members);
+
+	struct judgement variance = judge_variance(&cohort, standards_for(diagnosis, &cohort));
+	add_findings(diagnosis, &variance, group);
+	struct judgement slowness = judge_slowness(&cohort, &diagnosis->standards);
+	add_findings(diagnosis, &slowness, group);
+	if (variance.undecided && !variance.findings.count) {
+		diagnosis->undecided = true;
+		warnings_add(&diagnosis->report->warnings,
+		             "%s: latency seems to vary (CoV %.2f), but %s requests are too few to "
+		             "be sure",
+		             name->text, moments_cov(cohort.moments),
+		             count_text(cohort.count).text);
+	}
+
+	examine_service_paths(diagnosis, &cohort, group);
+	if (variance.bins)
+		examine_bins(diagnosis, &cohort, &variance, group);
+	judgement_free(&variance);
+	judgement_free(&slowness);
+	cohort_free(&cohort);
+}
+
+/* Requests fail at all sorts of points, so their latency varies by nature. It matters only when
+ * failing is the slower thing to do, as with timeouts. */
+static bool fails_fast(const struct report *report, const struct partition_part *part,
+                       const struct cohort *cohort)
+{
+	vec_for_each(group, &report->groups) {
+		if (group->parent == GROUP_NONE && group->name == part->succeeded)
+			return cohort->moments.mean <= group->latency.mean_ns;
+	}
+	return false;
+}
+
+static void examine_type(struct diagnosis *diagnosis, const struct partition_part *part)
+{
+	struct cohort cohort = cohort_make(diagnosis->table, &part->members);
+	uint32_t group = add_group(diagnosis, &cohort, part->name, GROUP_NONE);
+	if (part->is_overflow)
+		warnings_add(&diagnosis->report->warnings,
+		             "more than %d groups: the %s requests of the rarest are counted as "
+		             "%s, and not "
+		             "diagnosed; choose some with --operation",
+		             GROUPS_MAX, count_text(cohort.count).text, part->name->text);
+
+	if (part->is_overflow || cohort.count < diagnosis->standards.thresholds.min_requests) {
+		diagnosis->unjudged += cohort.count;
+	} else {
+		diagnosis->judged += cohort.count;
+		if (!fails_fast(diagnosis->report, part, &cohort))
+			examine_group(diagnosis, &cohort, group);
+	}
+	cohort_free(&cohort);
+}
+
+static struct population population_in(const struct edge_table *table)
+{
+	double *values = NEW(double, table->requests.count);
+	double *weights = NEW(double, table->requests.count);
+	for (size_t i = 0; i < table->requests.count; i++) {
+		values[i] = table->requests.items[i].latency_ns;
+		weights[i] = table->requests.items[i].trace->weight;
+	}
+	struct population population =
+		population_of((struct sample){ values, weights, table->requests.count });
+	free(values);
+	free(weights);
+	return population;
+}
+
+static void warn_of_sampling(const struct diagnosis *diagnosis)
+{
+	vec_for_each(finding, &diagnosis->report->findings) {
+		double weight = finding->latency.weight / (double)finding->latency.count;
+		if (finding->kind != FINDING_VARIANCE || weight < SAMPLED_WEIGHT)
+			continue;
+		warnings_add(&diagnosis->report->warnings,
+		             "these traces are sampled (about 1 in %.3g), which hides most other "
+		             "requests: "
+		             "a queue may not show as concurrency",
+		             weight);
+		return;
+	}
+}
+
+static void give_verdict(const struct diagnosis *diagnosis)
+{
+	struct report *report = diagnosis->report;
+	bool mostly_judged = diagnosis->judged > diagnosis->unjudged;
+	if (report->findings.count && !report->findings.items[0].tentative)
+		report->verdict = VERDICT_FOUND;
+	else
+		report->verdict = mostly_judged && !diagnosis->undecided ? VERDICT_HEALTHY
+		                                                         : VERDICT_INCONCLUSIVE;
+
+	if (!diagnosis->judged && !diagnosis->unjudged)
+		warnings_add(&report->warnings, "there are no timed requests to analyse");
+	else if (!mostly_judged)
+		warnings_add(&report->warnings,
+		             "too few requests: a group needs %zu to be judged, and %s of %s are "
+		             "in smaller ones",
+		             diagnosis->standards.thresholds.min_requests,
+		             count_text(diagnosis->unjudged).text,
+		             count_text(diagnosis->unjudged + diagnosis->judged).text);
+}
+
+void diagnose(const struct edge_table *table, struct diagnosis_options options,
+              struct report *report)
+{
+	struct diagnosis diagnosis = { .table = table, .options = options, .report = report };
+	diagnosis.standards.thresholds = table->config->thresholds;
+	diagnosis.standards.population =
+		options.population ? *options.population : population_in(table);
+
+	struct partition types = group_by_type(table);
+	vec_for_each(part, &types.parts)
+		examine_type(&diagnosis, part);
+	partition_free(&types);
+	warn_of_sampling(&diagnosis);
+	give_verdict(&diagnosis);
+}
+
+void diagnose_traces(const struct trace *traces, size_t count, const struct config *config,
+                     struct report *report)
+{
+	struct edge_table table = { .config = config };
+	size_t untimed = 0;
+	for (size_t i = 0; i < count; i++)
+		untimed += !edge_table_add(&table, &traces[i], NULL);
+	if (untimed)
+		warnings_add(&report->warnings,
+		             "%s request%s left out: the root has no start or no end",
+		             count_text(untimed).text, plural(untimed));
+	diagnose(&table, (struct diagnosis_options){ 0 }, report);
+	edge_table_free(&table);
+}
