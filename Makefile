@@ -46,7 +46,7 @@ lint:
 	$(call cmake_configure,$(BUILD),-DBUILD_TESTING=ON)
 	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)
 	@echo clang-tidy; printf '%s\n' $(filter-out %.h,$(C_FILES)) | \
-		xargs -n 4 -P $(JOBS) clang-tidy --quiet --extra-arg=-fno-caret-diagnostics -p $(BUILD)
+		xargs -n 1 -P $(JOBS) clang-tidy --quiet --extra-arg=-fno-caret-diagnostics -p $(BUILD)
 	flake8
 	mypy --strict $(PYTHON_FILES)
 	shellcheck .ci/run tools/install-deps

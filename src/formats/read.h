@@ -17,3 +17,11 @@ struct read_options {
  * read or holds no known format. */
 int formats_read(const char *const *inputs, size_t input_count, const struct read_options *options,
                  struct trace_set *set, struct warnings *warnings, struct error *err);
+
+/* The same for one input that is in memory, such as a request's body, on the calling thread alone.
+ * `name` stands for it in messages. The spans owe nothing to `bytes`. */
+int formats_read_memory(const char *name, struct slice bytes, const struct read_options *options,
+                        struct trace_set *set, struct warnings *warnings, struct error *err);
+
+/* Checks one of read_options' `columns`, so that a command can call a mistake in it wrong usage. */
+int formats_check_column(const char *mapping, struct error *err);

@@ -2,13 +2,9 @@
 
 #include <endian.h>
 
-#define VARINT_MAX_BYTES 10
+#include "formats/protobuf/wire.h"
 
-enum wire_type {
-	WIRE_VARINT = 0,
-	WIRE_FIXED64 = 1,
-	WIRE_LENGTH = 2,
-};
+#define VARINT_MAX_BYTES 10
 
 static size_t encode_varint(uint64_t value, char bytes[VARINT_MAX_BYTES])
 {
@@ -27,7 +23,7 @@ void proto_put_packed(struct buffer *out, uint64_t value)
 
 static void put_tag(struct buffer *out, uint32_t field, enum wire_type type)
 {
-	proto_put_packed(out, field << 3 | type);
+	proto_put_packed(out, WIRE_TAG(field, type));
 }
 
 void proto_put_varint(struct buffer *out, uint32_t field, uint64_t value)
@@ -45,14 +41,14 @@ void proto_put_fixed64(struct buffer *out, uint32_t field, uint64_t value)
 
 void proto_put_bytes(struct buffer *out, uint32_t field, struct slice bytes)
 {
-	put_tag(out, field, WIRE_LENGTH);
+	put_tag(out, field, WIRE_BYTES);
 	proto_put_packed(out, bytes.length);
 	buffer_append(out, bytes);
 }
 
 size_t proto_open(struct buffer *out, uint32_t field)
 {
-	put_tag(out, field, WIRE_LENGTH);
+	put_tag(out, field, WIRE_BYTES);
 	return out->length;
 }
 

@@ -1,0 +1,20 @@
+/* What the readers refuse or shorten. docs/formats.md states the same figures. */
+#pragma once
+
+#include <stddef.h>
+
+#define MIB ((size_t)1024 * 1024)
+
+/* The largest piece that must be in memory at once: a Jaeger trace, a span, a row. */
+#define RECORD_MAX_BYTES (256 * MIB)
+/* Of a service, an operation or an attribute's key. */
+#define NAME_MAX_BYTES 4096
+#define JSON_MAX_DEPTH 1024
+#define JSON_TOO_DEEP "it is nested deeper than the limit of 1024 levels"
+/* Compressed input may grow by this factor, or to this size if that is more. */
+#define EXPANSION_MAX_FACTOR 1000
+#define EXPANSION_FREE_BYTES (256 * MIB)
+
+/* A format is told from this much of a file's start, after at most this many lines of title. */
+#define HEAD_BYTES ((size_t)64 * 1024)
+#define TITLE_MAX_LINES 10

@@ -1,0 +1,225 @@
+/* A table of spans as an input format: finds the header and the units, and cuts between rows. */
+#include "formats/format.h"
+
+#include "formats/bounds.h"
+#include "formats/csv/cells.h"
+#include "formats/json/scan.h"
+#include "formats/readers/span_table.h"
+
+#define DELIMITERS ",;\t|"
+#define TABLE_MIN_COLUMNS 3
+
+struct table {
+	struct table_layout layout;
+	struct position header_position;
+	bool has_started;
+};
+
+/* The search for the header, and the look at the first rows. */
+struct survey {
+	const struct read_options *options;
+	struct table_layout *layout;
+	struct csv_row row;
+	struct arena arena;
+	size_t best_count; /* of fields, in the line that came closest to being a header */
+};
+
+static char find_line_end(struct slice head)
+{
+	const char *first_return = memchr(head.data, '\r', head.length);
+	const char *first_feed = memchr(head.data, '\n', head.length);
+	bool is_lone = first_return && (!first_feed || first_feed > first_return + 2);
+	return is_lone ? '\r' : '\n';
+}
+
+static bool try_header(struct survey *survey, struct slice line, char delimiter, struct error *why)
+{
+	struct table_layout *layout = survey->layout;
+	layout->dialect.delimiter = delimiter;
+	csv_take_row(layout->dialect, &line, &survey->row, &survey->arena);
+	if (survey->row.cells.count < TABLE_MIN_COLUMNS)
+		return false;
+
+	struct error flaw;
+	size_t count = layout_match_header(layout, &survey->row, survey->options);
+	if (!layout_check(layout, survey->options, &flaw))
+		return true;
+	if (count > survey->best_count) {
+		survey->best_count = count;
+		*why = flaw;
+	}
+	return false;
+}
+
+/* Prose has commas too, but not the same number in two lines running. */
+static bool is_any_table(struct survey *survey, struct slice head)
+{
+	for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
+		struct csv_dialect dialect = { *delimiter, survey->layout->dialect.line_end };
+		struct slice rest = slice_trim(head);
+		csv_take_row(dialect, &rest, &survey->row, &survey->arena);
+		size_t width = survey->row.cells.count;
+		csv_take_row(dialect, &rest, &survey->row, &survey->arena);
+		if (width > 1 && width == survey->row.cells.count)
+			return true;
+	}
+	return false;
+}
+
+/* Moves *rest to the header and returns its line, or returns nothing. */
+static struct slice find_header(struct survey *survey, struct slice *rest, struct error *why)
+{
+	struct slice head = *rest;
+	struct slice delimiters = slice_of(DELIMITERS);
+	for (int titles = 0; rest->length && titles <= TITLE_MAX_LINES;) {
+		struct slice line = slice_cut(rest, survey->layout->dialect.line_end);
+		struct slice text = slice_trim(line);
+		if (json_opens_document(text))
+			return (struct slice){ 0 };
+		if (text.length == strlen("sep=;") && slice_is_nocase(slice_range(text, 0, 4), "sep="))
+			delimiters = slice_range(text, 4, text.length);
+		for (size_t i = 0; i < delimiters.length; i++) {
+			if (try_header(survey, line, delimiters.data[i], why))
+				return line;
+		}
+		titles += text.length > 0;
+	}
+	if (!survey->best_count && !memchr(head.data, 0, head.length) && is_any_table(survey, head))
+		error_set(why, 0,
+		          "not a span table: it looks like CSV without span columns; if it has them, "
+		          "name them with --column FIELD=HEADER");
+	return (struct slice){ 0 };
+}
+
+/* Learns from the first rows what a comma is, and then returns the unit of their starts. */
+static int64_t survey_rows(struct survey *survey, struct slice rows)
+{
+	struct table_layout *layout = survey->layout;
+	struct slice first_start = slice_of("");
+	while (rows.length && !layout->comma) {
+		csv_take_row(layout->dialect, &rows, &survey->row, &survey->arena);
+		if (survey->row.cells.count < layout->columns.count)
+			continue;
+		for (enum field field = FIELD_START; field <= FIELD_DURATION; field++) {
+			int64_t ns = 0;
+			struct slice cell = table_cell(layout, &survey->row, field);
+			if (!layout->comma && cell.length && !timestamp_parse(cell, &ns))
+				layout->comma = cell_comma(cell);
+		}
+		if (!cell_epoch_unit_ns(first_start, layout->comma))
+			first_start = table_cell(layout, &survey->row, FIELD_START);
+	}
+	return cell_epoch_unit_ns(first_start, layout->comma);
+}
+
+static void settle_units(struct table_layout *layout, int64_t seen_start_unit_ns)
+{
+	int64_t *units = layout->unit_ns;
+	if (!units[FIELD_END] && !seen_start_unit_ns)
+		units[FIELD_END] = units[FIELD_START];
+	if (units[FIELD_DURATION] || layout_has(layout, FIELD_END))
+		return;
+
+	/* ClickHouse's otel_traces. */
+	if (layout_header_is(layout, FIELD_START, "timestamp") &&
+	    layout_header_is(layout, FIELD_OPERATION, "spanname") &&
+	    layout_header_is(layout, FIELD_PARENT, "parentspanid") && !seen_start_unit_ns) {
+		units[FIELD_DURATION] = 1;
+		return;
+	}
+	/* Jaeger, Grafana and Zipkin are known to use one unit for both. */
+	bool is_jaeger = layout_header_is(layout, FIELD_START, "starttime") &&
+	                 layout_header_is(layout, FIELD_OPERATION, "operationname");
+	bool is_zipkin = layout_header_is(layout, FIELD_START, "timestamp") &&
+	                 layout_header_is(layout, FIELD_SPAN, "id");
+	int64_t unit_ns = units[FIELD_START] ? units[FIELD_START] : seen_start_unit_ns;
+	units[FIELD_DURATION] = unit_ns;
+	bool is_known = (is_jaeger && unit_ns == NS_PER_MS) ||
+	                ((is_jaeger || is_zipkin) && unit_ns == NS_PER_US);
+	layout->duration_unit_is_assumed = unit_ns && !is_known;
+}
+
+static void csv_close(void *state)
+{
+	struct table *table = state;
+	vec_free(&table->layout.columns);
+	free(table);
+}
+
+static void *csv_open(struct stream *stream, const struct read_options *options, struct error *why)
+{
+	struct table *table = NEW(struct table, 1);
+	struct survey survey = { .options = options, .layout = &table->layout };
+	struct slice head = format_head(stream);
+	struct slice rows = head;
+	table->layout.dialect.line_end = find_line_end(head);
+
+	struct slice header = find_header(&survey, &rows, why);
+	if (header.data) {
+		struct slice sample = slice_range(rows, 0, csv_whole_rows(table->layout.dialect, rows));
+		settle_units(&table->layout, survey_rows(&survey, sample.length ? sample : rows));
+		stream_count_lines(stream, table->layout.dialect.line_end);
+		stream_skip(stream, header.data - head.data);
+		table->header_position = stream_position(stream);
+		stream_skip(stream, rows.data - header.data);
+	} else {
+		csv_close(table);
+		table = NULL;
+	}
+	vec_free(&survey.row.cells);
+	arena_free(&survey.arena);
+	return table;
+}
+
+static void warn_of_layout(const struct table *table, struct chunk *chunk)
+{
+	const struct table_layout *layout = &table->layout;
+	if (!layout_has(layout, FIELD_PARENT))
+		chunk_add_damage(chunk, table->header_position,
+		                 "no column names a span's parent, so all spans are top-level; "
+		                 "if one does, name it with --column parent=HEADER");
+	if (layout->duration_unit_is_assumed) {
+		const char *header = layout->columns.items[layout->column_of[FIELD_DURATION]].header->text;
+		chunk_add_damage(chunk, table->header_position,
+		                 "column %s names no unit and was read in that of the start, %s; "
+		                 "set it with --column duration=%s:UNIT",
+		                 header, duration_text((double)layout->unit_ns[FIELD_DURATION]).text,
+		                 header);
+	}
+}
+
+static bool csv_split(void *state, struct stream *stream, struct chunk *chunk)
+{
+	struct table *table = state;
+	if (!table->has_started)
+		warn_of_layout(table, chunk);
+	table->has_started = true;
+
+	for (size_t wanted = CHUNK_BYTES; wanted <= RECORD_MAX_BYTES; wanted *= 2) {
+		struct slice text = stream_peek(stream, wanted);
+		text.length = MIN(text.length, wanted);
+		size_t whole = csv_whole_rows(table->layout.dialect, text);
+		bool is_last = text.length < wanted;
+		if (!whole && !is_last)
+			continue;
+
+		chunk_add(chunk, RECORD_WHOLE, stream_position(stream), slice_range(text, 0, whole));
+		stream_skip(stream, whole);
+		/* Where the stream is known to be cut off, so is a row without a line end. */
+		if (is_last && !stream_fault(stream, NULL))
+			chunk_add(chunk, RECORD_LAST_ROW, stream_position(stream),
+			          slice_range(text, whole, text.length));
+		return !is_last;
+	}
+	stream_refuse_record(stream);
+	return false;
+}
+
+static void csv_decode(const void *state, struct decoder *decoder, enum record_role role,
+                       struct slice bytes)
+{
+	const struct table *table = state;
+	span_table_decode(decoder, &table->layout, bytes, role == RECORD_LAST_ROW);
+}
+
+const struct format csv_format = { csv_open, csv_split, csv_decode, csv_close };

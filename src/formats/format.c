@@ -1,0 +1,97 @@
+#include "formats/format.h"
+
+#include "formats/bounds.h"
+
+/* Those that can be told with most certainty come first. */
+static const struct format *const formats[] = { &otlp_protobuf_format, &csv_format, &json_format };
+
+#define MAGIC(bytes) { bytes, sizeof(bytes) - 1 }
+
+/* What people hand over by mistake. */
+static const struct {
+	size_t offset;
+	struct slice magic;
+	const char *kind;
+} other_kinds[] = {
+	{ 0, MAGIC("\x89PNG"), "a PNG image" },
+	{ 0, MAGIC("\xff\xd8\xff"), "a JPEG image" },
+	{ 0, MAGIC("GIF8"), "a GIF image" },
+	{ 0, MAGIC("%PDF-"), "a PDF document" },
+	{ 0, MAGIC("\177ELF"), "a program (ELF)" },
+	{ 257, MAGIC("ustar"), "a tar archive; unpack it and name the folder" },
+	{ 0, MAGIC("PK\3\4"), "a zip archive or a workbook; unpack it, or save the sheet as CSV" },
+	{ 0, MAGIC("\xd0\xcf\x11\xe0"), "an Office document; save the sheet as CSV" },
+	{ 0, MAGIC("\3757zXZ"), "xz data; pipe it through xzcat" },
+	{ 4, MAGIC("1AY&SY"), "bzip2 data; pipe it through bzcat" },
+	{ 0, MAGIC("\x04\x22\x4d\x18"), "LZ4 data; pipe it through lz4cat" },
+	{ 0, MAGIC("PAR1"), "a Parquet file; export its spans as CSV" },
+	{ 0, MAGIC("SQLite format 3"), "an SQLite database; export its spans as CSV" },
+	{ 0, MAGIC("\xc1\x1f\xfc\xc1"), "a CTF (LTTng) event stream" },
+	{ 0, MAGIC("\xc1\xfc\x1f\xc1"), "a CTF (LTTng) event stream" },
+	{ 0, MAGIC("\x57\x1d\xd1\x75"), "CTF (LTTng) metadata" },
+	{ 0, MAGIC("\x75\xd1\x1d\x57"), "CTF (LTTng) metadata" },
+	{ 0, MAGIC("/* CTF"), "CTF (LTTng) metadata" },
+	{ 0, MAGIC("PERFILE2"), "a perf recording" },
+	{ 0, MAGIC("\xd4\xc3\xb2\xa1"), "a packet capture" },
+	{ 0, MAGIC("\n\r\r\n"), "a packet capture" },
+	{ 0, MAGIC("\xff\xfe\0\0"), "UTF-32 text; save it as UTF-8" },
+	{ 0, MAGIC("\0\0\xfe\xff"), "UTF-32 text; save it as UTF-8" },
+	{ 0, MAGIC("version https://git-lfs"), "a Git LFS pointer; run git lfs pull" },
+	{ 0, MAGIC("# HELP "), "Prometheus metrics" },
+};
+
+static const char *kind_by_magic(struct slice head)
+{
+	for (size_t i = 0; i < ARRAY_LEN(other_kinds); i++) {
+		size_t start = other_kinds[i].offset;
+		size_t end = start + other_kinds[i].magic.length;
+		if (end <= head.length &&
+		    slice_equals(slice_range(head, start, end), other_kinds[i].magic))
+			return other_kinds[i].kind;
+	}
+	return NULL;
+}
+
+static const char *kind_by_look(struct slice head)
+{
+	size_t controls = 0;
+	for (size_t i = 0; i < head.length; i++)
+		controls += (unsigned char)head.data[i] < '\t';
+	if (controls > head.length / 100)
+		return "binary data";
+	return slice_starts_with(slice_trim(head), "<") ? "HTML or XML" : "plain text";
+}
+
+struct slice format_head(struct stream *stream)
+{
+	struct slice head = stream_peek(stream, HEAD_BYTES);
+	head.length = MIN(head.length, HEAD_BYTES);
+	return head;
+}
+
+const struct format *format_open(struct stream *stream, const struct read_options *options,
+                                 void **state, struct error *why)
+{
+	/* Before the formats, since an archive of traces has traces in its head. */
+	struct slice head = format_head(stream);
+	const char *kind = kind_by_magic(head);
+	if (kind) {
+		error_set(why, 0, "not a trace file: it looks like %s", kind);
+		return NULL;
+	}
+
+	if (head.length < HEAD_BYTES && !slice_trim(head).length)
+		error_set(why, 0, "the file is empty");
+	else
+		error_set(why, 0,
+		          "not a trace file: it looks like %s, not OTLP, Jaeger, Zipkin, OSProfiler "
+		          "or a span table",
+		          kind_by_look(head));
+
+	for (size_t i = 0; i < ARRAY_LEN(formats); i++) {
+		*state = formats[i]->open(stream, options, why);
+		if (*state)
+			return formats[i];
+	}
+	return NULL;
+}

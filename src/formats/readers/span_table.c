@@ -1,0 +1,262 @@
+#include "formats/readers/span_table.h"
+
+#include "base/map.h"
+#include "base/text.h"
+#include "formats/csv/cells.h"
+#include "formats/csv/maps.h"
+#include "formats/decode/builder.h"
+#include "formats/decode/pod_name.h"
+
+#define QUOTE_MAX_BYTES 80
+#define HTTP_SERVER_ERROR_CLASS 5
+
+struct table_reader {
+	struct decoder *decoder;
+	const struct table_layout *layout;
+	struct csv_row row;
+	struct map resources; /* from a hash of the cells that make one, to an index */
+	VEC(const struct resource *) resource_list;
+};
+
+static struct slice cell_of(const struct table_reader *reader, enum field field)
+{
+	return table_cell(reader->layout, &reader->row, field);
+}
+
+/* Empty in place of a word for nothing. */
+static struct slice value_of(const struct table_reader *reader, enum field field)
+{
+	struct slice cell = cell_of(reader, field);
+	return cell_is_missing(cell) ? slice_of("") : cell;
+}
+
+static const struct symbol *header_of(const struct table_reader *reader, enum field field)
+{
+	return reader->layout->columns.items[reader->layout->column_of[field]].header;
+}
+
+static struct slice id_of(const struct table_reader *reader, enum field field)
+{
+	struct slice id = value_of(reader, field);
+	int64_t number = 0;
+	/* pandas writes a column of integers that has gaps as 12.0. */
+	if (slice_ends_with(id, ".0") && slice_to_int(slice_range(id, 0, id.length - 2), &number))
+		id.length -= 2;
+	return slice_starts_with(id, "0x") ? slice_range(id, 2, id.length) : id;
+}
+
+static void read_ids(struct table_reader *reader)
+{
+	struct span *span = &reader->decoder->span;
+	struct slice trace = id_of(reader, FIELD_TRACE);
+	struct slice parent = id_of(reader, FIELD_PARENT);
+	span_set_trace(reader->decoder, trace);
+	if (slice_is(trace, "0")) /* where traces are simply numbered */
+		span->trace.low = SYMBOL("0")->hash;
+	span->id = span_id_parse(id_of(reader, FIELD_SPAN));
+	if (!slice_is_nocase(parent, "root") && !slice_is(parent, "-1"))
+		span->parent_id = span_id_parse(parent);
+}
+
+/* Returns false, having said why, if the cell is no time. */
+static bool read_time(struct table_reader *reader, enum field field, bool may_be_cut, int64_t *out)
+{
+	const char *doubt = NULL;
+	struct slice cell = cell_of(reader, field);
+	*out = cell_to_ns(reader->layout, field, cell, &doubt);
+	if (!doubt && *out != TIME_INVALID)
+		return true;
+	if (may_be_cut && reader->layout->column_of[field] == reader->layout->columns.count - 1)
+		doubt = NULL;
+
+	const char *header = header_of(reader, field)->text;
+	cell = utf8_truncate(cell, QUOTE_MAX_BYTES);
+	if (doubt == cell_unit_unknown)
+		decoder_refuse(reader->decoder,
+		               "%s is \"%.*s\", but %s; give it with --column %s=%s:UNIT "
+		               "(ns, us, ms or s)",
+		               header, SLICE_ARGS(cell), doubt, field_name(field), header);
+	else if (doubt)
+		decoder_refuse(reader->decoder, "%s is \"%.*s\", but %s", header, SLICE_ARGS(cell),
+		               doubt);
+	else
+		decoder_warn(reader->decoder, "skipped a row%s whose %s, \"%.*s\", is not a time",
+		             may_be_cut ? ", perhaps cut off," : "", header, SLICE_ARGS(cell));
+	return false;
+}
+
+static bool read_times(struct table_reader *reader, bool may_be_cut)
+{
+	enum field second = layout_has(reader->layout, FIELD_END) ? FIELD_END : FIELD_DURATION;
+	int64_t start_ns = 0;
+	int64_t second_ns = 0;
+	if (!read_time(reader, FIELD_START, may_be_cut, &start_ns) ||
+	    !read_time(reader, second, may_be_cut, &second_ns))
+		return false;
+	span_set_times(reader->decoder, start_ns,
+	               second == FIELD_END ? second_ns : time_after(start_ns, second_ns));
+	return true;
+}
+
+static void push_text(struct decoder *decoder, const struct symbol *key, struct slice text)
+{
+	if (text.length)
+		vec_push(&decoder->attributes, attribute_string(decoder_arena(decoder), key, text));
+}
+
+/* A cell that is no map stays an ordinary attribute. */
+static void read_map(struct table_reader *reader, enum field field, map_entry_reader *add)
+{
+	struct slice cell = value_of(reader, field);
+	if (cell.length && !cell_read_map(reader->decoder, cell, add))
+		push_text(reader->decoder, header_of(reader, field), cell);
+}
+
+static void add_resource_attribute(struct decoder *decoder, struct attribute attribute)
+{
+	vec_push(&decoder->attributes, attribute);
+}
+
+static const struct resource *build_resource(struct table_reader *reader)
+{
+	struct decoder *decoder = reader->decoder;
+	size_t mark = resource_begin(decoder);
+	push_text(decoder, SYMBOL("host.name"), value_of(reader, FIELD_HOST));
+	push_text(decoder, SYMBOL("k8s.pod.name"), value_of(reader, FIELD_POD));
+	read_map(reader, FIELD_RESOURCE, add_resource_attribute);
+
+	struct slice service = value_of(reader, FIELD_SERVICE);
+	if (!service.length)
+		service = pod_workload(value_of(reader, FIELD_POD));
+	return resource_finish(decoder, mark, decoder_name(decoder, service));
+}
+
+static const struct resource *find_resource(struct table_reader *reader)
+{
+	static const enum field parts[] = { FIELD_SERVICE, FIELD_HOST, FIELD_POD, FIELD_RESOURCE };
+	uint64_t hash = 0;
+	for (size_t i = 0; i < ARRAY_LEN(parts); i++) {
+		if (layout_has(reader->layout, parts[i]))
+			hash = hash_pair(hash, slice_hash(cell_of(reader, parts[i])));
+	}
+	uint32_t index = map_get_or_add(&reader->resources, hash, 0, reader->resource_list.count);
+	if (index == reader->resource_list.count)
+		vec_push(&reader->resource_list, build_resource(reader));
+	return reader->resource_list.items[index];
+}
+
+/* The column may hold OpenTelemetry's status, an error flag, or a code of HTTP's. */
+static void read_status(struct table_reader *reader)
+{
+	struct decoder *decoder = reader->decoder;
+	struct slice cell = value_of(reader, FIELD_STATUS);
+	if (!cell.length)
+		return;
+	const struct symbol *header = header_of(reader, FIELD_STATUS);
+	if (strcasestr(header->text, "error")) {
+		span_add_tag(decoder, attribute_string(&decoder->scratch, SYMBOL("error"), cell));
+		return;
+	}
+
+	int64_t code = 0;
+	decoder->span.status = span_status_parse(cell);
+	if (slice_to_int(cell, &code) && code / 100 == HTTP_SERVER_ERROR_CLASS)
+		decoder->span.status = SPAN_STATUS_ERROR;
+	bool is_unset = slice_is(cell, "0") || slice_is_nocase(cell, "unset") ||
+	                slice_is_nocase(cell, "STATUS_CODE_UNSET");
+	if (!is_unset && !span_status_parse(cell))
+		push_text(decoder, header, cell);
+}
+
+static void read_attributes(struct table_reader *reader)
+{
+	struct decoder *decoder = reader->decoder;
+	size_t count = MIN(reader->layout->columns.count, reader->row.cells.count);
+	for (size_t i = 0; i < count; i++) {
+		const struct column *column = &reader->layout->columns.items[i];
+		struct slice cell = reader->row.cells.items[i];
+		if (column->is_attribute && cell.length)
+			span_add_tag(decoder,
+			             attribute_string(decoder_arena(decoder), column->header, cell));
+	}
+	read_map(reader, FIELD_ATTRIBUTES, span_add_tag);
+}
+
+static void read_span(struct table_reader *reader, bool may_be_cut)
+{
+	struct decoder *decoder = reader->decoder;
+	span_begin(decoder);
+	read_ids(reader);
+	if (!read_times(reader, may_be_cut))
+		return;
+	decoder->span.name = decoder_name(decoder, cell_of(reader, FIELD_OPERATION));
+	decoder->span.resource = find_resource(reader);
+	if (layout_has(reader->layout, FIELD_KIND))
+		decoder->span.kind = span_kind_parse(cell_of(reader, FIELD_KIND));
+	read_status(reader);
+	span_set_status_message(decoder, cell_of(reader, FIELD_MESSAGE));
+	span_set_trace_state(decoder, cell_of(reader, FIELD_TRACE_STATE));
+	read_attributes(reader);
+	span_finish(decoder);
+}
+
+/* Where files were joined, each brought its header along. */
+static bool repeats_header(const struct table_reader *reader)
+{
+	return slice_equals(cell_of(reader, FIELD_SPAN), symbol_slice(header_of(reader, FIELD_SPAN))) &&
+	       slice_equals(cell_of(reader, FIELD_START), symbol_slice(header_of(reader, FIELD_START)));
+}
+
+/* Spreadsheets add empty cells at the end of a row, and some writers leave them out. */
+static bool fits_header(const struct table_reader *reader, bool may_be_cut)
+{
+	const struct table_layout *layout = reader->layout;
+	size_t count = reader->row.cells.count;
+	for (size_t i = layout->columns.count; i < count; i++) {
+		if (reader->row.cells.items[i].length)
+			return false;
+	}
+	for (size_t i = count; i < layout->columns.count; i++) {
+		const struct column *column = &layout->columns.items[i];
+		if (column->header->length && (may_be_cut || !column->is_attribute))
+			return false;
+	}
+	return true;
+}
+
+static void read_row(struct table_reader *reader, bool may_be_cut)
+{
+	const struct csv_row *row = &reader->row;
+	if (csv_row_is_blank(row) || repeats_header(reader))
+		return;
+	if (row->has_open_quote)
+		decoder_warn(reader->decoder,
+		             "skipped the last %zu line%s: the file is cut off, or lacks a quote",
+		             row->line_count, plural(row->line_count));
+	else if (!fits_header(reader, may_be_cut))
+		decoder_warn(reader->decoder, "skipped a row that %shas %zu cell%s for %zu columns",
+		             may_be_cut ? "is cut off: it " : "", row->cells.count,
+		             plural(row->cells.count), reader->layout->columns.count);
+	else
+		read_span(reader, may_be_cut);
+}
+
+void span_table_decode(struct decoder *decoder, const struct table_layout *layout,
+                       struct slice rows, bool may_be_cut)
+{
+	struct table_reader reader = { .decoder = decoder, .layout = layout };
+	bool is_valid_text = utf8_is_valid(rows);
+	while (rows.length && !decoder->out->refusal) {
+		struct slice text = rows;
+		csv_take_row(layout->dialect, &rows, &reader.row, &decoder->scratch);
+		text.length -= rows.length;
+		if (!is_valid_text)
+			decoder_check_text(decoder, text);
+		read_row(&reader, may_be_cut);
+		decoder->position.byte += text.length;
+		decoder->position.line += reader.row.line_count;
+	}
+	vec_free(&reader.row.cells);
+	vec_free(&reader.resource_list);
+	map_free(&reader.resources);
+}
