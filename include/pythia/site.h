@@ -69,11 +69,11 @@ PYTHIA_API void pythia_put_string(const struct pythia_span *span, const struct p
 }
 #endif
 
+/* The byte needs no atomic load, which would cost an instruction: its address is new each time. */
 static inline uint8_t pythia_gate_(const struct pythia_site *site)
 {
 	const uint8_t *gates = __atomic_load_n(&pythia_gates, __ATOMIC_RELAXED);
-	return __atomic_load_n(&gates[__atomic_load_n(&site->index, __ATOMIC_RELAXED)],
-	                       __ATOMIC_RELAXED);
+	return gates[__atomic_load_n(&site->index, __ATOMIC_RELAXED)];
 }
 
 /* PYTHIA_SITE_(name, kind) declares `pythia_site_`, a pointer to the site of this place. */

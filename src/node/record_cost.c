@@ -10,11 +10,12 @@
 __attribute__((noinline)) static void write_record(struct wire_writer *writer,
                                                    enum wire_clock clock, size_t size)
 {
-	uint64_t ticks = wire_ticks(clock);
-	struct wire_record *record = wire_reserve(writer, size);
-	if (!record)
+	if (!wire_has_room(writer) && !wire_find_room(writer, WIRE_RING_BYTES))
 		return;
-	*record = (struct wire_record){ .header.words = size / 8, .span = ticks, .ticks = ticks };
+	uint64_t ticks = wire_ticks(clock);
+	struct wire_record *record = wire_start(writer, WIRE_HEADER(.words = size / 8));
+	record->trace = (struct wire_trace){ ticks, ticks };
+	record->span = record->ticks = ticks;
 	wire_commit(writer, size);
 }
 

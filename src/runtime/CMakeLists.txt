@@ -5,6 +5,8 @@ target_include_directories(pythia_runtime PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(pythia_runtime PRIVATE $<BUILD_INTERFACE:pythia_wire>)
+# Packing neighbouring words into vectors makes the hot paths longer, and stalls them.
+target_compile_options(pythia_runtime PRIVATE -fno-tree-vectorize)
 
 # now: no lazy binding on a request's path. nodelete: threads run its code when they exit.
 set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/libpythia.map)

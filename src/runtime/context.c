@@ -27,15 +27,24 @@ void pythia_join(struct pythia_context *branch)
 	*branch = (struct pythia_context){ 0 };
 }
 
+static void record_handoff(enum wire_record_type type, const struct context *context)
+{
+	const struct wire_trace *trace = &context->position.request.trace;
+	if (thread_make_room())
+		record_moment(WIRE_HEADER(.type = type), process.clock, trace, 0);
+	else
+		record_drop(*trace);
+}
+
 void pythia_detach(struct pythia_context *branch)
 {
 	struct context *context = (struct context *)branch;
 	pythia_fork(branch);
-	if (!context->position.recorded || !thread_acquire())
+	if (!context->position.request.recorded || !thread_acquire())
 		return;
-	context->position.next_flags = WIRE_ASYNC;
+	context->position.cursor.level |= LEVEL_DETACHED;
 	context->keeps_request_open = true;
-	record_moment((struct wire_header){ .type = WIRE_DETACH }, context->position.trace, 0);
+	record_handoff(WIRE_DETACH, context);
 	thread_release();
 }
 
@@ -60,9 +69,8 @@ void pythia_leave(struct pythia_context *handle)
 	if (!thread_acquire())
 		return;
 	swap_positions(context);
-	if (context->keeps_request_open && context->position.recorded)
-		record_moment((struct wire_header){ .type = WIRE_RESUME }, context->position.trace,
-		              0);
+	if (context->keeps_request_open && context->position.request.recorded)
+		record_handoff(WIRE_RESUME, context);
 	context->keeps_request_open = false;
 	thread_release();
 }
@@ -74,7 +82,8 @@ bool pythia_traceparent(char text[PYTHIA_TRACEPARENT_SIZE])
 		text[0] = '\0';
 		return false;
 	}
-	struct traceparent value = { position->trace, position->span, position->trace_flags };
+	struct traceparent value = { position->request.trace, position->cursor.span,
+		                     position->request.trace_flags };
 	traceparent_format(value, text);
 	return true;
 }

@@ -5,6 +5,11 @@
 
 struct process process;
 
+static uint64_t identity_of(uint64_t slot, uint32_t serial)
+{
+	return (uint64_t)wire_load(&process.service) << 48 | slot << 32 | serial;
+}
+
 static uint64_t take_slot(struct wire_region *region)
 {
 	/* A child that cannot see /proc, as after chroot(), is most likely where its parent was. */
@@ -23,7 +28,7 @@ static uint64_t take_slot(struct wire_region *region)
 		entry->executable = process.executable;
 		entry->pid_namespace = pid_namespace;
 		wire_store(&entry->serial, serial);
-		return (uint64_t)serial << 32 | slot;
+		return identity_of(slot, serial);
 	}
 	return 0;
 }
@@ -37,4 +42,14 @@ uint64_t process_join(void)
 	identity = take_slot(process.region);
 	wire_store(process.identity, identity);
 	return identity;
+}
+
+void process_announce_service(void)
+{
+	uint64_t identity = process_join();
+	if (!identity)
+		return;
+	uint16_t slot = identity_slot(identity);
+	wire_store(&process.region->processes[slot].service, wire_load(&process.service));
+	wire_store(process.identity, identity_of(slot, identity_serial(identity)));
 }

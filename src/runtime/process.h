@@ -11,8 +11,8 @@ struct process {
 	enum wire_clock clock;
 	uint32_t service;
 	uint32_t executable; /* a name */
-	/* Its serial << 32 | its slot; 0 until it has one. The word is zero again in any child,
-	 * even one made by clone() or _Fork(), which run no fork handlers. */
+	/* 0 until it has a slot. The word is zero again in any child, even one made by clone() or
+	 * _Fork(), which run no fork handlers. Threads watch it for changes. */
 	uint64_t *identity;
 };
 
@@ -22,12 +22,21 @@ extern __attribute__((visibility("hidden"))) struct process process;
  */
 uint64_t process_join(void);
 
-static inline uint32_t identity_slot(uint64_t identity)
+/* Tells the node and the threads that `service` has changed. */
+void process_announce_service(void);
+
+/* An identity is the service << 48 | the slot << 32 | the serial. */
+static inline uint32_t identity_serial(uint64_t identity)
 {
 	return (uint32_t)identity;
 }
 
-static inline uint32_t identity_serial(uint64_t identity)
+static inline uint16_t identity_slot(uint64_t identity)
 {
-	return identity >> 32;
+	return (uint16_t)(identity >> 32);
+}
+
+static inline uint8_t identity_service(uint64_t identity)
+{
+	return (uint8_t)(identity >> 48);
 }

@@ -79,10 +79,6 @@ bool sites_serve(const char *service_name)
 
 void pythia_set_service(const char *name)
 {
-	if (!process.region || !name || !*name || !sites_serve(name))
-		return;
-	uint64_t identity = process_join();
-	if (identity)
-		wire_store(&process.region->processes[identity_slot(identity)].service,
-		           wire_load(&process.service));
+	if (process.region && name && *name && sites_serve(name))
+		process_announce_service();
 }

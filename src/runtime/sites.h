@@ -16,8 +16,7 @@ static inline uint32_t site_point(struct pythia_site *site)
 	return wire_load(&site->index);
 }
 
-static inline bool site_admits(struct pythia_site *site, uint8_t sample_depth)
+static inline bool point_admits(uint32_t point, uint8_t sample_depth)
 {
-	return wire_gate_admits(wire_load(&wire_load(&pythia_gates)[site_point(site)]),
-	                        sample_depth);
+	return wire_gate_admits(wire_load(&wire_load(&pythia_gates)[point]), sample_depth);
 }

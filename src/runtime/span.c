@@ -3,164 +3,242 @@
 #include "runtime/sites.h"
 #include "runtime/traceparent.h"
 
-/* Records a begin or an instant under the thread's position. If the record is dropped the span
- * still goes on, and the node sets the whole request aside. */
-__attribute__((always_inline)) static inline void
-record_span(struct span *span, struct wire_header header, uint64_t ticks)
+#define OUT_OF_LINE __attribute__((noinline)) static
+
+ALWAYS_INLINE void activate(struct span *span, uint64_t state, uint64_t id)
 {
-	const struct position *position = &thread.position;
-	header.flags |= position->next_flags;
-	struct wire_record *record = record_start(header, position->trace, ticks, sizeof(*record));
-	uint64_t id = thread_next_id();
-	if (record) {
-		record->span = id;
-		record->ticks = ticks;
-		record->parent = position->span;
-		wire_commit(&thread.writer, sizeof(*record));
-	}
+	span->state = state;
 	span->id = id;
 	span->serial = identity_serial(thread.identity);
-	span->sample_depth = position->sample_depth;
+	span->trace = thread.position.request.trace;
 }
 
-static inline void activate(struct span *span, bool is_instant)
+ALWAYS_INLINE void descend(struct span *span, struct cursor outer, uint64_t id)
 {
-	span->active = true;
-	span->trace = thread.position.trace;
-	span->end_flags = 0;
-	span->is_instant = is_instant;
+	span->outer.cursor = outer;
+	thread.position.cursor.span = id;
+	thread.position.cursor.level = (outer.level | LEVEL_DETACHED) + 1; /* the next step up */
 }
 
-static inline void descend(const struct span *span)
+/* Records a begin or an instant at the thread's position, and returns its id. Without room the span
+ * still goes on, and the node sets the whole request aside. */
+ALWAYS_INLINE uint64_t record_begin(uint64_t header, enum wire_clock clock, bool has_room)
 {
-	thread.position.span = span->id ?: thread.position.span;
-	thread.position.depth = span->outer.depth + 1;
-	thread.position.next_flags = 0;
+	const struct position *position = &thread.position;
+	if (!has_room) {
+		record_drop(position->request.trace);
+		return thread.next_id++;
+	}
+	uint64_t ticks = wire_ticks(clock);
+	header |= WIRE_HEADER(.flags = 1) * (position->cursor.level & LEVEL_DETACHED);
+	struct wire_record *record = record_start(header, sizeof(*record));
+	uint64_t id = thread.next_id++;
+	record->ticks = ticks;
+	record->span = id;
+	record->parent = position->cursor.span;
+	record->trace = position->request.trace;
+	wire_commit(&thread.writer, sizeof(*record));
+	return id;
+}
+
+ALWAYS_INLINE void open_and_release(struct span *span, uint64_t header, enum wire_clock clock,
+                                    bool has_room)
+{
+	uint64_t id = record_begin(header | WIRE_HEADER(.type = WIRE_BEGIN), clock, has_room);
+	activate(span, SPAN_RECORDED | SPAN_OPEN, id);
+	descend(span, thread.position.cursor, id);
+	thread_release();
+}
+
+OUT_OF_LINE void open_slowly(struct span *span, uint64_t header)
+{
+	open_and_release(span, header, process.clock, thread_make_room());
+}
+
+/* A span within the thread's present request, which is being recorded. */
+ALWAYS_INLINE void begin_child(struct span *span, uint64_t header)
+{
+	if (!thread_acquire())
+		record_drop(thread.position.request.trace);
+	else if (LIKELY(thread_is_swift()))
+		open_and_release(span, header, WIRE_CLOCK_TSC, true);
+	else
+		open_slowly(span, header);
+}
+
+OUT_OF_LINE void add_instant(struct span *span, uint32_t point)
+{
+	if (!thread_acquire()) {
+		record_drop(thread.position.request.trace);
+		return;
+	}
+	uint64_t header = WIRE_HEADER(.type = WIRE_INSTANT, .point = point);
+	activate(span, SPAN_RECORDED, record_begin(header, process.clock, thread_make_room()));
+	thread_release();
+}
+
+/* For a site that runs before its module's constructors. */
+OUT_OF_LINE void begin_unregistered(struct pythia_span *handle, struct pythia_site *site)
+{
+	pythia_register(site);
+	pythia_span_begin(handle, site);
 }
 
 void pythia_span_begin(struct pythia_span *handle, struct pythia_site *site)
 {
-	if (!thread.position.recorded || !site_admits(site, thread.position.sample_depth))
+	const struct request *request = &thread.position.request;
+	uint32_t point = wire_load(&site->index);
+	if (UNLIKELY(!request->recorded || !point_admits(point, request->sample_depth)))
 		return;
-	if (!thread_acquire()) {
-		record_drop(thread.position.trace);
-		return;
-	}
-
-	struct span *span = (struct span *)handle;
-	bool is_instant = site->kind == PYTHIA_SITE_EVENT;
-	struct wire_header header = { .type = is_instant ? WIRE_INSTANT : WIRE_BEGIN,
-		                      .point = site->index };
-	span->outer = thread.position;
-	record_span(span, header, wire_ticks(process.clock));
-	activate(span, is_instant);
-	if (!is_instant)
-		descend(span);
-	thread_release();
+	if (UNLIKELY(point == WIRE_POINT_UNREGISTERED))
+		begin_unregistered(handle, site);
+	else if (UNLIKELY(site->kind == PYTHIA_SITE_EVENT))
+		add_instant((struct span *)handle, point);
+	else
+		begin_child((struct span *)handle, WIRE_HEADER(.point = point));
 }
 
 static struct position position_of(struct traceparent caller, bool recorded)
 {
-	return (struct position){
+	struct request request = {
 		.trace = caller.trace,
-		.span = caller.parent,
 		.sample_depth = wire_sample_depth(caller.trace),
 		.trace_flags = caller.flags,
 		.recorded = recorded,
 	};
+	return (struct position){ .request = request, .cursor.span = caller.parent };
 }
 
+/* The trace id derives from the id that the first span is about to get, so it is as unique. */
 static struct traceparent new_trace(void)
 {
-	thread_is_ready();
-	uint64_t id = thread_next_id();
+	thread_make_room();
 	uint64_t salt = wire_load(&process.region->trace_salt);
 	return (struct traceparent){
-		.trace = { .high = wire_mix(id ^ salt), .low = wire_mix(id) },
+		.trace = { .high = wire_mix(thread.next_id ^ salt),
+		           .low = wire_mix(thread.next_id) },
 		.flags = TRACE_FLAG_SAMPLED,
 	};
 }
 
-/* A request that comes in owes nothing to whatever this thread was doing before. */
-static void choose_request(uint32_t kind, const char *traceparent, bool can_record)
+static struct position first_position(const char *traceparent)
 {
-	bool is_entry = kind == PYTHIA_SITE_SERVER || kind == PYTHIA_SITE_CONSUMER;
+	bool can_record = process.region && lease_holds(wire_ticks(process.clock));
 	struct traceparent caller;
 	if (traceparent && traceparent_parse(traceparent, &caller))
-		thread.position = position_of(caller, can_record);
-	else if (is_entry || !position_in_request(&thread.position))
-		thread.position =
-			can_record ? position_of(new_trace(), true) : (struct position){ 0 };
+		return position_of(caller, can_record);
+	return can_record ? position_of(new_trace(), true) : (struct position){ 0 };
 }
 
-static struct wire_header skeleton_header(struct pythia_site *site)
+/* A request that comes in owes nothing to whatever this thread was doing before. */
+static void begin_request(struct span *span, uint64_t header, const char *traceparent)
 {
-	struct wire_header header = { .type = WIRE_BEGIN, .point = site_point(site) };
+	if (!thread_acquire()) {
+		record_drop(thread.position.request.trace);
+		return;
+	}
+	struct position outer = thread.position;
+	thread.position = first_position(traceparent);
+
+	uint64_t state = SPAN_OPEN | SPAN_CHANGED_REQUEST, id = thread.position.cursor.span;
+	if (thread.position.request.recorded) {
+		header |= WIRE_HEADER(.type = WIRE_BEGIN);
+		id = record_begin(header, process.clock, thread_make_room());
+		state |= SPAN_RECORDED;
+	} else {
+		record_drop(thread.position.request.trace);
+	}
+	activate(span, state, id);
+	descend(span, outer.cursor, id);
+	span->outer.request = outer.request;
+	thread_release();
+}
+
+static uint8_t flags_of(const struct pythia_site *site)
+{
 	if (site->kind == PYTHIA_SITE_CLIENT)
-		header.flags = WIRE_CLIENT;
-	else if (site->kind == PYTHIA_SITE_SERVER)
-		header.flags = WIRE_SERVER;
-	else if (site->kind == PYTHIA_SITE_CONSUMER)
-		header.flags = WIRE_CONSUMER;
-	return header;
+		return WIRE_CLIENT;
+	if (site->kind == PYTHIA_SITE_SERVER)
+		return WIRE_SERVER;
+	return site->kind == PYTHIA_SITE_CONSUMER ? WIRE_CONSUMER : 0;
+}
+
+OUT_OF_LINE void begin_any_skeleton(struct span *span, struct pythia_site *site,
+                                    const char *traceparent)
+{
+	bool in_request = position_in_request(&thread.position);
+	if (!process.region && !traceparent && !in_request)
+		return;
+	uint8_t flags = flags_of(site);
+	uint64_t header = WIRE_HEADER(.flags = flags, .point = site_point(site));
+	if (!in_request || (flags & (WIRE_SERVER | WIRE_CONSUMER)))
+		begin_request(span, header, traceparent);
+	else if (thread.position.request.recorded)
+		begin_child(span, header);
 }
 
 void pythia_skeleton_begin(struct pythia_span *handle, struct pythia_site *site,
                            const char *traceparent)
 {
 	struct span *span = (struct span *)handle;
-	span->active = false;
-	if (!process.region && !traceparent && !position_in_request(&thread.position))
-		return;
-	if (!thread_acquire()) {
-		record_drop(thread.position.trace);
-		return;
-	}
-
-	uint64_t ticks = process.region ? wire_ticks(process.clock) : 0;
-	span->outer = thread.position;
-	span->id = 0;
-	choose_request(site->kind, traceparent, process.region && lease_holds(ticks));
-	if (thread.position.recorded)
-		record_span(span, skeleton_header(site), ticks);
+	span->state = 0;
+	uint32_t point = wire_load(&site->index);
+	if (UNLIKELY(site->kind != PYTHIA_SITE_SKELETON || !thread.position.request.recorded ||
+	             point == WIRE_POINT_UNREGISTERED))
+		begin_any_skeleton(span, site, traceparent);
 	else
-		record_drop(thread.position.trace);
-	activate(span, false);
-	descend(span);
-	thread_release();
+		begin_child(span, WIRE_HEADER(.point = point));
 }
 
 /* Spans can end out of order, on other threads, or never (longjmp). The thread goes back only if it
  * is still inside this one, and then leaves any that were left open within it. */
-static inline bool thread_is_inside(const struct span *span)
+ALWAYS_INLINE void ascend(const struct span *span, uint64_t state)
 {
-	const struct position *position = &thread.position;
-	return position->depth > span->outer.depth && position->trace.low == span->trace.low &&
-	       position->trace.high == span->trace.high;
+	struct position *position = &thread.position;
+	if (UNLIKELY(position->cursor.level <= (span->outer.cursor.level | LEVEL_DETACHED) ||
+	             position->request.trace.low != span->trace.low ||
+	             position->request.trace.high != span->trace.high))
+		return;
+	position->cursor = span->outer.cursor;
+	if (UNLIKELY(state & SPAN_CHANGED_REQUEST))
+		position->request = span->outer.request;
+}
+
+OUT_OF_LINE void close_slowly(struct span *span)
+{
+	uint64_t header = WIRE_HEADER(.type = WIRE_END, .flags = span->state & SPAN_FAILED);
+	if ((span->state & SPAN_OPEN) && span_is_ours(span)) {
+		if (thread_make_room())
+			record_moment(header, process.clock, &span->trace, span->id);
+		else
+			record_drop(span->trace);
+	}
+	if (span->state & SPAN_OPEN)
+		ascend(span, span->state);
+	span->state = 0;
+	thread_release();
 }
 
 void pythia_span_end(struct pythia_span *handle)
 {
 	struct span *span = (struct span *)handle;
-	span->active = false;
-	if (UNLIKELY(span->is_instant))
-		return;
 	if (!thread_acquire()) {
+		span->state = 0;
 		record_drop(span->trace);
-		return;
+	} else if (UNLIKELY(span->state != (SPAN_RECORDED | SPAN_OPEN) || !thread_is_swift() ||
+	                    span->serial != identity_serial(thread.identity))) {
+		close_slowly(span);
+	} else {
+		span->state = 0;
+		record_moment(WIRE_HEADER(.type = WIRE_END), WIRE_CLOCK_TSC, &span->trace,
+		              span->id);
+		ascend(span, 0);
+		thread_release();
 	}
-
-	if (span_is_ours(span)) {
-		struct wire_header header = { .type = WIRE_END, .flags = span->end_flags };
-		record_moment(header, span->trace, span->id);
-	}
-	if (thread_is_inside(span))
-		thread.position = span->outer;
-	thread_release();
 }
 
 void pythia_fail(struct pythia_span *handle)
 {
 	if (handle->active)
-		((struct span *)handle)->end_flags |= WIRE_FAILED;
+		handle->active |= SPAN_FAILED;
 }

@@ -5,15 +5,21 @@
 
 #include "runtime/thread.h"
 
+/* Bits of pythia_span.active. The rest of the struct is valid only if one is set. */
+enum span_state {
+	SPAN_RECORDED = 1 << 0, /* else its request only passes through */
+	SPAN_OPEN = 1 << 1,     /* else it is an event */
+	SPAN_CHANGED_REQUEST = 1 << 2,
+	SPAN_FAILED = WIRE_FAILED,
+};
+
 struct __attribute__((may_alias)) span {
-	uint64_t active; /* as in the public struct; the rest is valid only if it is set */
-	uint64_t id;     /* 0 if the request only passes through */
+	uint64_t state;
+	uint64_t id;
+	uint32_t serial; /* of the process: a child must not end its parent's spans */
 	struct wire_trace trace;
-	struct position outer; /* where the thread was before */
-	uint32_t serial;       /* of the process: a child must not end its parent's spans */
-	uint8_t sample_depth;
-	uint8_t end_flags;
-	bool is_instant;
+	struct position
+		outer; /* where the thread was; its request only with SPAN_CHANGED_REQUEST */
 };
 
 _Static_assert(sizeof(struct span) <= sizeof(struct pythia_span), "it must fit the ABI");
@@ -21,5 +27,6 @@ _Static_assert(sizeof(struct span) <= sizeof(struct pythia_span), "it must fit t
 /* Whether the span is recorded, and by this process. */
 static inline bool span_is_ours(const struct span *span)
 {
-	return span->id && span->serial == identity_serial(wire_load(process.identity));
+	return (span->state & SPAN_RECORDED) &&
+	       span->serial == identity_serial(wire_load(process.identity));
 }

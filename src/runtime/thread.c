@@ -5,20 +5,28 @@
 
 #include "runtime/mapping.h"
 
-#define IDS_PER_STOCK 4096
+#define IDS_PER_STOCK 8192
+/* How much a thread writes between two looks at the lease and at its stock of ids. */
+#define STRETCH_BYTES 8192
+#define IDS_PER_STRETCH (2 * STRETCH_BYTES / WIRE_SHORT_RECORD)
 
 __attribute__((tls_model("initial-exec"))) _Thread_local struct thread thread;
 
 static pthread_key_t exit_key;
+
+static bool is_same_process(uint64_t identity, uint64_t other)
+{
+	return identity && identity_serial(identity) == identity_serial(other);
+}
 
 /* What is still in the ring stays there, and its next owner writes on behind it. */
 static void give_back_ring(void *owner)
 {
 	thread.busy = true; /* it may be so already, if the thread left from a signal handler */
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	if (thread.identity && thread.identity == wire_load(process.identity))
+	if (thread.writer.ring && is_same_process(thread.identity, wire_load(process.identity)))
 		wire_store((uint32_t *)owner, 0);
-	thread.identity = 0;
+	thread.writer = (struct wire_writer){ 0 };
 	thread_release();
 }
 
@@ -35,10 +43,10 @@ static void raise_ring_limit(struct wire_region *region, uint32_t wanted)
 }
 
 /* A ring that its last owner left mostly full is passed over until the node has caught up. */
-static bool try_ring(struct wire_region *region, uint32_t index, uint64_t identity)
+static bool try_ring(struct wire_region *region, uint32_t index)
 {
 	uint32_t *owner = &region->ring_owners[index];
-	if (!wire_claim(owner, identity_slot(identity) + 1))
+	if (!wire_claim(owner, identity_slot(thread.identity) + 1))
 		return false;
 
 	struct wire_ring *ring = &region->rings[index];
@@ -49,7 +57,6 @@ static bool try_ring(struct wire_region *region, uint32_t index, uint64_t identi
 	}
 	raise_ring_limit(region, index + 1);
 	thread.writer = wire_writer_of(ring);
-	thread.identity = identity;
 
 	int saved_errno = errno;
 	pthread_setspecific(exit_key, owner);
@@ -57,26 +64,35 @@ static bool try_ring(struct wire_region *region, uint32_t index, uint64_t identi
 	return true;
 }
 
-bool thread_take_ring(void)
+static bool take_ring(struct wire_region *region)
 {
-	thread.identity = 0;
-	thread.next_id = thread.id_limit = 0;
-	if (!lease_holds(wire_ticks(process.clock)))
-		return false;
-
-	uint64_t identity = process_join();
-	for (uint32_t index = 0; identity && index < WIRE_RINGS; index++) {
-		if (try_ring(process.region, index, identity))
+	for (uint32_t index = 0; thread.identity && index < WIRE_RINGS; index++) {
+		if (try_ring(region, index))
 			return true;
 	}
 	return false;
 }
 
-void thread_take_ids(void)
+bool thread_restock(void)
 {
 	struct wire_region *region = process.region;
-	thread.next_id = wire_load(&region->id_base) + wire_add(&region->ids_used, IDS_PER_STOCK);
-	thread.id_limit = thread.next_id + IDS_PER_STOCK;
+	bool is_leased = lease_holds(wire_ticks(process.clock));
+	uint64_t identity = is_leased ? process_join() : wire_load(process.identity);
+	if (!is_same_process(thread.identity, identity)) {
+		/* What it has, if anything, is its parent's. */
+		thread.writer = (struct wire_writer){ 0 };
+		thread.next_id = thread.id_limit = 0;
+	}
+	thread.identity = identity;
+	thread.header_bits = WIRE_HEADER(.service = identity_service(identity),
+	                                 .process = identity_slot(identity));
+	if (thread.id_limit - thread.next_id < IDS_PER_STRETCH) {
+		thread.next_id =
+			wire_load(&region->id_base) + wire_add(&region->ids_used, IDS_PER_STOCK);
+		thread.id_limit = thread.next_id + IDS_PER_STOCK;
+	}
+	return is_leased && (thread.writer.ring || take_ring(region)) &&
+	       wire_find_room(&thread.writer, STRETCH_BYTES);
 }
 
 void record_drop(struct wire_trace trace)

@@ -6,17 +6,32 @@
 
 #include "runtime/process.h"
 
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
+
+/* The part of a position that stays the same throughout a request. */
+struct request {
+	struct wire_trace trace;
+	uint8_t sample_depth;
+	uint8_t trace_flags; /* of W3C */
+	bool recorded;       /* else it only passes through, for other tracers */
+};
+
+/* The part that every span changes. It is read and written in whole words, since a wide load that
+ * follows narrow stores stalls the processor. */
+struct cursor {
+	uint64_t span;  /* the nearest recorded one: the parent of the next */
+	uint64_t level; /* two for each span begun to get here, plus LEVEL_DETACHED */
+};
+
+_Static_assert(WIRE_ASYNC == 1, "a level's low bit is copied into a record's flags");
+#define LEVEL_DETACHED 1 /* no span has been recorded yet in this detached branch */
 
 /* All zero outside a request. */
 struct position {
-	struct wire_trace trace;
-	uint64_t span;  /* the nearest recorded one: the parent of the next */
-	uint32_t depth; /* how many spans were begun to get here */
-	uint8_t sample_depth;
-	uint8_t trace_flags; /* of W3C */
-	bool recorded;       /* else the request only passes through, for other tracers */
-	uint8_t next_flags;  /* WIRE_ASYNC at the top of a detached branch */
+	struct request request;
+	struct cursor cursor;
 };
 
 struct thread {
@@ -24,6 +39,7 @@ struct thread {
 	struct wire_writer writer;
 	uint64_t identity; /* of the process that the ring and the ids were taken for */
 	uint64_t next_id, id_limit;
+	uint64_t header_bits; /* its service and process */
 	bool busy;
 };
 
@@ -32,15 +48,13 @@ extern __attribute__((visibility("hidden"),
                       tls_model("initial-exec"))) _Thread_local struct thread thread;
 
 bool threads_prepare(void); /* once per process */
-bool thread_take_ring(void);
-void thread_take_ids(void);
 
 /* Counts a lost record, and marks its request so that the node does not take it for whole. */
-void record_drop(struct wire_trace trace);
+__attribute__((cold)) void record_drop(struct wire_trace trace);
 
 static inline bool position_in_request(const struct position *position)
 {
-	return position->trace.high || position->trace.low;
+	return position->request.trace.high || position->request.trace.low;
 }
 
 static inline bool thread_acquire(void)
@@ -65,50 +79,45 @@ static inline bool lease_holds(uint64_t ticks)
 	return ticks <= wire_load(&process.region->lease_ticks);
 }
 
-/* Makes sure that the thread has a ring of its own, and none inherited through fork. */
-static inline bool thread_is_ready(void)
+/* Gets the thread room for a stretch of records, and ids for them: it takes a ring if it has none
+ * of its own, and looks at the lease and at the node's progress. The ids are there even on failure.
+ */
+__attribute__((cold)) bool thread_restock(void);
+
+static inline bool thread_is_stocked(void)
 {
-	if (UNLIKELY(thread.identity != wire_load(process.identity) || !thread.identity))
-		return thread_take_ring();
-	return true;
+	return LIKELY(thread.identity == wire_load(process.identity)) &&
+	       LIKELY(wire_has_room(&thread.writer));
 }
 
-/* Call thread_is_ready() first, which discards ids inherited through fork. */
-static inline uint64_t thread_next_id(void)
+/* Whether the thread can write a record of any size. It can take an id in any case. */
+static inline bool thread_make_room(void)
 {
-	if (UNLIKELY(thread.next_id == thread.id_limit))
-		thread_take_ids();
-	return thread.next_id++;
+	return thread_is_stocked() || thread_restock();
 }
 
-/* Starts a record of `size` bytes, to be finished with wire_commit(); or drops it and returns NULL.
- * The header's size, service and process are filled in. */
-static inline struct wire_record *record_start(struct wire_header header, struct wire_trace trace,
-                                               uint64_t ticks, size_t size)
+/* Whether it can write a timed record without calling anything. The hot paths are compiled twice,
+ * and the copy for this case needs no stack frame. */
+static inline bool thread_is_swift(void)
 {
-	struct wire_record *record = NULL;
-	if (thread_is_ready() && lease_holds(ticks))
-		record = wire_reserve(&thread.writer, size);
-	if (UNLIKELY(!record)) {
-		record_drop(trace);
-		return NULL;
-	}
-	header.words = size / 8;
-	header.service = wire_load(&process.service);
-	header.process = identity_slot(thread.identity);
-	record->header = header;
-	record->trace = trace;
-	return record;
+	return thread_is_stocked() && LIKELY(process.clock == WIRE_CLOCK_TSC);
 }
 
-/* Writes a short record that carries the time. */
-static inline void record_moment(struct wire_header header, struct wire_trace trace, uint64_t span)
+/* Starts a record, given room. It is finished with wire_commit(). */
+ALWAYS_INLINE struct wire_record *record_start(uint64_t header_bits, size_t size)
 {
-	uint64_t ticks = wire_ticks(process.clock);
-	struct wire_record *record = record_start(header, trace, ticks, WIRE_SHORT_RECORD);
-	if (UNLIKELY(!record))
-		return;
-	record->span = span;
+	return wire_start(&thread.writer,
+	                  header_bits | WIRE_HEADER(.words = size / 8) | thread.header_bits);
+}
+
+/* Writes a short record that carries the time, given room. */
+ALWAYS_INLINE void record_moment(uint64_t header_bits, enum wire_clock clock,
+                                 const struct wire_trace *trace, uint64_t span)
+{
+	uint64_t ticks = wire_ticks(clock);
+	struct wire_record *record = record_start(header_bits, WIRE_SHORT_RECORD);
 	record->ticks = ticks;
+	record->span = span;
+	record->trace = *trace;
 	wire_commit(&thread.writer, WIRE_SHORT_RECORD);
 }

@@ -7,12 +7,12 @@
 bool pythia_wants(const struct pythia_span *handle, struct pythia_site *site)
 {
 	const struct span *span = (const struct span *)handle;
-	return span->active && span_is_ours(span) && site_admits(site, span->sample_depth);
+	return span_is_ours(span) && point_admits(site_point(site), wire_sample_depth(span->trace));
 }
 
 /* `text` is NULL unless the value is a string, whose length `bits` then is. */
-static void put(const struct pythia_span *handle, const struct pythia_site *site,
-                enum wire_record_type type, uint64_t bits, const char *text)
+ALWAYS_INLINE void put(const struct pythia_span *handle, const struct pythia_site *site,
+                       enum wire_record_type type, uint64_t bits, const char *text)
 {
 	const struct span *span = (const struct span *)handle;
 	if (!thread_acquire()) {
@@ -20,16 +20,18 @@ static void put(const struct pythia_span *handle, const struct pythia_site *site
 		return;
 	}
 
-	/* The span was begun under the lease, which spares a value its own look at the clock. */
-	struct wire_header header = { .type = type, .point = site->index };
-	size_t size = WIRE_SHORT_RECORD + (text ? (bits + 7) / 8 * 8 : 0);
-	struct wire_record *record = record_start(header, span->trace, 0, size);
-	if (record) {
+	if (thread_make_room()) {
+		uint64_t header = WIRE_HEADER(.type = type, .point = site->index);
+		size_t size = WIRE_SHORT_RECORD + (text ? (bits + 7) / 8 * 8 : 0);
+		struct wire_record *record = record_start(header, size);
+		record->trace = span->trace;
 		record->span = span->id;
 		record->length = bits;
 		if (text)
 			memcpy((char *)record + WIRE_SHORT_RECORD, text, bits);
 		wire_commit(&thread.writer, size);
+	} else {
+		record_drop(span->trace);
 	}
 	thread_release();
 }

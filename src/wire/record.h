@@ -38,7 +38,10 @@ struct wire_header {
 };
 
 struct wire_record {
-	struct wire_header header;
+	union {
+		struct wire_header header;
+		uint64_t header_bits;
+	};
 	struct wire_trace trace;
 	uint64_t span;
 	union {
@@ -52,3 +55,11 @@ struct wire_record {
 
 #define WIRE_SHORT_RECORD offsetof(struct wire_record, parent)
 #define WIRE_RECORD_MAX (WIRE_SHORT_RECORD + WIRE_STRING_MAX)
+
+/* Headers are put together as whole words: those of two with no field in common can be or'ed. */
+static inline uint64_t wire_header_bits(struct wire_header header)
+{
+	return (struct wire_record){ .header = header }.header_bits;
+}
+
+#define WIRE_HEADER(...) wire_header_bits((struct wire_header){ __VA_ARGS__ })

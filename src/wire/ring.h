@@ -10,6 +10,7 @@
 
 #define WIRE_RING_BYTES ((size_t)512 * 1024)
 #define WIRE_CACHE_LINE 64
+#define WIRE_PREFETCH_BYTES 1024
 
 /* For every word that two processes share. */
 #define wire_load(pointer) __atomic_load_n(pointer, __ATOMIC_ACQUIRE)
@@ -31,7 +32,7 @@ struct wire_ring {
 struct wire_writer {
 	struct wire_ring *ring;
 	uint64_t head;
-	uint64_t limit; /* how far it may write, as of the last look at `tail` */
+	uint64_t limit; /* a record may start before this */
 };
 
 static inline void *wire_ring_at(struct wire_ring *ring, uint64_t position)
@@ -45,15 +46,28 @@ static inline struct wire_writer wire_writer_of(struct wire_ring *ring)
 	return (struct wire_writer){ .ring = ring, .head = head, .limit = head };
 }
 
-/* Where to write `size` bytes, or NULL if the ring is full. */
-static inline struct wire_record *wire_reserve(struct wire_writer *writer, size_t size)
+/* For a record of any size. A zeroed writer has none. */
+static inline bool wire_has_room(const struct wire_writer *writer)
 {
-	if (__builtin_expect(writer->head + size > writer->limit, 0)) {
-		writer->limit = wire_load(&writer->ring->tail) + WIRE_RING_BYTES;
-		if (writer->head + size > writer->limit)
-			return NULL;
-	}
-	return wire_ring_at(writer->ring, writer->head);
+	return writer->head < writer->limit;
+}
+
+/* Looks at how far the node has read, and takes at most `max_bytes` of the room that this leaves.
+ */
+static inline bool wire_find_room(struct wire_writer *writer, size_t max_bytes)
+{
+	uint64_t limit = wire_load(&writer->ring->tail) + WIRE_RING_BYTES - WIRE_RECORD_MAX;
+	writer->limit = limit < writer->head + max_bytes ? limit : writer->head + max_bytes;
+	return wire_has_room(writer);
+}
+
+/* Given room. The node's core had these cache lines last, so they are asked for ahead of time. */
+static inline struct wire_record *wire_start(struct wire_writer *writer, uint64_t header_bits)
+{
+	struct wire_record *record = wire_ring_at(writer->ring, writer->head);
+	__builtin_prefetch((char *)record + WIRE_PREFETCH_BYTES, 1);
+	record->header_bits = header_bits;
+	return record;
 }
 
 static inline void wire_commit(struct wire_writer *writer, size_t size)
