@@ -6,6 +6,7 @@
 #include "trace/id.h"
 
 #define FINDING_STACK_MAX 48
+#define FINDING_STACK_HEAD 8 /* the outermost frames, which a longer stack keeps */
 #define FINDING_VARIABLES_MAX 4
 #define FINDING_BINS_MAX 5
 #define FINDING_COMPANIONS_MAX 4

@@ -1,7 +1,6 @@
 #include "analysis/variance/describe.h"
 
 #define DOMINANT_PART 0.6
-#define OUTERMOST_FRAMES_KEPT 8
 
 static void describe_stack(struct finding *finding, const struct edge_table *table,
                            uint32_t context)
@@ -16,7 +15,7 @@ static void describe_stack(struct finding *finding, const struct edge_table *tab
 	finding->stack_count = MIN(frames.count, FINDING_STACK_MAX);
 	finding->stack_omitted = frames.count - finding->stack_count;
 	for (size_t i = 0; i < finding->stack_count; i++) {
-		size_t depth = i < OUTERMOST_FRAMES_KEPT ? i : i + finding->stack_omitted;
+		size_t depth = i < FINDING_STACK_HEAD ? i : i + finding->stack_omitted;
 		finding->stack[i] = frames.items[frames.count - 1 - depth];
 	}
 	vec_free(&frames);

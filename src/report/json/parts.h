@@ -1,0 +1,17 @@
+/* The sections of the JSON report, and what they share. */
+#pragma once
+
+#include "base/json_writer.h"
+#include "result/report.h"
+
+void json_write_finding(struct json_writer *json, const struct finding *finding);
+void json_write_loop(struct json_writer *json, const struct instrumentation *loop);
+
+/* A statistic in nanoseconds, as microseconds. */
+void json_write_time(struct json_writer *json, const char *key, double ns);
+void json_write_symbol(struct json_writer *json, const char *key, const struct symbol *symbol);
+void json_write_warnings(struct json_writer *json, const struct warnings *warnings);
+/* These add members to the object that is open. */
+void json_write_frame(struct json_writer *json, struct frame frame);
+void json_write_link(struct json_writer *json, struct place place);
+void json_write_latency(struct json_writer *json, const struct latency_summary *latency);

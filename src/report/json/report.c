@@ -1,0 +1,83 @@
+#include "report/json/parts.h"
+#include "report/render.h"
+
+#define SCHEMA 1
+
+static void write_group_members(struct json_writer *json, const struct group *group)
+{
+	json_write_symbol(json, "name", group->name);
+	json_write_latency(json, &group->latency);
+	json_write_int(json, "errors", (int64_t)group->errors);
+	json_write_array(json, "time");
+	for (size_t i = 0; i < group->sink_count; i++) {
+		const struct time_sink *sink = &group->sinks[i];
+		json_write_object(json, NULL);
+		json_write_frame(json, sink->place.operation);
+		json_write_link(json, sink->place);
+		json_write_time(json, "mean_us", sink->mean_ns);
+		json_write_double(json, "calls", sink->calls);
+		json_write_double(json, "variance_share", sink->variance_share);
+		json_write_object_end(json);
+	}
+	json_write_array_end(json);
+}
+
+static void write_group(struct json_writer *json, const struct report *report, size_t index)
+{
+	json_write_object(json, NULL);
+	write_group_members(json, &report->groups.items[index]);
+	json_write_array(json, "subgroups");
+	vec_for_each(group, &report->groups) {
+		if (group->parent != index)
+			continue;
+		json_write_object(json, NULL);
+		write_group_members(json, group);
+		json_write_object_end(json);
+	}
+	json_write_array_end(json);
+	json_write_object_end(json);
+}
+
+static void write_clock_offsets(struct json_writer *json, const struct skew *skew)
+{
+	json_write_array(json, "clock_offsets");
+	vec_for_each(offset, &skew->offsets) {
+		json_write_object(json, NULL);
+		json_write_symbol(json, "caller", offset->caller);
+		json_write_symbol(json, "callee", offset->callee);
+		json_write_micros(json, "offset_us", offset->offset_ns);
+		json_write_int(json, "calls", (int64_t)offset->call_count);
+		json_write_object_end(json);
+	}
+	json_write_array_end(json);
+	json_write_int(json, "shifted_spans", (int64_t)skew->shifted_spans);
+}
+
+void report_write_json(FILE *out, const struct report *report)
+{
+	struct json_writer json = { .out = out };
+	json_write_object(&json, NULL);
+	json_write_int(&json, "schema", SCHEMA);
+	json_write_string(&json, "verdict", verdict_name(report->verdict));
+	json_write_int(&json, "traces", (int64_t)report->trace_count);
+	json_write_int(&json, "spans", (int64_t)report->span_count);
+	json_write_warnings(&json, &report->warnings);
+
+	json_write_array(&json, "groups");
+	for (size_t i = 0; i < report->groups.count; i++) {
+		if (report->groups.items[i].parent == GROUP_NONE)
+			write_group(&json, report, i);
+	}
+	json_write_array_end(&json);
+
+	json_write_array(&json, "findings");
+	vec_for_each(finding, &report->findings)
+		json_write_finding(&json, finding);
+	json_write_array_end(&json);
+
+	write_clock_offsets(&json, &report->skew);
+	if (report->instrumentation)
+		json_write_loop(&json, report->instrumentation);
+	json_write_object_end(&json);
+	json_write_line_end(&json);
+}

@@ -1,0 +1,63 @@
+#include <math.h>
+
+#include "report/json/parts.h"
+
+void json_write_time(struct json_writer *json, const char *key, double ns)
+{
+	json_write_micros(json, key, llround(ns));
+}
+
+void json_write_symbol(struct json_writer *json, const char *key, const struct symbol *symbol)
+{
+	if (symbol)
+		json_write_slice(json, key, symbol_slice(symbol));
+	else
+		json_write_null(json, key);
+}
+
+void json_write_warnings(struct json_writer *json, const struct warnings *warnings)
+{
+	json_write_array(json, "warnings");
+	vec_for_each(text, &warnings->texts)
+		json_write_string(json, NULL, *text);
+	if (warnings->omitted) {
+		char text[64];
+		snprintf(text, sizeof(text), "and %zu more warnings", warnings->omitted);
+		json_write_string(json, NULL, text);
+	}
+	json_write_array_end(json);
+}
+
+void json_write_frame(struct json_writer *json, struct frame frame)
+{
+	json_write_symbol(json, "service", frame.service);
+	json_write_symbol(json, "operation", frame.name);
+}
+
+void json_write_link(struct json_writer *json, struct place place)
+{
+	if (!place.callee.name) {
+		json_write_null(json, "link");
+		return;
+	}
+	json_write_object(json, "link");
+	json_write_object(json, "from");
+	json_write_frame(json, place.operation);
+	json_write_object_end(json);
+	json_write_object(json, "to");
+	json_write_frame(json, place.callee);
+	json_write_object_end(json);
+	json_write_object_end(json);
+}
+
+void json_write_latency(struct json_writer *json, const struct latency_summary *latency)
+{
+	json_write_int(json, "count", (int64_t)latency->count);
+	json_write_double(json, "estimated_count", latency->weight);
+	json_write_double(json, "cov", latency->cov);
+	json_write_time(json, "mean_us", latency->mean_ns);
+	json_write_time(json, "min_us", latency->min_ns);
+	json_write_time(json, "p50_us", latency->p50_ns);
+	json_write_time(json, "p99_us", latency->p99_ns);
+	json_write_time(json, "max_us", latency->max_ns);
+}

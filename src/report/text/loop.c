@@ -1,0 +1,66 @@
+#include "base/text.h"
+#include "base/units.h"
+#include "report/render.h"
+#include "report/text/parts.h"
+
+#define POINTS_NAMED_MAX 4
+#define UNUSED_SHOWN 8
+
+static void write_points(FILE *out, const char *verb, const point_name_list *points,
+                         unsigned sample_shift)
+{
+	if (!points->count)
+		return;
+	fprintf(out, "%21s%s %zu", "", verb, points->count);
+	if (sample_shift)
+		fprintf(out, ", for 1 request in %u", 1U << sample_shift);
+	for (size_t i = 0; i < MIN(points->count, POINTS_NAMED_MAX); i++)
+		text_print(out, "%s%s", i ? ", " : ": ", points->items[i].name->text);
+	fputs(points->count > POINTS_NAMED_MAX ? ", ...\n" : "\n", out);
+}
+
+void step_write_text(FILE *out, const struct step *step, int64_t start_ns)
+{
+	fprintf(out, "%8.1f s  cycle %-3u", (double)(step->time_ns - start_ns) / NS_PER_S,
+	        step->cycle);
+	if (step->group)
+		text_print(out, "%s: ", step->group->text);
+	text_print_line(out, "%s", step->evidence);
+	write_points(out, "on", &step->enabled, step->sample_shift);
+	write_points(out, "off", &step->disabled, 0);
+}
+
+static void write_unused(FILE *out, const struct instrumentation *loop)
+{
+	uint64_t span_count = 0;
+	vec_for_each(unused, &loop->unused)
+		span_count += unused->span_count;
+	if (!span_count)
+		return;
+
+	fprintf(out, "%s span%s of %s operation%s never mattered, and could go unrecorded:\n",
+	        count_text(span_count).text, plural(span_count),
+	        count_text(loop->unused.count).text, plural(loop->unused.count));
+	for (size_t i = 0; i < MIN(loop->unused.count, UNUSED_SHOWN); i++) {
+		const struct unused_operation *unused = &loop->unused.items[i];
+		text_print_line(out, "%9s  %s's %s", count_text(unused->span_count).text,
+		                unused->operation.service->text, unused->operation.name->text);
+	}
+	if (loop->unused.count > UNUSED_SHOWN)
+		fprintf(out, "%9s  and %zu more; --json lists all\n", "",
+		        loop->unused.count - UNUSED_SHOWN);
+	fputc('\n', out);
+}
+
+void text_write_loop(FILE *out, const struct instrumentation *loop)
+{
+	write_unused(out, loop);
+	fprintf(out, "After %u cycle%s, %s of %s points are on (%s at the peak). ", loop->cycles,
+	        plural(loop->cycles), count_text(loop->enabled).text,
+	        count_text(loop->available).text, count_text(loop->peak_enabled).text);
+	fprintf(out, "Recording %s about %.2g%% of CPU time.\n",
+	        loop->passes ? "would have cost" : "cost", 100 * loop->overhead);
+	if (loop->passes > 1)
+		fprintf(out, "The search outlasted the recording, which was played %u times.\n",
+		        loop->passes);
+}

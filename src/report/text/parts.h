@@ -1,0 +1,15 @@
+/* The sections of the text report, and what they share. */
+#pragma once
+
+#include <stdio.h>
+
+#include "result/report.h"
+
+void text_write_finding(FILE *out, const struct finding *finding, size_t rank);
+/* With `with_sinks`, also where each request type spends its time. */
+void text_write_groups(FILE *out, const struct report *report, bool with_sinks);
+void text_write_loop(FILE *out, const struct instrumentation *loop);
+
+/* Pads `text` to a width in characters, where printf would count bytes. */
+void text_write_padded(FILE *out, const char *text, size_t width);
+size_t text_width(const char *text); /* once escaped */

@@ -1,0 +1,54 @@
+#include "base/text.h"
+#include "base/units.h"
+#include "report/render.h"
+#include "report/text/parts.h"
+#include "report/wording.h"
+
+#define FINDINGS_IN_FULL 3
+
+static void write_findings(FILE *out, const finding_list *findings)
+{
+	for (size_t i = 0; i < MIN(findings->count, FINDINGS_IN_FULL); i++)
+		text_write_finding(out, &findings->items[i], i + 1);
+	if (findings->count <= FINDINGS_IN_FULL)
+		return;
+
+	struct buffer sentence = { 0 };
+	for (size_t i = FINDINGS_IN_FULL; i < findings->count; i++) {
+		buffer_clear(&sentence);
+		wording_cause(&sentence, &findings->items[i]);
+		text_print_line(out, "%zu. %s", i + 1, sentence.data);
+	}
+	fputs("   (--json has the evidence for these.)\n\n", out);
+	buffer_free(&sentence);
+}
+
+static void write_totals(FILE *out, const struct report *report)
+{
+	fprintf(out, "%s trace%s, %s span%s.", count_text(report->trace_count).text,
+	        plural(report->trace_count), count_text(report->span_count).text,
+	        plural(report->span_count));
+	if (report->skew.shifted_spans)
+		fprintf(out, " Clock skew was corrected in %s span%s, by up to %s.",
+		        count_text(report->skew.shifted_spans).text,
+		        plural(report->skew.shifted_spans),
+		        duration_text((double)report->skew.largest_shift_ns).text);
+	fputc('\n', out);
+}
+
+void report_write_text(FILE *out, const struct report *report)
+{
+	if (report->verdict == VERDICT_HEALTHY)
+		fputs("Healthy: no group of requests varies beyond ordinary noise, or is "
+		      "consistently slow.\n\n",
+		      out);
+	if (report->verdict == VERDICT_INCONCLUSIVE)
+		fputs("Inconclusive: there is too little evidence to name a cause or to rule one "
+		      "out. The warnings say what is lacking.\n\n",
+		      out);
+	write_findings(out, &report->findings);
+	text_write_groups(out, report, !report->findings.count);
+	if (report->instrumentation)
+		text_write_loop(out, report->instrumentation);
+	write_totals(out, report);
+}

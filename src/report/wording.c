@@ -1,0 +1,137 @@
+#include "report/wording.h"
+
+#include "base/units.h"
+
+void wording_place(struct buffer *out, struct place place)
+{
+	struct frame named = place.callee.name ? place.callee : place.operation;
+	if (place.callee.name)
+		buffer_printf(out, "the link from %s to ", place.operation.service->text);
+	buffer_printf(out, "%s's %s", named.service->text, named.name->text);
+}
+
+/* The place, narrowed to the stretch between two of its calls where that is known. */
+static void append_stretch(struct buffer *out, const struct finding *finding)
+{
+	const struct symbol *after = finding->after.name;
+	const struct symbol *before = finding->before.name;
+	wording_place(out, finding->place);
+	if (after && before)
+		buffer_printf(out, ", between %s and %s,", after->text, before->text);
+	else if (after || before)
+		buffer_printf(out, ", %s %s,", after ? "after" : "before",
+		              after ? after->text : before->text);
+	else if (finding->has_children && !finding->place.callee.name)
+		buffer_printf(out, " itself");
+}
+
+static const struct bin *slowest_bin(const struct finding *finding)
+{
+	const struct bin *slowest = finding->bins;
+	for (size_t i = 1; i < finding->bin_count; i++) {
+		if (finding->bins[i].mean_ns > slowest->mean_ns)
+			slowest = &finding->bins[i];
+	}
+	return slowest;
+}
+
+static void append_dependence(struct buffer *out, const struct finding *finding)
+{
+	const struct variable *variable = finding->variables;
+	if (variable->source == VARIABLE_CONCURRENCY) {
+		buffer_printf(out, "they queue behind each other in ");
+		wording_place(out, finding->place);
+	} else if (variable->source == VARIABLE_REPEATS) {
+		buffer_printf(out, "they call ");
+		wording_place(out, (struct place){ .operation = variable->owner });
+		buffer_printf(out, " more often");
+	} else if (finding->bin_count) {
+		append_stretch(out, finding);
+		buffer_printf(out, " takes longer when %s is %s", variable->name->text,
+		              slowest_bin(finding)->label);
+	} else {
+		append_stretch(out, finding);
+		buffer_printf(out, " takes a time that depends on %s", variable->name->text);
+	}
+}
+
+void wording_cause(struct buffer *out, const struct finding *finding)
+{
+	const char *tense = finding->ended_ns ? "were" : "are";
+	if (finding->kind == FINDING_SLOW) {
+		buffer_printf(out, "%s requests %s consistently slow because ",
+		              finding->group->text, tense);
+		append_stretch(out, finding);
+		buffer_printf(out, " takes %s of their %s.", duration_text(finding->impact_ns).text,
+		              duration_text(finding->latency.mean_ns).text);
+		return;
+	}
+	buffer_printf(out, "Some %s requests %s slow because ", finding->group->text, tense);
+	if (finding->variable_count) {
+		append_dependence(out, finding);
+	} else {
+		append_stretch(out, finding);
+		buffer_printf(out, " takes %s in the slowest, against %s in the rest",
+		              duration_text(finding->tail_ns).text,
+		              duration_text(finding->usual_ns).text);
+	}
+	buffer_append_char(out, '.');
+}
+
+static void append_advice_on_variable(struct buffer *out, const struct finding *finding)
+{
+	const struct variable *variable = finding->variables;
+	switch (variable->source) {
+	case VARIABLE_CONCURRENCY:
+		buffer_printf(out,
+		              "Look for a lock, pool or semaphore that limits %s; raise the limit, "
+		              "or hold it for less time.",
+		              finding->blamed.name->text);
+		break;
+	case VARIABLE_REPEATS:
+		buffer_printf(out, "Find the loop or retry that repeats %s, and batch or bound it.",
+		              variable->owner.name->text);
+		break;
+	case VARIABLE_PROCESS:
+		buffer_printf(out,
+		              "Compare the slow instances of %s with the others: their load, "
+		              "neighbours, version and settings.",
+		              variable->owner.service->text);
+		break;
+	case VARIABLE_ATTRIBUTE:
+		buffer_printf(out,
+		              "Find what decides %s. If the difference is by design, add an "
+		              "expectation with `by: %s` to a --config file.",
+		              variable->name->text, variable->name->text);
+		break;
+	}
+}
+
+void wording_next_step(struct buffer *out, const struct finding *finding)
+{
+	const char *service = finding->blamed.service->text;
+	const char *operation = finding->blamed.name->text;
+	if (finding->unfinished)
+		buffer_printf(out,
+		              "The search had not reached the bottom of %s; give it more requests "
+		              "or a larger --budget.",
+		              operation);
+	else if (finding->variable_count)
+		append_advice_on_variable(out, finding);
+	else if (finding->place.callee.name)
+		buffer_printf(
+			out,
+			"The time passes outside both ends' spans: check the network, proxies "
+			"and connection pools around %s, and whether it is short of CPU.",
+			service);
+	else if (finding->kind == FINDING_SLOW)
+		buffer_printf(out,
+		              "If %s should not take this long, profile it. If it should, list it "
+		              "under `ignore` in a --config file.",
+		              operation);
+	else
+		buffer_printf(out,
+		              "Nothing recorded explains it. Add spans or variables inside %s, and "
+		              "read the logs of %s for the example traces.",
+		              operation, service);
+}
