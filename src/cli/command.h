@@ -1,0 +1,36 @@
+/* The commands: one table, from which dispatch and help are made. */
+#pragma once
+
+#include "cli/options.h"
+
+enum exit_status {
+	STATUS_OK,
+	STATUS_FAILED,
+	STATUS_USAGE,
+	STATUS_FINDINGS,
+	STATUS_INCONCLUSIVE,
+};
+
+/* Flags come in groups, and a command takes whole groups. */
+enum flag_group {
+	FLAGS_COMMON = 1 << 0,
+	FLAGS_INPUT = 1 << 1,
+	FLAGS_JSON = 1 << 2,
+	FLAGS_DIAGNOSIS = 1 << 3,
+	FLAGS_LOOP = 1 << 4,
+	FLAGS_LIVE = 1 << 5,
+	FLAGS_TRACE = 1 << 6,
+	FLAGS_CONVERT = 1 << 7,
+};
+
+struct command {
+	const char *name, *operands, *summary, *example;
+	unsigned flag_groups;
+	bool operands_end_flags; /* what follows the first operand belongs to another program */
+	/* Returns the exit status; or a negative errno, with the reason in *err. */
+	int (*run)(const struct options *options, struct error *err);
+};
+
+extern const struct command command_analyze, command_convert, command_path;
+
+const struct command *command_at(size_t index); /* NULL past the last */

@@ -1,0 +1,85 @@
+#include "cli/flag_values.h"
+
+#include "base/units.h"
+#include "formats/read.h"
+
+#define SAMPLE_RATE_MIN 1e-12
+
+int parse_format(struct options *options, const char *value, struct error *err)
+{
+	options->writer = trace_writer_find(value);
+	if (options->writer)
+		return 0;
+	struct buffer names = { 0 };
+	for (size_t i = 0; trace_writer_at(i); i++)
+		buffer_printf(&names, "%s%s", i ? ", " : "", trace_writer_at(i)->name);
+	error_set(err, -EINVAL, "expected one of %s", names.data);
+	buffer_free(&names);
+	return -EINVAL;
+}
+
+int parse_condition(struct options *options, const char *value, struct error *err)
+{
+	struct condition condition;
+	int rc = condition_parse(slice_of(value), &condition, err);
+	if (!rc)
+		vec_push(&options->selector.conditions, condition);
+	return rc;
+}
+
+/* A count since 1970 tells its unit by its size: no trace is from before 1973 or after 2116. */
+static bool parse_unix_time(struct slice text, int64_t *out_ns)
+{
+	double count = 0;
+	if (!slice_to_double(text, &count) || count < 0)
+		return false;
+	int64_t unit_ns = NS_PER_S;
+	while (unit_ns > 1 && count * (double)unit_ns > (double)TIME_MAX_NS)
+		unit_ns /= 1000;
+	if (count * (double)unit_ns > (double)TIME_MAX_NS)
+		return false;
+	int64_t whole = 0;
+	*out_ns = slice_to_int(text, &whole) ? whole * unit_ns : (int64_t)(count * (double)unit_ns);
+	return true;
+}
+
+static int parse_time(const char *value, int64_t *out_ns, struct error *err)
+{
+	if (timestamp_parse(slice_of(value), out_ns) || parse_unix_time(slice_of(value), out_ns))
+		return 0;
+	return error_set(err, -EINVAL,
+	                 "expected a time such as 2026-03-01T12:00:00Z, or Unix time");
+}
+
+int parse_since(struct options *options, const char *value, struct error *err)
+{
+	return parse_time(value, &options->selector.since_ns, err);
+}
+
+int parse_until(struct options *options, const char *value, struct error *err)
+{
+	int rc = parse_time(value, &options->selector.until_ns, err);
+	if (!rc && options->selector.until_ns <= 0)
+		return error_set(err, -EINVAL, "expected a time after 1970");
+	return rc;
+}
+
+int parse_sample_rate(struct options *options, const char *value, struct error *err)
+{
+	struct slice text = slice_of(value);
+	bool is_percentage = slice_ends_with(text, "%");
+	double rate = 0;
+	bool is_number = slice_to_double(slice_range(text, 0, text.length - is_percentage), &rate);
+	rate /= is_percentage ? 100 : 1;
+	if (!is_number || !(rate >= SAMPLE_RATE_MIN && rate <= 1))
+		return error_set(err, -EINVAL,
+		                 "expected a rate above 0 and up to 1, such as 0.01 or 1%%");
+	options->selector.sample_rate = rate;
+	return 0;
+}
+
+int parse_column(struct options *options, const char *value, struct error *err)
+{
+	vec_push(&options->columns, value);
+	return formats_check_column(value, err);
+}

@@ -1,0 +1,11 @@
+/* Parsers of the flags' values. Each says what it expected if the value is not that. */
+#pragma once
+
+#include "cli/options.h"
+
+int parse_format(struct options *options, const char *value, struct error *err);
+int parse_condition(struct options *options, const char *value, struct error *err);
+int parse_since(struct options *options, const char *value, struct error *err);
+int parse_until(struct options *options, const char *value, struct error *err);
+int parse_sample_rate(struct options *options, const char *value, struct error *err);
+int parse_column(struct options *options, const char *value, struct error *err);

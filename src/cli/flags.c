@@ -1,0 +1,42 @@
+#include "cli/flags.h"
+
+#include "cli/flag_values.h"
+
+#define SETS(member) .offset = offsetof(struct options, member)
+
+static const struct flag flags[] = {
+	{ "--to", FLAGS_CONVERT, "FORMAT", "the format to write", .parse = parse_format },
+	{ "--trace", FLAGS_TRACE, "ID", "only this trace", SETS(trace) },
+
+	{ "--service", FLAGS_INPUT, "GLOB", "take this service's outermost spans as the requests",
+	  SETS(selector.service) },
+	{ "--operation", FLAGS_INPUT, "GLOB", "take the spans of this name as the requests",
+	  SETS(selector.operation) },
+	{ "--where", FLAGS_INPUT, "CONDITION", "only requests with 'region=eu*', 'duration>1s'...",
+	  .parse = parse_condition, .repeats = true },
+	{ "--since", FLAGS_INPUT, "TIME", "only requests that began at or after this time",
+	  .parse = parse_since },
+	{ "--until", FLAGS_INPUT, "TIME", "only requests that began before this time",
+	  .parse = parse_until },
+	{ "--sample-rate", FLAGS_INPUT, "RATE", "the part of all requests that was kept: 0.01, 1%",
+	  .parse = parse_sample_rate },
+	{ "--no-skew-correction", FLAGS_INPUT, NULL, "use the times as they were recorded",
+	  SETS(no_skew_correction) },
+	{ "--column", FLAGS_INPUT, "FIELD=HEADER", "name a CSV column and its unit: start=Begin:ms",
+	  .parse = parse_column, .repeats = true },
+
+	{ "--config", FLAGS_COMMON, "FILE", "expectations, accepted variance and overrides",
+	  SETS(config) },
+	{ "--fail-on-finding", FLAGS_DIAGNOSIS, NULL, "exit with 3 on findings, 4 if inconclusive",
+	  SETS(fail_on_finding) },
+	{ "--json", FLAGS_JSON, NULL, "write JSON", SETS(json) },
+	{ "--output", FLAGS_COMMON, "FILE", "write here, in place of standard output", SETS(output),
+	  .short_name = "-o" },
+	{ "--help", FLAGS_COMMON, NULL, "show this help", SETS(help), .short_name = "-h" },
+	{ "--version", FLAGS_COMMON, NULL, "show the version", SETS(version) },
+};
+
+const struct flag *flag_at(size_t index)
+{
+	return index < ARRAY_LEN(flags) ? &flags[index] : NULL;
+}

@@ -1,0 +1,94 @@
+#include "cli/input.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "cli/output.h"
+#include "formats/read.h"
+
+static void warn_of_left_out(struct warnings *warnings, size_t count, const char *what,
+                             const char *reason)
+{
+	if (count)
+		warnings_add(warnings, "%s %s%s left out: %s", count_text(count).text, what,
+		             plural(count), reason);
+}
+
+/* Leaving requests out is what the flags are for, so it is news only when nothing remains, or when
+ * the reason is that a span was not found. */
+static void warn_of_selection(const struct selection *selection, struct warnings *warnings)
+{
+	warn_of_left_out(warnings, selection->without_root, "trace",
+	                 "no span matches --service and --operation");
+	if (selection->requests.count)
+		return;
+	warn_of_left_out(warnings, selection->outside_time, "request",
+	                 "not between --since and --until");
+	warn_of_left_out(warnings, selection->failing_condition, "request",
+	                 "--where does not hold");
+}
+
+static int keep_one_trace(struct trace_set *set, const char *id_text, struct error *err)
+{
+	struct trace_id id = trace_id_parse(slice_of(id_text));
+	vec_for_each(trace, &set->traces) {
+		if (trace_id_equals(trace->spans[0].trace, id)) {
+			set->traces.items[0] = *trace;
+			set->traces.count = 1;
+			return 0;
+		}
+	}
+	return error_set(err, -ENOENT, "no trace %s among the %s in the input", id_text,
+	                 count_text(set->traces.count).text);
+}
+
+static int load(struct input *input, const struct options *options, struct error *err)
+{
+	struct trace_set *set = &input->set;
+	struct report *report = &input->report;
+	struct read_options reading = {
+		.keep_extras = options->writer != NULL,
+		.columns = options->columns.items,
+		.column_count = options->columns.count,
+		.progress = input->progress,
+	};
+	int rc = options->config ? config_load(&input->config, options->config, err) : 0;
+	if (!rc)
+		rc = formats_read(options->inputs.items, options->inputs.count, &reading, set,
+		                  &report->warnings, err);
+	if (rc)
+		return rc;
+
+	progress_stage(input->progress, "assembling traces", 0);
+	trace_set_assemble(set, &report->warnings);
+	report->trace_count = set->traces.count;
+	report->span_count = set->record_count;
+	if (!options->no_skew_correction)
+		skew_correct(set->traces.items, set->traces.count, &report->skew);
+	if (options->trace && keep_one_trace(set, options->trace, err))
+		return -ENOENT;
+
+	selection_make(&input->selection, &options->selector, set->traces.items, set->traces.count);
+	warn_of_selection(&input->selection, &report->warnings);
+	progress_hide(input->progress);
+	return 0;
+}
+
+int input_use(const struct options *options,
+              int (*use)(const struct options *options, struct input *input, struct error *err),
+              struct error *err)
+{
+	struct input input = { .config = config_default(), .progress = progress_new() };
+	int rc = load(&input, options, err);
+	if (rc) {
+		progress_hide(input.progress);
+		output_warnings(&input.report.warnings);
+	} else {
+		rc = use(options, &input, err);
+	}
+	progress_free(input.progress);
+	report_free(&input.report);
+	selection_free(&input.selection);
+	trace_set_free(&input.set);
+	config_free(&input.config);
+	return rc;
+}

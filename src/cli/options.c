@@ -1,0 +1,129 @@
+#include "cli/options.h"
+
+#include "cli/flags.h"
+#include "cli/suggestion.h"
+
+struct parser {
+	struct options *options;
+	const struct command *command;
+	char *const *next;
+	VEC(const struct flag *) seen;
+};
+
+static int find_flag(const struct command *command, struct slice name, const struct flag **out,
+                     struct error *err)
+{
+	struct suggestion suggestion = { .typed = name };
+	for (size_t i = 0; flag_at(i); i++) {
+		const struct flag *flag = flag_at(i);
+		bool is_taken = flag->group & (command->flag_groups | FLAGS_COMMON);
+		if (slice_is(name, flag->name) ||
+		    (flag->short_name && slice_is(name, flag->short_name))) {
+			*out = flag;
+			return is_taken ? 0
+			                : error_set(err, -EINVAL, "%s does not take %s",
+			                            command->name, flag->name);
+		}
+		if (is_taken)
+			suggestion_offer(&suggestion, flag->name);
+	}
+	if (suggestion.best)
+		return error_set(err, -EINVAL, "unknown flag %.*s; did you mean %s?",
+		                 SLICE_ARGS(name), suggestion.best);
+	return error_set(err, -EINVAL, "unknown flag %.*s", SLICE_ARGS(name));
+}
+
+static int set_value(struct parser *parser, const struct flag *flag, const char *value,
+                     struct error *err)
+{
+	if (!value || !*value)
+		return error_set(err, -EINVAL, "%s needs a value: %s", flag->name, flag->value);
+	vec_for_each(earlier, &parser->seen) {
+		if (*earlier == flag && !flag->repeats)
+			return error_set(err, -EINVAL, "%s is given twice", flag->name);
+	}
+	vec_push(&parser->seen, flag);
+
+	if (!flag->parse) {
+		*(const char **)((char *)parser->options + flag->offset) = value;
+		return 0;
+	}
+	int rc = flag->parse(parser->options, value, err);
+	return rc ? error_wrap(err, rc, "%s '%s'", flag->name, value) : 0;
+}
+
+static int parse_flag(struct parser *parser, const char *argument, struct error *err)
+{
+	const char *equals = strchr(argument, '=');
+	struct slice name = { argument, strcspn(argument, "=") };
+	const struct flag *flag = NULL;
+	int rc = find_flag(parser->command, name, &flag, err);
+	if (rc || !flag)
+		return rc;
+
+	if (flag->value) {
+		const char *value = equals ? equals + 1 : *parser->next;
+		parser->next += !equals && value;
+		return set_value(parser, flag, value, err);
+	}
+	if (equals)
+		return error_set(err, -EINVAL, "%s takes no value", flag->name);
+	*(bool *)((char *)parser->options + flag->offset) = true;
+	return 0;
+}
+
+static int parse_arguments(struct parser *parser, struct error *err)
+{
+	bool flags_ended = false;
+	while (*parser->next) {
+		const char *argument = *parser->next++;
+		int rc = 0;
+		if (!flags_ended && strcmp(argument, "--") == 0) {
+			flags_ended = true;
+		} else if (!flags_ended && argument[0] == '-' && argument[1]) {
+			rc = parse_flag(parser, argument, err);
+		} else if (parser->command->operands_end_flags) {
+			parser->options->program = parser->next - 1;
+			break;
+		} else {
+			vec_push(&parser->options->inputs, argument);
+		}
+		if (rc)
+			return rc;
+	}
+	return 0;
+}
+
+static int check_whole(const struct options *options, const struct command *command,
+                       struct error *err)
+{
+	const struct selector *selector = &options->selector;
+	if (command->operands_end_flags && !options->program)
+		return error_set(err, -EINVAL, "%s needs a command to start", command->name);
+	if (!command->operands_end_flags && !options->inputs.count)
+		return error_set(err, -EINVAL, "%s needs an input: a file, a folder or -",
+		                 command->name);
+	if ((command->flag_groups & FLAGS_CONVERT) && !options->writer)
+		return error_set(err, -EINVAL, "%s needs --to FORMAT", command->name);
+	if (selector->until_ns && selector->since_ns >= selector->until_ns)
+		return error_set(err, -EINVAL, "--since must be before --until");
+	return 0;
+}
+
+int options_parse(struct options *options, const struct command *command, char *const *arguments,
+                  struct error *err)
+{
+	struct parser parser = { .options = options, .command = command, .next = arguments };
+	int rc = parse_arguments(&parser, err);
+	vec_free(&parser.seen);
+	if (rc || options->help || options->version)
+		return rc;
+	return check_whole(options, command, err);
+}
+
+void options_free(struct options *options)
+{
+	vec_free(&options->inputs);
+	vec_free(&options->columns);
+	vec_free(&options->selector.conditions);
+}

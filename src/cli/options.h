@@ -1,0 +1,32 @@
+/* What the command line says. It borrows the arguments. */
+#pragma once
+
+#include "formats/write.h"
+#include "trace/selection.h"
+
+typedef VEC(const char *) string_list;
+
+struct options {
+	char *const *program; /* for `run`: the rest of the arguments, ending with NULL */
+	string_list inputs;
+	bool help, version;
+
+	struct selector selector;
+	string_list columns;
+	bool no_skew_correction;
+
+	const char *output;
+	bool json, fail_on_finding;
+	const char *config;
+
+	const char *trace;
+	const struct trace_writer *writer;
+};
+
+struct command;
+
+/* `arguments` follow the command's name and end with NULL. An error means wrong usage. The options
+ * must be freed either way. */
+int options_parse(struct options *options, const struct command *command, char *const *arguments,
+                  struct error *err);
+void options_free(struct options *options);

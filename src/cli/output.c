@@ -1,0 +1,48 @@
+#include "cli/output.h"
+
+#include "base/text.h"
+#include "cli/command.h"
+#include "report/render.h"
+
+int output_open(struct output *output, const char *path, struct error *err)
+{
+	if (!path || strcmp(path, "-") == 0) {
+		*output = (struct output){ stdout, "standard output" };
+		return 0;
+	}
+	*output = (struct output){ fopen(path, "we"), path };
+	return output->stream ? 0 : error_from_errno(err, "cannot write %s", path);
+}
+
+int output_close(struct output *output, struct error *err)
+{
+	bool failed = fflush(output->stream) != 0 || ferror(output->stream);
+	int rc = failed ? error_from_errno(err, "cannot write %s", output->name) : 0;
+	if (output->stream != stdout && fclose(output->stream) != 0 && !rc)
+		rc = error_from_errno(err, "cannot write %s", output->name);
+	output->stream = NULL;
+	return rc;
+}
+
+void output_warnings(const struct warnings *warnings)
+{
+	vec_for_each(text, &warnings->texts)
+		text_print_line(stderr, "warning: %s", *text);
+	if (warnings->omitted)
+		fprintf(stderr, "warning: and %zu more\n", warnings->omitted);
+}
+
+int output_report(struct output *output, const struct options *options, const struct report *report,
+                  struct error *err)
+{
+	output_warnings(&report->warnings);
+	if (options->json)
+		report_write_json(output->stream, report);
+	else
+		report_write_text(output->stream, report);
+
+	int rc = output_close(output, err);
+	if (rc || !options->fail_on_finding || report->verdict == VERDICT_HEALTHY)
+		return rc;
+	return report->verdict == VERDICT_FOUND ? STATUS_FINDINGS : STATUS_INCONCLUSIVE;
+}

@@ -1,0 +1,21 @@
+/* Where results go: a file, or standard output where the path is NULL or "-". */
+#pragma once
+
+#include "cli/options.h"
+#include "result/report.h"
+
+struct output {
+	FILE *stream;
+	const char *name;
+};
+
+int output_open(struct output *output, const char *path, struct error *err);
+/* Fails if any write did. */
+int output_close(struct output *output, struct error *err);
+
+void output_warnings(const struct warnings *warnings); /* on standard error */
+
+/* Writes the report and its warnings, and closes the output. Returns the exit status that the
+ * report calls for, or a negative errno. */
+int output_report(struct output *output, const struct options *options, const struct report *report,
+                  struct error *err);
