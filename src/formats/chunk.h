@@ -9,10 +9,11 @@
 #define CHUNK_BYTES ((size_t)256 * 1024)
 
 enum record_role {
-	RECORD_WHOLE,  /* needs no context: a trace, a Zipkin span, a document, some rows */
+	RECORD_WHOLE,    /* needs no context: a trace, a Zipkin span, a document, some rows */
 	RECORD_LAST_ROW, /* a row without a line end, which may thus be cut off */
-	RECORD_DAMAGE, /* no data, but a sentence about what the splitter had to skip */
-	/* The parts of OTLP. A resource or a scope holds for the spans after it; an empty one is none.
+	RECORD_DAMAGE,   /* no data, but a sentence about what the splitter had to skip */
+	/* The parts of OTLP. A resource or a scope holds for the spans after it; an empty one is
+	 * none.
 	 */
 	RECORD_RESOURCE_SPANS,
 	RECORD_RESOURCE,

@@ -5,7 +5,10 @@
 /* Those that can be told with most certainty come first. */
 static const struct format *const formats[] = { &otlp_protobuf_format, &csv_format, &json_format };
 
-#define MAGIC(bytes) { bytes, sizeof(bytes) - 1 }
+#define MAGIC(bytes)                                                                               \
+	{                                                                                          \
+		bytes, sizeof(bytes) - 1                                                           \
+	}
 
 /* What people hand over by mistake. */
 static const struct {
@@ -83,10 +86,11 @@ const struct format *format_open(struct stream *stream, const struct read_option
 	if (head.length < HEAD_BYTES && !slice_trim(head).length)
 		error_set(why, 0, "the file is empty");
 	else
-		error_set(why, 0,
-		          "not a trace file: it looks like %s, not OTLP, Jaeger, Zipkin, OSProfiler "
-		          "or a span table",
-		          kind_by_look(head));
+		error_set(
+			why, 0,
+			"not a trace file: it looks like %s, not OTLP, Jaeger, Zipkin, OSProfiler "
+			"or a span table",
+			kind_by_look(head));
 
 	for (size_t i = 0; i < ARRAY_LEN(formats); i++) {
 		*state = formats[i]->open(stream, options, why);

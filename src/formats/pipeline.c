@@ -41,7 +41,8 @@ static void release(struct pipeline *pipeline, struct reading *reading)
 		vec_push(&pipeline->idle, reading);
 		pthread_cond_signal(&pipeline->released);
 	} else {
-		bool failed = reading->is_foreign || (reading->fault && reading->fault != STREAM_DAMAGED);
+		bool failed =
+			reading->is_foreign || (reading->fault && reading->fault != STREAM_DAMAGED);
 		if (failed && !reading->input.in_folder)
 			pipeline->unopened = pipeline->end;
 		pthread_cond_broadcast(&pipeline->released);
@@ -114,13 +115,15 @@ static void decode(const struct reading *reading, const struct chunk *chunk,
 		if (record->role == RECORD_DAMAGE)
 			decoder_warn(decoder, "%.*s", SLICE_ARGS(bytes));
 		else
-			reading->format->decode(reading->format_state, decoder, record->role, bytes);
+			reading->format->decode(reading->format_state, decoder, record->role,
+			                        bytes);
 	}
 	arena_free(&decoder->scratch);
 
 	/* Batches are many and are kept until assembly, so their spare room would add up. */
 	struct span_batch *batch = &decoder->out->batch;
-	batch->spans.items = memory_resize(batch->spans.items, batch->spans.count, sizeof(struct span));
+	batch->spans.items =
+		memory_resize(batch->spans.items, batch->spans.count, sizeof(struct span));
 	batch->spans.capacity = batch->spans.count;
 }
 

@@ -69,8 +69,9 @@ static void warn_of_losses(const struct reading *reading, const struct tally *ta
 		             plural(more));
 	}
 	if (tally->foreign)
-		warnings_add(warnings, "%s: skipped %s record%s without spans; the first looks like %s",
-		             name, count_text(tally->foreign).text, plural(tally->foreign),
+		warnings_add(warnings,
+		             "%s: skipped %s record%s without spans; the first looks like %s", name,
+		             count_text(tally->foreign).text, plural(tally->foreign),
 		             tally->first_foreign);
 	if (reading->fault)
 		warnings_add(warnings, "%s: %s; the spans that were whole have been read", name,

@@ -6,7 +6,7 @@
 #include "trace/trace_set.h"
 
 struct read_options {
-	bool keep_extras; /* events, links and scopes too, which only conversion needs */
+	bool keep_extras;           /* events, links and scopes too, which only conversion needs */
 	const char *const *columns; /* for span tables: "start=Begin:ms" and the like */
 	size_t column_count;
 	struct progress *progress; /* may be NULL */

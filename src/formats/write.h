@@ -9,8 +9,8 @@ struct trace_writer {
 	const char *name;    /* as `convert --to` takes it */
 	const char *summary; /* a few words, for --help */
 	bool binary;         /* not for a terminal */
-	/* Write errors are left on the stream, for ferror(). Calls of the otlp-json writer may follow
-	 * one another on one stream, as it writes JSON lines. */
+	/* Write errors are left on the stream, for ferror(). Calls of the otlp-json writer may
+	 * follow one another on one stream, as it writes JSON lines. */
 	void (*write)(FILE *out, const struct trace *traces, size_t count);
 };
 

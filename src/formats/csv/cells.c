@@ -10,7 +10,7 @@ const char cell_unit_unknown[] = "its unit is unknown";
 
 bool cell_is_missing(struct slice cell)
 {
-	static const char *const words[] = { "",    "null", "none", "nil", "nan",  "nat",
+	static const char *const words[] = { "",    "null", "none", "nil", "nan",   "nat",
 		                             "n/a", "na",   "#n/a", "\\N", "<nil>", "-" };
 	if (cell.length > strlen("<nil>"))
 		return false;
@@ -107,8 +107,8 @@ static bool is_date_with_year_last(struct slice cell)
 	       strchr("/.-", cell.data[digits]);
 }
 
-static int64_t parse_instant(const struct table_layout *layout, enum field field,
-                             struct slice cell, const char **doubt)
+static int64_t parse_instant(const struct table_layout *layout, enum field field, struct slice cell,
+                             const char **doubt)
 {
 	struct decimal amount;
 	int64_t ns = 0;
@@ -123,7 +123,8 @@ static int64_t parse_instant(const struct table_layout *layout, enum field field
 	int64_t unit_ns = layout->unit_ns[field] ? layout->unit_ns[field] : epoch_unit_ns(amount);
 	if (!unit_ns && amount.digits)
 		*doubt = cell_unit_unknown;
-	/* A round time may be written short, but not as short as a spreadsheet does: 1.66114E+18. */
+	/* A round time may be written short, but not as short as a spreadsheet does: 1.66114E+18.
+	 */
 	struct decimal step = { 1, amount.exponent };
 	if (amount.exponent > 0 && decimal_to_ns(step, unit_ns) > 1000 * NS_PER_S)
 		*doubt = "it was rounded, as spreadsheets do to long numbers; export it as text";
@@ -137,7 +138,8 @@ static int64_t parse_duration(const struct table_layout *layout, struct slice ce
 	struct decimal amount;
 	int64_t ns = 0;
 	if (!parse_number(cell, layout->comma, &amount))
-		return duration_parse(plain_number(cell, layout->comma, plain), &ns) ? ns : TIME_INVALID;
+		return duration_parse(plain_number(cell, layout->comma, plain), &ns) ? ns
+		                                                                     : TIME_INVALID;
 	if (!layout->unit_ns[FIELD_DURATION] && amount.digits)
 		*doubt = cell_unit_unknown;
 	return decimal_to_ns(amount, layout->unit_ns[FIELD_DURATION]);

@@ -172,8 +172,9 @@ int formats_check_column(const char *mapping, struct error *err)
 	struct buffer names = { 0 };
 	for (size_t i = 0; i < FIELD_COUNT; i++)
 		buffer_printf(&names, "%s%s", i ? ", " : "", fields[i].name);
-	error_set(err, -EINVAL, "--column %s: expected FIELD=HEADER[:UNIT], where FIELD is one of %s",
-	          mapping, names.data);
+	error_set(err, -EINVAL,
+	          "--column %s: expected FIELD=HEADER[:UNIT], where FIELD is one of %s", mapping,
+	          names.data);
 	buffer_free(&names);
 	return -EINVAL;
 }
@@ -205,13 +206,14 @@ static void apply_mapping(struct table_layout *layout, const char *text,
                           const struct plain_name *names)
 {
 	struct mapping mapping;
-	size_t column = parse_mapping(text, &mapping) ? find_column(layout, mapping.header)
-	                                              : COLUMN_NONE;
+	size_t column =
+		parse_mapping(text, &mapping) ? find_column(layout, mapping.header) : COLUMN_NONE;
 	if (column == COLUMN_NONE)
 		return;
 	if (!mapping.unit_ns &&
 	    rank_header(mapping.field, slice_of(names[column].text), &mapping.unit_ns) == NO_MATCH)
-		mapping.unit_ns = unit_in_last_word(symbol_slice(layout->columns.items[column].header));
+		mapping.unit_ns =
+			unit_in_last_word(symbol_slice(layout->columns.items[column].header));
 	assign(layout, mapping.field, column, mapping.unit_ns);
 }
 
@@ -249,7 +251,8 @@ int layout_check(const struct table_layout *layout, const struct read_options *o
 		struct mapping mapping;
 		if (parse_mapping(options->columns[i], &mapping) &&
 		    find_column(layout, mapping.header) == COLUMN_NONE)
-			return error_set(err, -EINVAL, "the table has no column \"%.*s\" (--column %s)",
+			return error_set(err, -EINVAL,
+			                 "the table has no column \"%.*s\" (--column %s)",
 			                 SLICE_ARGS(mapping.header), options->columns[i]);
 	}
 
@@ -262,7 +265,8 @@ int layout_check(const struct table_layout *layout, const struct read_options *o
 		return error_set(err, -EINVAL,
 		                 "not a span table: it looks like CSV with no column for the %s%s; "
 		                 "if it has one, name it with --column %s=HEADER",
-		                 field == FIELD_DURATION ? "end or the duration" : field_name(field),
+		                 field == FIELD_DURATION ? "end or the duration"
+		                                         : field_name(field),
 		                 field <= FIELD_SPAN ? " id" : "", field_name(field));
 	}
 	return 0;

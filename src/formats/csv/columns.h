@@ -33,14 +33,18 @@ struct column {
 };
 
 /* What a comma within a number is. */
-enum comma { COMMA_UNKNOWN, COMMA_DECIMAL, COMMA_THOUSANDS };
+enum comma {
+	COMMA_UNKNOWN,
+	COMMA_DECIMAL,
+	COMMA_THOUSANDS
+};
 
 /* Never changes once the file is open, so all threads may read it. */
 struct table_layout {
 	struct csv_dialect dialect;
 	VEC(struct column) columns;
-	size_t column_of[FIELD_COUNT];   /* or COLUMN_NONE */
-	int64_t unit_ns[FIELD_COUNT];    /* of times; 0 if each value must show it */
+	size_t column_of[FIELD_COUNT]; /* or COLUMN_NONE */
+	int64_t unit_ns[FIELD_COUNT];  /* of times; 0 if each value must show it */
 	bool duration_unit_is_assumed;
 	enum comma comma;
 };

@@ -76,7 +76,8 @@ static struct slice find_header(struct survey *survey, struct slice *rest, struc
 		struct slice text = slice_trim(line);
 		if (json_opens_document(text))
 			return (struct slice){ 0 };
-		if (text.length == strlen("sep=;") && slice_is_nocase(slice_range(text, 0, 4), "sep="))
+		if (text.length == strlen("sep=;") &&
+		    slice_is_nocase(slice_range(text, 0, 4), "sep="))
 			delimiters = slice_range(text, 4, text.length);
 		for (size_t i = 0; i < delimiters.length; i++) {
 			if (try_header(survey, line, delimiters.data[i], why))
@@ -85,9 +86,10 @@ static struct slice find_header(struct survey *survey, struct slice *rest, struc
 		titles += text.length > 0;
 	}
 	if (!survey->best_count && !memchr(head.data, 0, head.length) && is_any_table(survey, head))
-		error_set(why, 0,
-		          "not a span table: it looks like CSV without span columns; if it has them, "
-		          "name them with --column FIELD=HEADER");
+		error_set(
+			why, 0,
+			"not a span table: it looks like CSV without span columns; if it has them, "
+			"name them with --column FIELD=HEADER");
 	return (struct slice){ 0 };
 }
 
@@ -156,7 +158,8 @@ static void *csv_open(struct stream *stream, const struct read_options *options,
 
 	struct slice header = find_header(&survey, &rows, why);
 	if (header.data) {
-		struct slice sample = slice_range(rows, 0, csv_whole_rows(table->layout.dialect, rows));
+		struct slice sample =
+			slice_range(rows, 0, csv_whole_rows(table->layout.dialect, rows));
 		settle_units(&table->layout, survey_rows(&survey, sample.length ? sample : rows));
 		stream_count_lines(stream, table->layout.dialect.line_end);
 		stream_skip(stream, header.data - head.data);
@@ -179,11 +182,13 @@ static void warn_of_layout(const struct table *table, struct chunk *chunk)
 		                 "no column names a span's parent, so all spans are top-level; "
 		                 "if one does, name it with --column parent=HEADER");
 	if (layout->duration_unit_is_assumed) {
-		const char *header = layout->columns.items[layout->column_of[FIELD_DURATION]].header->text;
+		const char *header =
+			layout->columns.items[layout->column_of[FIELD_DURATION]].header->text;
 		chunk_add_damage(chunk, table->header_position,
 		                 "column %s names no unit and was read in that of the start, %s; "
 		                 "set it with --column duration=%s:UNIT",
-		                 header, duration_text((double)layout->unit_ns[FIELD_DURATION]).text,
+		                 header,
+		                 duration_text((double)layout->unit_ns[FIELD_DURATION]).text,
 		                 header);
 	}
 }
@@ -203,7 +208,8 @@ static bool csv_split(void *state, struct stream *stream, struct chunk *chunk)
 		if (!whole && !is_last)
 			continue;
 
-		chunk_add(chunk, RECORD_WHOLE, stream_position(stream), slice_range(text, 0, whole));
+		chunk_add(chunk, RECORD_WHOLE, stream_position(stream),
+		          slice_range(text, 0, whole));
 		stream_skip(stream, whole);
 		/* Where the stream is known to be cut off, so is a row without a line end. */
 		if (is_last && !stream_fault(stream, NULL))

@@ -17,7 +17,8 @@ static void requote(struct buffer *out, struct slice text)
 			open_quote = (char)(open_quote ? 0 : byte);
 			buffer_append_char(out, '"');
 		} else {
-			buffer_append(out, byte == '"' ? slice_of("\\\"") : slice_range(text, i, i + 1));
+			buffer_append(out,
+			              byte == '"' ? slice_of("\\\"") : slice_range(text, i, i + 1));
 		}
 	}
 }
@@ -43,6 +44,7 @@ bool cell_read_map(struct decoder *decoder, struct slice cell, map_entry_reader 
 	json_for_each(tag, map)
 		add(decoder, jaeger_read_tag(decoder, tag));
 	json_for_each_member(entry, map)
-		add(decoder, json_to_attribute(decoder, decoder_name(decoder, entry.key), entry.value));
+		add(decoder,
+		    json_to_attribute(decoder, decoder_name(decoder, entry.key), entry.value));
 	return true;
 }

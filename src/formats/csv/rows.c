@@ -68,7 +68,8 @@ static bool starts_cell(struct csv_dialect dialect, struct slice text, size_t at
 {
 	while (at && text.data[at - 1] == ' ')
 		at--;
-	return !at || text.data[at - 1] == dialect.delimiter || text.data[at - 1] == dialect.line_end;
+	return !at || text.data[at - 1] == dialect.delimiter ||
+	       text.data[at - 1] == dialect.line_end;
 }
 
 /* Goes from quote to quote, so text without any costs two searches. */

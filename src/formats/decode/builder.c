@@ -95,9 +95,10 @@ void span_add_attribute(struct decoder *decoder, struct attribute attribute)
 static void take_error_tag(struct decoder *decoder, const struct attribute *tag)
 {
 	struct slice text = attribute_slice(tag);
-	bool is_false = tag->type == VALUE_BOOL  ? !tag->boolean
-	                : tag->type == VALUE_INT ? !tag->integer
-	                                         : slice_is_nocase(text, "false") || slice_is(text, "0");
+	bool is_false = tag->type == VALUE_BOOL ? !tag->boolean
+	                : tag->type == VALUE_INT
+	                        ? !tag->integer
+	                        : slice_is_nocase(text, "false") || slice_is(text, "0");
 	if (is_false || tag->type == VALUE_EMPTY)
 		return;
 	decoder->span.status = SPAN_STATUS_ERROR;
@@ -193,7 +194,8 @@ static int parse_enum(struct slice text, const char *prefix, const char *const *
 	if (text.length > prefix_length && strncasecmp(text.data, prefix, prefix_length) == 0)
 		text = slice_range(text, prefix_length, text.length);
 	for (int i = count - 1; i > 0; i--) {
-		if (slice_is_nocase(text, names[i]) || (text.length == 1 && text.data[0] == '0' + i))
+		if (slice_is_nocase(text, names[i]) ||
+		    (text.length == 1 && text.data[0] == '0' + i))
 			return i;
 	}
 	return 0;

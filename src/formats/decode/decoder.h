@@ -20,9 +20,9 @@ struct decoded {
 	struct span_batch batch;
 	VEC(struct span_half) halves; /* their attributes are in the batch's arena */
 
-	uint64_t understood;    /* records that are trace data, even if they hold no span */
-	uint64_t foreign;       /* records of another kind, such as metrics */
-	char *first_foreign;    /* what that one looks like */
+	uint64_t understood;            /* records that are trace data, even if they hold no span */
+	uint64_t foreign;               /* records of another kind, such as metrics */
+	char *first_foreign;            /* what that one looks like */
 	char *problems[PROBLEMS_SHOWN]; /* each with its position */
 	uint64_t problem_count;
 	char *refusal; /* why the file cannot be read without guessing */

@@ -38,9 +38,8 @@ bool decimal_parse(struct slice text, struct decimal *out)
 			number.exponent += !in_fraction;
 		}
 	}
-	if (!has_digits ||
-	    (at < text.length &&
-	     !parse_exponent(slice_range(text, at, text.length), &number.exponent)))
+	if (!has_digits || (at < text.length &&
+	                    !parse_exponent(slice_range(text, at, text.length), &number.exponent)))
 		return false;
 	*out = (struct decimal){ negative ? -number.digits : number.digits, number.exponent };
 	return true;

@@ -104,7 +104,9 @@ static uint64_t count_byte(const char *data, size_t length, char byte)
 	if (!memchr(data, byte, length))
 		return 0;
 
-	enum { BLOCK = 128 }; /* of a fixed size, so that the compiler uses vectors */
+	enum {
+		BLOCK = 128
+	}; /* of a fixed size, so that the compiler uses vectors */
 	uint64_t count = 0;
 	size_t done = 0;
 	for (; done + BLOCK <= length; done += BLOCK) {

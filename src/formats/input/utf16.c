@@ -5,14 +5,19 @@
 #define PAIR_BYTES 4
 #define REPLACEMENT 0xfffd
 
-enum byte_order { ORDER_UNKNOWN, ORDER_LITTLE, ORDER_BIG };
+enum byte_order {
+	ORDER_UNKNOWN,
+	ORDER_LITTLE,
+	ORDER_BIG
+};
 
 /* Without a mark, the text's start is nearly all ASCII: every other byte is zero. */
 static enum byte_order find_order(struct slice head)
 {
 	if (slice_starts_with(head, "\xff\xfe"))
-		return head.length > 3 && !head.data[2] && !head.data[3] ? ORDER_UNKNOWN /* UTF-32 */
-		                                                         : ORDER_LITTLE;
+		return head.length > 3 && !head.data[2] && !head.data[3]
+		               ? ORDER_UNKNOWN /* UTF-32 */
+		               : ORDER_LITTLE;
 	if (slice_starts_with(head, "\xfe\xff"))
 		return ORDER_BIG;
 

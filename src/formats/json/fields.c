@@ -188,7 +188,9 @@ struct attribute json_to_bytes_attribute(struct decoder *decoder, const struct s
 	ptrdiff_t length = base64_decode(text, bytes);
 	if (length < 0 || json_type(value) != JSON_STRING)
 		return json_to_attribute(decoder, key, value);
-	return (struct attribute){ .key = key, .type = VALUE_BYTES, .length = length, .text = bytes };
+	return (struct attribute){
+		.key = key, .type = VALUE_BYTES, .length = length, .text = bytes
+	};
 }
 
 static int base64_digit(char byte)

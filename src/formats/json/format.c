@@ -12,8 +12,10 @@
 #define QUOTE_MAX_BYTES 200
 
 static const struct json_reader *const readers[] = {
-	&jaeger_trace_reader,      &zipkin_span_reader,
-	&jaeger_span_reader,       &osprofiler_report_reader,
+	&jaeger_trace_reader,
+	&zipkin_span_reader,
+	&jaeger_span_reader,
+	&osprofiler_report_reader,
 	&osprofiler_notification_reader,
 };
 

@@ -18,7 +18,8 @@ struct repair {
 /* Moves past `count` bytes, and writes `instead`, or if that is NULL the bytes themselves. */
 static void pass(struct repair *repair, size_t count, const char *instead)
 {
-	buffer_append(repair->out, instead ? slice_of(instead) : slice_range(repair->rest, 0, count));
+	buffer_append(repair->out,
+	              instead ? slice_of(instead) : slice_range(repair->rest, 0, count));
 	repair->rest = slice_range(repair->rest, count, repair->rest.length);
 }
 
@@ -43,7 +44,8 @@ static void repair_escape(struct repair *repair)
 	struct slice rest = repair->rest;
 	long unit = escaped_unit(rest, 0);
 	if (unit < 0) {
-		bool is_known = rest.length > 1 && rest.data[1] && strchr("\"\\/bfnrt", rest.data[1]);
+		bool is_known =
+			rest.length > 1 && rest.data[1] && strchr("\"\\/bfnrt", rest.data[1]);
 		pass(repair, is_known ? 2 : 1, is_known ? NULL : "\\\\");
 	} else if ((unit & 0xf800) != 0xd800) {
 		pass(repair, ESCAPE_BYTES, NULL);

@@ -151,8 +151,8 @@ static int read_member(struct json_splitter *splitter, enum json_level level, si
  * spans, and their context comes before it. */
 static bool is_envelope(struct json_splitter *splitter, enum json_level level)
 {
-	bool has_context = level == LEVEL_DOCUMENT ||
-	                   (level == LEVEL_SCOPE_SPANS && !splitter->needs_scopes);
+	bool has_context =
+		level == LEVEL_DOCUMENT || (level == LEVEL_SCOPE_SPANS && !splitter->needs_scopes);
 	for (size_t at = 1; json_cursor_token(&splitter->cursor, &at) == '"'; at++) {
 		struct member member;
 		if (read_member(splitter, level, &at, &member))
@@ -207,10 +207,10 @@ static void step_member(struct json_splitter *splitter, enum json_level level)
 		at = 0;
 		reason = json_cursor_pass_value(&splitter->cursor, &at);
 		if (!reason && member.is_context)
-			chunk_set_context(splitter->chunk, &splitter->context,
-			                  level == LEVEL_RESOURCE_SPANS ? RECORD_RESOURCE : RECORD_SCOPE,
-			                  position_of(splitter),
-			                  json_cursor_text(&splitter->cursor, 0, at));
+			chunk_set_context(
+				splitter->chunk, &splitter->context,
+				level == LEVEL_RESOURCE_SPANS ? RECORD_RESOURCE : RECORD_SCOPE,
+				position_of(splitter), json_cursor_text(&splitter->cursor, 0, at));
 		skip(splitter, at);
 	}
 	if (reason)
@@ -247,7 +247,8 @@ static void step_between_documents(struct json_splitter *splitter)
 		skip(splitter, 1);
 	} else if (at_document(splitter)) {
 		json_cursor_begin_document(&splitter->cursor);
-		step_value(splitter, LEVEL_DOCUMENT, stream_peek(splitter->cursor.stream, 1).data[0]);
+		step_value(splitter, LEVEL_DOCUMENT,
+		           stream_peek(splitter->cursor.stream, 1).data[0]);
 	} else if (slice_starts_with(stream_peek(splitter->cursor.stream, 1), byte_order_mark)) {
 		skip(splitter, strlen(byte_order_mark));
 	} else {

@@ -1,8 +1,9 @@
-/* A read-only view of parsed JSON, straight onto simdjson's tape, so that walking it costs no calls.
+/* A read-only view of parsed JSON, straight onto simdjson's tape, so that walking it costs no
+ * calls.
  *
  * The tape has a 64-bit word per token, with its type in the top byte. The rest of a string's word
- * is the offset of its 32-bit length and its bytes; the low half of an opening bracket's word is the
- * index after the closing one; a number's value is in the next word.
+ * is the offset of its 32-bit length and its bytes; the low half of an opening bracket's word is
+ * the index after the closing one; a number's value is in the next word.
  *
  * Every function takes a value of any type: what is missing or of another type is null or empty. */
 #pragma once
@@ -103,7 +104,8 @@ static inline struct json json_first(struct json container, enum json_type type)
 
 static inline struct json_member json_member_at(struct json key)
 {
-	struct json_member member = { json_text(key), { key.tape, key.word ? key.word + 1 : NULL } };
+	struct json_member member = { json_text(key),
+		                      { key.tape, key.word ? key.word + 1 : NULL } };
 	return member;
 }
 
@@ -118,8 +120,7 @@ static inline struct json_member json_member_at(struct json key)
 
 static inline struct json json_get(struct json object, const char *key)
 {
-	json_for_each_member(member, object)
-	{
+	json_for_each_member(member, object) {
 		if (slice_is(member.key, key))
 			return member.value;
 	}

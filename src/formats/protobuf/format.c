@@ -5,7 +5,12 @@
 #include "formats/bounds.h"
 #include "formats/readers/otlp_protobuf.h"
 
-enum depth { IN_TRACES_DATA, IN_RESOURCE_SPANS, IN_SCOPE_SPANS, DEPTH_COUNT };
+enum depth {
+	IN_TRACES_DATA,
+	IN_RESOURCE_SPANS,
+	IN_SCOPE_SPANS,
+	DEPTH_COUNT
+};
 
 struct protobuf_splitter {
 	enum depth depth;
@@ -48,12 +53,13 @@ static bool step_content(struct protobuf_splitter *splitter, struct stream *stre
 	};
 	enum depth depth = splitter->depth;
 	struct position position = stream_position(stream);
-	bool is_item = depth == IN_TRACES_DATA ? tag == TAG_RESOURCE_SPANS
-	                                       : tag == TAG_GROUP_ITEM || tag == TAG_GROUP_LEGACY_ITEM;
+	bool is_item = depth == IN_TRACES_DATA
+	                       ? tag == TAG_RESOURCE_SPANS
+	                       : tag == TAG_GROUP_ITEM || tag == TAG_GROUP_LEGACY_ITEM;
 	if (is_item && depth != IN_SCOPE_SPANS && should_enter(stream, length)) {
 		splitter->ends[++splitter->depth] = position.byte + length;
-		chunk_set_context(chunk, &splitter->context, context_roles[splitter->depth], position,
-		                  slice_of(""));
+		chunk_set_context(chunk, &splitter->context, context_roles[splitter->depth],
+		                  position, slice_of(""));
 		return true;
 	}
 
@@ -68,7 +74,8 @@ static bool step_content(struct protobuf_splitter *splitter, struct stream *stre
 	if (is_item)
 		chunk_add(chunk, item_roles[depth], position, content);
 	else if (tag == TAG_GROUP_CONTEXT)
-		chunk_set_context(chunk, &splitter->context, context_roles[depth], position, content);
+		chunk_set_context(chunk, &splitter->context, context_roles[depth], position,
+		                  content);
 	stream_skip(stream, length);
 	return true;
 }
@@ -90,7 +97,8 @@ static bool step(struct protobuf_splitter *splitter, struct stream *stream, stru
 	if (!has_header && window.length < WIRE_HEADER_MAX_BYTES)
 		return stop_at_cut(stream);
 	size_t header_length = window.length - rest.length;
-	if (!has_header || header_length > room || wire_content_length(&field) > room - header_length)
+	if (!has_header || header_length > room ||
+	    wire_content_length(&field) > room - header_length)
 		return stop(stream, "the rest of the file is not valid protobuf");
 	stream_skip(stream, header_length);
 	return step_content(splitter, stream, chunk, field.tag, wire_content_length(&field));
@@ -128,7 +136,8 @@ static bool looks_like_traces_data(struct slice head)
 				return true;
 			if (field.tag != TAG_GROUP_CONTEXT && field.tag != TAG_GROUP_SCHEMA_URL)
 				return false;
-			/* A resource that outlasts the head shows the same tag in its attributes. */
+			/* A resource that outlasts the head shows the same tag in its attributes.
+			 */
 			if (field.bytes.length < field.value)
 				return memchr(field.bytes.data, TAG_GROUP_ITEM, field.bytes.length);
 		}

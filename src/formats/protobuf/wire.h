@@ -5,7 +5,12 @@
 
 #include "base/slice.h"
 
-enum wire_type { WIRE_VARINT = 0, WIRE_FIXED64 = 1, WIRE_BYTES = 2, WIRE_FIXED32 = 5 };
+enum wire_type {
+	WIRE_VARINT = 0,
+	WIRE_FIXED64 = 1,
+	WIRE_BYTES = 2,
+	WIRE_FIXED32 = 5
+};
 
 #define WIRE_TAG(number, type) ((number) << 3 | (type))
 #define WIRE_HEADER_MAX_BYTES 20
@@ -20,7 +25,8 @@ struct wire_field {
  * cut off. */
 bool wire_take_header(struct slice *rest, struct wire_field *field);
 
-/* Takes a whole field off `rest`. False at the end, where `rest` is empty unless it is malformed. */
+/* Takes a whole field off `rest`. False at the end, where `rest` is empty unless it is malformed.
+ */
 bool wire_take_field(struct slice *rest, struct wire_field *field);
 
 static inline uint64_t wire_content_length(const struct wire_field *field)

@@ -57,7 +57,8 @@ static const struct resource *stand_in_process(struct decoder *decoder, struct j
                                                struct slice id)
 {
 	if (!trace->has_warned)
-		decoder_warn(decoder, "trace %s lacks some of its processes, whose services are unknown",
+		decoder_warn(decoder,
+		             "trace %s lacks some of its processes, whose services are unknown",
 		             trace_id_text(decoder->span.trace, false).text);
 	trace->has_warned = true;
 

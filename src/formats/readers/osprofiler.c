@@ -66,7 +66,8 @@ static void read_details(struct decoder *decoder, struct json info)
 		else if (json_type(member.value) != JSON_OBJECT)
 			add_detail(decoder, decoder_name(decoder, member.key), member.value);
 		json_for_each_member(field, member.value)
-			add_detail(decoder, key_within(decoder, member.key, field.key), field.value);
+			add_detail(decoder, key_within(decoder, member.key, field.key),
+			           field.value);
 	}
 	read_failure(decoder, info);
 }
@@ -79,7 +80,8 @@ static void read_resource(struct decoder *decoder, struct json source, struct js
 	struct json service = json_get(source, "service");
 	add_detail(decoder, SYMBOL("host.name"), host);
 	add_detail(decoder, SYMBOL("osprofiler.service"), service);
-	const struct symbol *name = decoder_name(decoder, project.length ? project : json_text(service));
+	const struct symbol *name =
+		decoder_name(decoder, project.length ? project : json_text(service));
 	decoder->span.resource = resource_finish(decoder, mark, name);
 }
 
@@ -194,7 +196,8 @@ static void decode_notification(struct decoder *decoder, struct json object)
 	begin_from_notification(decoder, object);
 	span_set_times(decoder, time_of(object), TIME_ABSENT);
 	if (span_complete(decoder))
-		vec_push(&decoder->out->halves, (struct span_half){ decoder->span, is_stop(object) });
+		vec_push(&decoder->out->halves,
+		         (struct span_half){ decoder->span, is_stop(object) });
 }
 
 const struct json_reader osprofiler_report_reader = { recognise_report, decode_report };

@@ -10,7 +10,8 @@ void otlp_span_begin(struct decoder *decoder)
 
 void otlp_span_finish(struct decoder *decoder, int64_t start_ns, int64_t end_ns)
 {
-	span_set_times(decoder, start_ns == TIME_ABSENT ? 0 : start_ns, end_ns ? end_ns : TIME_ABSENT);
+	span_set_times(decoder, start_ns == TIME_ABSENT ? 0 : start_ns,
+	               end_ns ? end_ns : TIME_ABSENT);
 	span_finish(decoder);
 }
 

@@ -219,7 +219,8 @@ void otlp_json_decode(struct decoder *decoder, enum record_role role, struct jso
 {
 	switch (role) {
 	case RECORD_RESOURCE_SPANS:
-		read_group(decoder, part, LEVEL_RESOURCE_SPANS, RECORD_RESOURCE, RECORD_SCOPE_SPANS);
+		read_group(decoder, part, LEVEL_RESOURCE_SPANS, RECORD_RESOURCE,
+		           RECORD_SCOPE_SPANS);
 		break;
 	case RECORD_RESOURCE:
 		read_resource(decoder, part);

@@ -79,9 +79,9 @@ static struct attribute read_list(struct decoder *decoder, const struct symbol *
 	for (struct wire_field field; next_field(decoder, &message, &field);) {
 		if (field.tag != TAG_LIST_ITEM)
 			continue;
-		struct attribute member = type == VALUE_MAP
-		                                  ? read_pair(decoder, field.bytes, depth + 1)
-		                                  : read_value(decoder, NULL, field.bytes, depth + 1);
+		struct attribute member =
+			type == VALUE_MAP ? read_pair(decoder, field.bytes, depth + 1)
+					  : read_value(decoder, NULL, field.bytes, depth + 1);
 		vec_push(&decoder->attributes, member);
 	}
 	return attributes_take_as(decoder, mark, key, type);
@@ -95,7 +95,8 @@ static struct attribute read_value(struct decoder *decoder, const struct symbol 
 	for (struct wire_field field; next_field(decoder, &message, &field);) {
 		switch (field.tag) {
 		case TAG_VALUE_STRING:
-			value = attribute_string(arena, key, decoder_check_text(decoder, field.bytes));
+			value = attribute_string(arena, key,
+			                         decoder_check_text(decoder, field.bytes));
 			break;
 		case TAG_VALUE_BOOL:
 			value = attribute_bool(key, field.value);

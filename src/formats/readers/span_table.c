@@ -176,8 +176,8 @@ static void read_attributes(struct table_reader *reader)
 		const struct column *column = &reader->layout->columns.items[i];
 		struct slice cell = reader->row.cells.items[i];
 		if (column->is_attribute && cell.length)
-			span_add_tag(decoder,
-			             attribute_string(decoder_arena(decoder), column->header, cell));
+			span_add_tag(decoder, attribute_string(decoder_arena(decoder),
+			                                       column->header, cell));
 	}
 	read_map(reader, FIELD_ATTRIBUTES, span_add_tag);
 }
@@ -203,8 +203,10 @@ static void read_span(struct table_reader *reader, bool may_be_cut)
 /* Where files were joined, each brought its header along. */
 static bool repeats_header(const struct table_reader *reader)
 {
-	return slice_equals(cell_of(reader, FIELD_SPAN), symbol_slice(header_of(reader, FIELD_SPAN))) &&
-	       slice_equals(cell_of(reader, FIELD_START), symbol_slice(header_of(reader, FIELD_START)));
+	return slice_equals(cell_of(reader, FIELD_SPAN),
+	                    symbol_slice(header_of(reader, FIELD_SPAN))) &&
+	       slice_equals(cell_of(reader, FIELD_START),
+	                    symbol_slice(header_of(reader, FIELD_START)));
 }
 
 /* Spreadsheets add empty cells at the end of a row, and some writers leave them out. */

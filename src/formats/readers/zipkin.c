@@ -45,7 +45,8 @@ static void read_tags(struct decoder *decoder, struct json tags)
 static void read_annotations(struct decoder *decoder, struct json annotations)
 {
 	json_for_each(annotation, annotations) {
-		span_add_event(decoder, json_to_time_ns(json_get(annotation, "timestamp"), NS_PER_US),
+		span_add_event(decoder,
+		               json_to_time_ns(json_get(annotation, "timestamp"), NS_PER_US),
 		               json_text(json_get(annotation, "value")), (struct attributes){ 0 });
 	}
 }
