@@ -54,7 +54,7 @@ static void explain_no_traces(const struct reading *reading, const struct tally 
 	else if (reading->fault)
 		error_set(why, 0, "no span could be read: %s", reading->reason);
 	else
-		error_set(why, 0, "not a trace file: it holds no spans");
+		error_set(why, 0, "the file holds no spans");
 }
 
 static void warn_of_losses(const struct reading *reading, const struct tally *tally,

@@ -7,6 +7,7 @@
 #define EPOCH_MIN_NS INT64_C(100000000000000000) /* 1973 */
 
 const char cell_unit_unknown[] = "its unit is unknown";
+const char cell_order_unknown[] = "day and month could be either way round";
 
 bool cell_is_missing(struct slice cell)
 {
@@ -97,29 +98,9 @@ int64_t cell_epoch_unit_ns(struct slice cell, enum comma comma)
 	return parse_number(cell, comma, &amount) ? epoch_unit_ns(amount) : 0;
 }
 
-/* 01/02/2024 and its like. */
-static bool is_date_with_year_last(struct slice cell)
+static int64_t instant_from_number(const struct table_layout *layout, enum field field,
+                                   struct decimal amount, const char **doubt)
 {
-	size_t digits = 0;
-	while (digits < cell.length && isdigit((unsigned char)cell.data[digits]))
-		digits++;
-	return digits && digits <= 2 && cell.length >= strlen("1/2/24") && cell.data[digits] &&
-	       strchr("/.-", cell.data[digits]);
-}
-
-static int64_t parse_instant(const struct table_layout *layout, enum field field, struct slice cell,
-                             const char **doubt)
-{
-	struct decimal amount;
-	int64_t ns = 0;
-	if (timestamp_parse(cell, &ns))
-		return ns;
-	if (!parse_number(cell, layout->comma, &amount)) {
-		if (is_date_with_year_last(cell))
-			*doubt = "day and month could be either way round; write dates year first";
-		return TIME_INVALID;
-	}
-
 	int64_t unit_ns = layout->unit_ns[field] ? layout->unit_ns[field] : epoch_unit_ns(amount);
 	if (!unit_ns && amount.digits)
 		*doubt = cell_unit_unknown;
@@ -129,6 +110,24 @@ static int64_t parse_instant(const struct table_layout *layout, enum field field
 	if (amount.exponent > 0 && decimal_to_ns(step, unit_ns) > 1000 * NS_PER_S)
 		*doubt = "it was rounded, as spreadsheets do to long numbers; export it as text";
 	return decimal_to_ns(amount, unit_ns);
+}
+
+static int64_t parse_instant(const struct table_layout *layout, enum field field, struct slice cell,
+                             const char **doubt)
+{
+	struct decimal amount;
+	if (decimal_parse(cell, &amount) && !amount.exponent)
+		return instant_from_number(layout, field, amount, doubt);
+
+	/* Before other numbers, since 1.3.2024 could pass for one. */
+	int64_t ns = 0;
+	if (date_parse(cell, layout->date_order, &ns))
+		return ns;
+	if (date_parse(cell, DATE_DAY_FIRST, &ns))
+		*doubt = cell_order_unknown;
+	else if (parse_number(cell, layout->comma, &amount))
+		return instant_from_number(layout, field, amount, doubt);
+	return TIME_INVALID;
 }
 
 static int64_t parse_duration(const struct table_layout *layout, struct slice cell,
@@ -150,8 +149,8 @@ int64_t cell_to_ns(const struct table_layout *layout, enum field field, struct s
 {
 	if (cell_is_missing(cell))
 		return TIME_ABSENT;
-	if (!layout->comma && memchr(cell.data, ',', cell.length) && !cell_comma(cell) &&
-	    cell.length < strlen("2024-01-02"))
+	if (!layout->comma && cell.length < strlen("2024-01-02") &&
+	    memchr(cell.data, ',', cell.length) && !cell_comma(cell))
 		*doubt = "its comma could mark decimals or thousands; write it without one";
 	return field == FIELD_DURATION ? parse_duration(layout, cell, doubt)
 	                               : parse_instant(layout, field, cell, doubt);

@@ -16,5 +16,5 @@ int64_t cell_epoch_unit_ns(struct slice cell, enum comma comma);
  * *doubt says what is unclear. */
 int64_t cell_to_ns(const struct table_layout *layout, enum field field, struct slice cell,
                    const char **doubt);
-/* The one doubt that a flag can settle. */
-extern const char cell_unit_unknown[];
+/* The doubts that a flag can settle. */
+extern const char cell_unit_unknown[], cell_order_unknown[];

@@ -54,6 +54,7 @@ struct mapping {
 	enum field field;
 	struct slice header;
 	int64_t unit_ns;
+	enum date_order date_order;
 };
 
 const char *field_name(enum field field)
@@ -85,6 +86,13 @@ static int64_t unit_named(struct slice name)
 		}
 	}
 	return 0;
+}
+
+static enum date_order date_order_named(struct slice name)
+{
+	if (slice_is(name, "dmy"))
+		return DATE_DAY_FIRST;
+	return slice_is(name, "mdy") ? DATE_MONTH_FIRST : DATE_ORDER_UNKNOWN;
 }
 
 /* What may follow the name of a time: "unixnano", "inms", "utc", or nothing. */
@@ -157,9 +165,12 @@ static bool parse_mapping(const char *text, struct mapping *out)
 		out->field++;
 
 	const char *colon = memrchr(out->header.data, ':', out->header.length);
-	if (colon && is_time(out->field))
-		out->unit_ns = unit_named(slice_of(plain_name(slice_of(colon + 1)).text));
-	if (out->unit_ns)
+	if (colon && is_time(out->field)) {
+		struct plain_name unit = plain_name(slice_of(colon + 1));
+		out->unit_ns = unit_named(slice_of(unit.text));
+		out->date_order = date_order_named(slice_of(unit.text));
+	}
+	if (colon && (out->unit_ns || out->date_order))
 		out->header.length = colon - out->header.data;
 	return out->field < FIELD_COUNT && out->header.length;
 }
@@ -214,6 +225,8 @@ static void apply_mapping(struct table_layout *layout, const char *text,
 	    rank_header(mapping.field, slice_of(names[column].text), &mapping.unit_ns) == NO_MATCH)
 		mapping.unit_ns =
 			unit_in_last_word(symbol_slice(layout->columns.items[column].header));
+	if (mapping.date_order)
+		layout->date_order = mapping.date_order;
 	assign(layout, mapping.field, column, mapping.unit_ns);
 }
 

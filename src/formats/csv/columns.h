@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/symbol.h"
+#include "formats/csv/dates.h"
 #include "formats/csv/rows.h"
 #include "formats/read.h"
 
@@ -47,6 +48,8 @@ struct table_layout {
 	int64_t unit_ns[FIELD_COUNT];  /* of times; 0 if each value must show it */
 	bool duration_unit_is_assumed;
 	enum comma comma;
+	enum date_order date_order;
+	bool spans_count_from_zero; /* so 0 is an id, and does not stand for none */
 };
 
 /* Fills in the columns, and the units that their names give. Returns how many fields it found. */

@@ -93,23 +93,30 @@ static struct slice find_header(struct survey *survey, struct slice *rest, struc
 	return (struct slice){ 0 };
 }
 
-/* Learns from the first rows what a comma is, and then returns the unit of their starts. */
+static void learn_from_time(struct table_layout *layout, struct slice cell)
+{
+	int64_t ns = 0;
+	if (!layout->date_order)
+		layout->date_order = date_order_shown(cell);
+	if (!layout->comma && cell.length && !date_parse(cell, DATE_DAY_FIRST, &ns))
+		layout->comma = cell_comma(cell);
+}
+
+/* Learns from the first rows how the table spells things, and returns the unit of their starts. */
 static int64_t survey_rows(struct survey *survey, struct slice rows)
 {
 	struct table_layout *layout = survey->layout;
+	const struct csv_row *row = &survey->row;
 	struct slice first_start = slice_of("");
-	while (rows.length && !layout->comma) {
+	while (rows.length) {
 		csv_take_row(layout->dialect, &rows, &survey->row, &survey->arena);
-		if (survey->row.cells.count < layout->columns.count)
+		if (row->cells.count < layout->columns.count)
 			continue;
-		for (enum field field = FIELD_START; field <= FIELD_DURATION; field++) {
-			int64_t ns = 0;
-			struct slice cell = table_cell(layout, &survey->row, field);
-			if (!layout->comma && cell.length && !timestamp_parse(cell, &ns))
-				layout->comma = cell_comma(cell);
-		}
+		for (enum field field = FIELD_START; field <= FIELD_DURATION; field++)
+			learn_from_time(layout, table_cell(layout, row, field));
+		layout->spans_count_from_zero |= slice_is(table_cell(layout, row, FIELD_SPAN), "0");
 		if (!cell_epoch_unit_ns(first_start, layout->comma))
-			first_start = table_cell(layout, &survey->row, FIELD_START);
+			first_start = table_cell(layout, row, FIELD_START);
 	}
 	return cell_epoch_unit_ns(first_start, layout->comma);
 }

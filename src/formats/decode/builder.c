@@ -190,6 +190,7 @@ void span_finish(struct decoder *decoder)
 /* The index of the name, or the number itself; 0 if it is neither. */
 static int parse_enum(struct slice text, const char *prefix, const char *const *names, int count)
 {
+	text = slice_trim(text);
 	size_t prefix_length = strlen(prefix);
 	if (text.length > prefix_length && strncasecmp(text.data, prefix, prefix_length) == 0)
 		text = slice_range(text, prefix_length, text.length);

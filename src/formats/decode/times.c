@@ -3,6 +3,7 @@
 #include "base/memory.h"
 
 #define EXPONENT_MAX 400
+#define UINT64_DIGITS 19
 #define DIGITS_LIMIT ((__int128)1000000000000 * 100000000000)
 
 static bool parse_exponent(struct slice text, int *exponent)
@@ -15,8 +16,27 @@ static bool parse_exponent(struct slice text, int *exponent)
 	return true;
 }
 
+/* Nearly every time is one, and needs no wide arithmetic. */
+static bool parse_plain_integer(struct slice text, struct decimal *out)
+{
+	if (!text.length || text.length > UINT64_DIGITS)
+		return false;
+	uint64_t value = 0;
+	for (size_t i = 0; i < text.length; i++) {
+		unsigned digit = text.data[i] - '0';
+		if (digit > 9)
+			return false;
+		value = value * 10 + digit;
+	}
+	*out = (struct decimal){ value, 0 };
+	return true;
+}
+
 bool decimal_parse(struct slice text, struct decimal *out)
 {
+	if (parse_plain_integer(text, out))
+		return true;
+
 	bool negative = text.length && text.data[0] == '-';
 	size_t at = negative || (text.length && text.data[0] == '+');
 	struct decimal number = { 0 };

@@ -150,6 +150,9 @@ struct attribute json_to_int_attribute(struct decoder *decoder, const struct sym
 	int64_t integer = 0;
 	if (slice_to_int(json_text(value), &integer))
 		return attribute_int(key, integer);
+	double real = json_type(value) == JSON_DOUBLE ? json_double(value) : NAN;
+	if (real == trunc(real) && fabs(real) < 0x1p63)
+		return attribute_int(key, (int64_t)real);
 	return json_to_attribute(decoder, key, value);
 }
 

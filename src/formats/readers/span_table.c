@@ -45,17 +45,28 @@ static struct slice id_of(const struct table_reader *reader, enum field field)
 	return slice_starts_with(id, "0x") ? slice_range(id, 2, id.length) : id;
 }
 
+static uint64_t span_id_of(const struct table_reader *reader, enum field field)
+{
+	struct slice id = id_of(reader, field);
+	if (reader->layout->spans_count_from_zero && slice_is(id, "0"))
+		return SYMBOL("0")->hash;
+	return span_id_parse(id);
+}
+
 static void read_ids(struct table_reader *reader)
 {
 	struct span *span = &reader->decoder->span;
 	struct slice trace = id_of(reader, FIELD_TRACE);
-	struct slice parent = id_of(reader, FIELD_PARENT);
 	span_set_trace(reader->decoder, trace);
 	if (slice_is(trace, "0")) /* where traces are simply numbered */
 		span->trace.low = SYMBOL("0")->hash;
-	span->id = span_id_parse(id_of(reader, FIELD_SPAN));
-	if (!slice_is_nocase(parent, "root") && !slice_is(parent, "-1"))
-		span->parent_id = span_id_parse(parent);
+	span->id = span_id_of(reader, FIELD_SPAN);
+
+	struct slice parent = cell_of(reader, FIELD_PARENT);
+	bool is_root = slice_is_nocase(parent, "root") || slice_is(parent, "-1") ||
+	               (slice_is(parent, "0") && span->id == SYMBOL("0")->hash);
+	if (!is_root)
+		span->parent_id = span_id_of(reader, FIELD_PARENT);
 }
 
 /* Returns false, having said why, if the cell is no time. */
@@ -75,6 +86,10 @@ static bool read_time(struct table_reader *reader, enum field field, bool may_be
 		decoder_refuse(reader->decoder,
 		               "%s is \"%.*s\", but %s; give it with --column %s=%s:UNIT "
 		               "(ns, us, ms or s)",
+		               header, SLICE_ARGS(cell), doubt, field_name(field), header);
+	else if (doubt == cell_order_unknown)
+		decoder_refuse(reader->decoder,
+		               "%s is \"%.*s\", but %s; say which with --column %s=%s:dmy or :mdy",
 		               header, SLICE_ARGS(cell), doubt, field_name(field), header);
 	else if (doubt)
 		decoder_refuse(reader->decoder, "%s is \"%.*s\", but %s", header, SLICE_ARGS(cell),
@@ -226,6 +241,19 @@ static bool fits_header(const struct table_reader *reader, bool may_be_cut)
 	return true;
 }
 
+static void warn_of_misfit(struct table_reader *reader, bool may_be_cut)
+{
+	const struct csv_row *row = &reader->row;
+	if (row->line_count > 1)
+		decoder_warn(reader->decoder,
+		             "skipped %zu lines that a quote joins into a row of the wrong width",
+		             row->line_count);
+	else
+		decoder_warn(reader->decoder, "skipped a row that %shas %zu cell%s for %zu columns",
+		             may_be_cut ? "is cut off: it " : "", row->cells.count,
+		             plural(row->cells.count), reader->layout->columns.count);
+}
+
 static void read_row(struct table_reader *reader, bool may_be_cut)
 {
 	const struct csv_row *row = &reader->row;
@@ -236,9 +264,10 @@ static void read_row(struct table_reader *reader, bool may_be_cut)
 		             "skipped the last %zu line%s: the file is cut off, or lacks a quote",
 		             row->line_count, plural(row->line_count));
 	else if (!fits_header(reader, may_be_cut))
-		decoder_warn(reader->decoder, "skipped a row that %shas %zu cell%s for %zu columns",
-		             may_be_cut ? "is cut off: it " : "", row->cells.count,
-		             plural(row->cells.count), reader->layout->columns.count);
+		warn_of_misfit(reader, may_be_cut);
+	else if (!cell_of(reader, FIELD_SPAN).length && !cell_of(reader, FIELD_START).length)
+		decoder_warn(reader->decoder,
+		             "skipped a row that has neither a span id nor a start");
 	else
 		read_span(reader, may_be_cut);
 }

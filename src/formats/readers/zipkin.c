@@ -3,8 +3,17 @@
 
 static void push_if_present(struct decoder *decoder, const struct symbol *key, struct json value)
 {
-	if (json_text(value).length || json_type(value) == JSON_INT) {
+	if (json_text(value).length) {
 		struct attribute attribute = json_to_attribute(decoder, key, value);
+		vec_push(&decoder->attributes, attribute);
+	}
+}
+
+static void push_port(struct decoder *decoder, const struct symbol *key, struct json endpoint)
+{
+	struct json port = json_get(endpoint, "port");
+	if (!json_is_null(port)) {
+		struct attribute attribute = json_to_int_attribute(decoder, key, port);
 		vec_push(&decoder->attributes, attribute);
 	}
 }
@@ -19,7 +28,7 @@ static void read_local_endpoint(struct decoder *decoder, struct json endpoint)
 {
 	size_t mark = resource_begin(decoder);
 	push_if_present(decoder, SYMBOL("host.ip"), address_of(endpoint));
-	push_if_present(decoder, SYMBOL("network.local.port"), json_get(endpoint, "port"));
+	push_port(decoder, SYMBOL("network.local.port"), endpoint);
 	struct slice service = json_text(json_get(endpoint, "serviceName"));
 	decoder->span.resource = resource_finish(decoder, mark, decoder_name(decoder, service));
 }
@@ -28,7 +37,7 @@ static void read_remote_endpoint(struct decoder *decoder, struct json endpoint)
 {
 	push_if_present(decoder, SYMBOL("service.peer.name"), json_get(endpoint, "serviceName"));
 	push_if_present(decoder, SYMBOL("network.peer.address"), address_of(endpoint));
-	push_if_present(decoder, SYMBOL("network.peer.port"), json_get(endpoint, "port"));
+	push_port(decoder, SYMBOL("network.peer.port"), endpoint);
 }
 
 static void read_tags(struct decoder *decoder, struct json tags)
