@@ -21,6 +21,15 @@ void repairs_note(struct repairs *repairs, enum repair_kind kind, const struct s
 		repairs->kinds[kind].first = *span;
 }
 
+void repairs_add(struct repairs *repairs, const struct repairs *later)
+{
+	for (size_t kind = 0; kind < REPAIR_KIND_COUNT; kind++) {
+		if (!repairs->kinds[kind].count)
+			repairs->kinds[kind].first = later->kinds[kind].first;
+		repairs->kinds[kind].count += later->kinds[kind].count;
+	}
+}
+
 void repairs_warn(const struct repairs *repairs, struct warnings *warnings)
 {
 	for (size_t kind = 0; kind < REPAIR_KIND_COUNT; kind++) {

@@ -24,4 +24,5 @@ struct repairs {
 };
 
 void repairs_note(struct repairs *repairs, enum repair_kind kind, const struct span *span);
+void repairs_add(struct repairs *repairs, const struct repairs *later);
 void repairs_warn(const struct repairs *repairs, struct warnings *warnings);

@@ -44,6 +44,14 @@ static bool names_service(const struct attribute *attribute)
 	return attribute->key == SYMBOL("service.name");
 }
 
+static int compare_attributes(const void *left, const void *right)
+{
+	const struct attribute *a = left;
+	const struct attribute *b = right;
+	int order = strcmp(a->key->text, b->key->text);
+	return order ? order : COMPARE(attribute_hash(a), attribute_hash(b));
+}
+
 static const struct resource *add_locked(const struct symbol *service, struct attributes attributes,
                                          uint64_t hash)
 {
@@ -53,6 +61,8 @@ static const struct resource *add_locked(const struct symbol *service, struct at
 		if (!names_service(&attributes.items[i]))
 			kept[count++] = attributes.items[i];
 	}
+	/* Else their order would be that of whichever thread came first. */
+	array_sort(kept, count, sizeof(*kept), compare_attributes);
 
 	struct resource *resource = ARENA_NEW(&table.arena, struct resource, 1);
 	resource->service = service;

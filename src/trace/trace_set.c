@@ -1,14 +1,27 @@
 #include "trace/trace_set.h"
 
+#include "base/workers.h"
 #include "trace/calls.h"
 #include "trace/forest.h"
 #include "trace/sampling.h"
+
+/* Fewer are assembled sooner than a thread starts. */
+#define WORKER_MIN_RECORDS 4096
 
 /* The records of all batches, sorted by trace. */
 struct sorted_records {
 	struct span **records;
 	VEC(size_t) ends;   /* per trace, where its records end */
 	struct map numbers; /* from trace id to its place in `ends` */
+};
+
+/* The run of traces that one worker builds. */
+struct share {
+	const struct sorted_records *sorted;
+	struct trace *traces; /* of the whole set */
+	size_t first, end;
+	struct arena arena;
+	struct repairs repairs;
 };
 
 void span_batch_free(struct span_batch *batch)
@@ -66,27 +79,53 @@ static void mend_times(struct span *span, struct repairs *repairs)
 		repairs_note(repairs, REPAIR_UNFINISHED, span);
 }
 
-static void build_traces(struct trace_set *set, const struct sorted_records *sorted,
-                         struct repairs *repairs)
+static void build_share(void *context, size_t worker)
 {
+	struct share *share = (struct share *)context + worker;
+	const size_t *ends = share->sorted->ends.items;
 	struct records records = { 0 };
 	struct forest forest = { 0 };
-	size_t next = 0;
-	vec_for_each(end, &sorted->ends) {
+	for (size_t number = share->first; number < share->end; number++) {
 		records.spans.count = 0;
-		for (; next < *end; next++)
-			vec_push(&records.spans, sorted->records[next]);
-		records_merge(&records, &set->arena, repairs);
+		for (size_t i = number ? ends[number - 1] : 0; i < ends[number]; i++)
+			vec_push(&records.spans, share->sorted->records[i]);
+		records_merge(&records, &share->arena, &share->repairs);
 		vec_for_each(span, &records.spans)
-			mend_times(*span, repairs);
+			mend_times(*span, &share->repairs);
 
-		struct trace trace = forest_build(&forest, &records, &set->arena, repairs);
-		calls_classify(&trace);
-		trace.weight = sampling_weight(&trace);
-		vec_push(&set->traces, trace);
+		struct trace *trace = &share->traces[number];
+		*trace = forest_build(&forest, &records, &share->arena, &share->repairs);
+		calls_classify(trace);
+		trace->weight = sampling_weight(trace);
 	}
 	records_free(&records);
 	forest_free(&forest);
+}
+
+/* Shares have about equally many records, and are joined in order, so their number never shows. */
+static void build_traces(struct trace_set *set, const struct sorted_records *sorted,
+                         struct repairs *repairs)
+{
+	vec_reserve(&set->traces, sorted->ends.count);
+	set->traces.count = sorted->ends.count;
+
+	size_t count = MIN(workers_count(), 1 + set->record_count / WORKER_MIN_RECORDS);
+	struct share *shares = NEW(struct share, count);
+	for (size_t i = 0, next = 0; i < count; i++) {
+		shares[i] = (struct share){ .sorted = sorted,
+			                    .traces = set->traces.items,
+			                    .first = next };
+		size_t last_record = set->record_count * (i + 1) / count;
+		while (next < sorted->ends.count && sorted->ends.items[next] <= last_record)
+			next++;
+		shares[i].end = next;
+	}
+	workers_run(count, build_share, shares);
+	for (size_t i = 0; i < count; i++) {
+		arena_adopt(&set->arena, &shares[i].arena);
+		repairs_add(repairs, &shares[i].repairs);
+	}
+	free(shares);
 }
 
 static void find_shortened_ids(const struct trace_set *set, const struct sorted_records *sorted,
