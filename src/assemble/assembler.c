@@ -18,6 +18,7 @@ struct assembler {
 	uint64_t round;
 	uint64_t first_sound_round; /* before it, a new request may have had events refused */
 	int64_t now_ns, swept_ns, settled_ns;
+	int64_t longest_ns; /* of the requests that were answered */
 	struct map scratch;
 };
 
@@ -143,6 +144,8 @@ static void close_request(struct assembler *assembler, size_t index)
 {
 	struct request *request = &assembler->requests.items[index];
 	conclude(assembler, request);
+	assembler->longest_ns =
+		MAX(assembler->longest_ns, request->answered_ns - request->start_ns);
 	assembler->open_bytes -= request->bytes;
 	request_cut(request);
 	map_remove(&assembler->by_trace, request->trace.high, request->trace.low);
@@ -150,6 +153,14 @@ static void close_request(struct assembler *assembler, size_t index)
 	*request = assembler->requests.items[--assembler->requests.count];
 	if (index < assembler->requests.count)
 		map_set(&assembler->by_trace, request->trace.high, request->trace.low, index);
+}
+
+/* One request that hangs must not stall the caller, but slow ones are waited for where they are
+ * the custom. */
+static bool is_awaited(const struct assembler *assembler, const struct request *request)
+{
+	int64_t patience_ns = MAX(ASSEMBLER_PATIENCE_NS, 2 * assembler->longest_ns);
+	return !request->is_cut && assembler->now_ns - request->start_ns < patience_ns;
 }
 
 static void sweep(struct assembler *assembler)
@@ -161,8 +172,7 @@ static void sweep(struct assembler *assembler)
 		request->heard_ns = request->heard_ns ?: assembler->now_ns;
 		if (is_over(assembler, request))
 			close_request(assembler, i);
-		else if (!request->is_cut &&
-		         assembler->now_ns - request->start_ns < ASSEMBLER_PATIENCE_NS)
+		else if (is_awaited(assembler, request))
 			settled_ns = MIN(settled_ns, request->start_ns);
 	}
 	assembler->settled_ns = MAX(assembler->settled_ns, settled_ns);

@@ -13,7 +13,7 @@
 
 #define ASSEMBLER_QUIET_NS (50 * NS_PER_MS)    /* how long a complete request waits for more */
 #define ASSEMBLER_AFTERMATH_NS (2 * NS_PER_S)  /* how long work may go on after the answer */
-#define ASSEMBLER_PATIENCE_NS (5 * NS_PER_S)   /* how long an open request holds up `settled_ns` */
+#define ASSEMBLER_PATIENCE_NS (5 * NS_PER_S)   /* the least wait for an open request */
 #define ASSEMBLER_LIFETIME_NS (120 * NS_PER_S) /* when it is handed over unfinished */
 
 struct assembler_options {
@@ -49,7 +49,8 @@ void assembler_end_round(struct assembler *assembler, int64_t round_began_ns);
 void assembler_finish(struct assembler *assembler, int64_t now_ns);
 
 /* Moves the spans of the requests concluded so far into `set`. Returns the time before which all
- * requests have now been taken, or are no longer waited for. */
+ * requests have now been taken, or given up. One is given up once it has been open for
+ * ASSEMBLER_PATIENCE_NS, and for twice as long as any that was answered. It still comes later. */
 int64_t assembler_take(struct assembler *assembler, struct trace_set *set);
 
 struct assembler_losses assembler_losses(const struct assembler *assembler);

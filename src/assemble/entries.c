@@ -11,13 +11,6 @@ static struct trace entry_at(const struct trace *whole, uint32_t root)
 	return entry;
 }
 
-static int compare_starts(const void *left, const void *right)
-{
-	const struct span *a = ((const struct trace *)left)->spans;
-	const struct span *b = ((const struct trace *)right)->spans;
-	return COMPARE(a->start_ns, b->start_ns) ?: COMPARE(a->id, b->id);
-}
-
 void entries_assemble(struct trace_set *set)
 {
 	/* They could only be about entries and unfinished spans, which are both expected here. */
@@ -37,5 +30,5 @@ void entries_assemble(struct trace_set *set)
 		}
 	}
 	if (set->traces.count > whole_count)
-		vec_sort(&set->traces, compare_starts);
+		vec_sort(&set->traces, trace_compare_starts);
 }

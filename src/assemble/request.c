@@ -7,6 +7,19 @@ static bool opens_span(const struct event *event)
 	return event->type == EVENT_BEGIN && !(event->flags & SPAN_INSTANT);
 }
 
+/* A message can wait in a queue until its sender's request has been handed over. */
+static bool may_lack_parent(const struct event *begin)
+{
+	return begin->is_entry || begin->kind == SPAN_KIND_CONSUMER;
+}
+
+static bool enters_request(const struct request *request, const struct event *event)
+{
+	if (event->type != EVENT_BEGIN)
+		return false;
+	return event->is_entry || (may_lack_parent(event) && !request->entry_count);
+}
+
 static void keep(struct request *request, struct event event)
 {
 	if (event.type == EVENT_VALUE && event.value.type == VALUE_STRING) {
@@ -29,7 +42,7 @@ void request_add(struct request *request, const struct event *event)
 	request->start_ns = MIN(request->start_ns, event->time_ns);
 	request->open_spans += opens_span(event) - (event->type == EVENT_END);
 	request->open_branches += (event->type == EVENT_DETACH) - (event->type == EVENT_RESUME);
-	if (event->type == EVENT_BEGIN && event->is_entry) {
+	if (enters_request(request, event)) {
 		request->entry = event->span;
 		request->entry_count++;
 		request->answered_ns = 0;
@@ -104,7 +117,7 @@ static void add_spans(const struct request *request, int64_t now_ns, struct map 
 static uint64_t subject_of(const struct event *event)
 {
 	if (event->type == EVENT_BEGIN)
-		return event->is_entry ? 0 : event->parent;
+		return may_lack_parent(event) ? 0 : event->parent;
 	return event->type == EVENT_END || event->type == EVENT_VALUE ? event->span : 0;
 }
 
