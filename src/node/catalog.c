@@ -19,7 +19,7 @@ const struct symbol *catalog_service(struct catalog *catalog, uint8_t service)
 	if (known->name)
 		return known->name;
 
-	const struct region *region = catalog->region;
+	struct region *region = catalog->region;
 	known->name = region_name(region, wire_load(&region->shared->service_names[service]));
 	if (known->name)
 		known->points = NEW(uint32_t, WIRE_POINTS);

@@ -10,7 +10,7 @@
 #include "node/region.h"
 
 struct catalog {
-	const struct region *region;
+	struct region *region;
 	VEC(struct point) points;
 	VEC(uint8_t *) gates; /* of each point, in the region */
 	struct catalog_service {

@@ -69,7 +69,6 @@ static bool read_records(struct intake *intake, const struct decoder *decoder,
 		struct trace_id trace = { copy.record.trace.high, copy.record.trace.low };
 		assembler_add(intake->assembler, trace, &event);
 		intake->records += event.type == EVENT_BEGIN || event.type == EVENT_VALUE;
-		intake->bytes += size;
 		tail += size;
 	}
 	return true;

@@ -15,7 +15,6 @@ struct intake {
 	int64_t polled_ns;
 	double span_cost_ns;
 	uint64_t records;   /* spans and values */
-	uint64_t bytes;     /* of all records */
 	uint64_t garbled;   /* times that a ring made no sense */
 	int64_t garbled_ns; /* the last of them */
 };

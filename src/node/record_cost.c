@@ -6,6 +6,8 @@
 
 #define SPANS_PER_TRIAL 2000
 #define TRIALS 8
+/* The SDK also finds the parent and guards against signals. bench/sdk_cost checks the estimate. */
+#define BOOKKEEPING_FACTOR 1.3
 
 __attribute__((noinline)) static void write_record(struct wire_writer *writer,
                                                    enum wire_clock clock, size_t size)
@@ -37,5 +39,5 @@ double record_cost_measure_ns(enum wire_clock clock)
 		ring->tail = writer.head;
 	}
 	free(memory);
-	return (double)fastest_ns / SPANS_PER_TRIAL;
+	return BOOKKEEPING_FACTOR * (double)fastest_ns / SPANS_PER_TRIAL;
 }

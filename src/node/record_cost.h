@@ -3,5 +3,5 @@
 
 #include "wire/clock.h"
 
-/* Times the clock reads and ring writes of one span, on a private ring, in about a millisecond. */
+/* Estimates one span from its clock reads and writes, on a private ring. Takes a millisecond. */
 double record_cost_measure_ns(enum wire_clock clock);

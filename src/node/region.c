@@ -6,8 +6,6 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-#include "base/memory.h"
-
 #define FD_OUT_OF_THE_WAY 200 /* of the numbers that scripts and socket activation rely on */
 
 static int create_sealed_file(void)
@@ -63,21 +61,38 @@ void region_close(struct region *region)
 	wire_store(&region->shared->lease_ticks, 0);
 	munmap(region->shared, sizeof(*region->shared));
 	close(region->fd);
+	vec_free(&region->names);
+	map_free(&region->name_places);
 	region->shared = NULL;
 }
 
-const struct symbol *region_name(const struct region *region, uint32_t name)
+static const struct symbol *read_name(struct region *region, uint32_t name)
 {
 	const struct wire_name *entry = wire_name_at(region->shared, name);
 	if (!entry)
 		return NULL;
 	uint32_t length = wire_load(&entry->length);
-	if (length > WIRE_NAME_MAX)
+	if (length > WIRE_NAME_MAX || region->name_words >= WIRE_NAME_WORDS)
 		return NULL;
+	region->name_words += WIRE_NAME_WORDS_FOR(length);
 
 	char text[WIRE_NAME_MAX]; /* a copy, which cannot change once it has been checked */
 	memcpy(text, entry->text, length);
 	return symbol_intern((struct slice){ text, length });
+}
+
+const struct symbol *region_name(struct region *region, uint32_t name)
+{
+	uint32_t place = map_get(&region->name_places, name, 0);
+	if (place != MAP_MISSING)
+		return region->names.items[place];
+
+	const struct symbol *symbol = read_name(region, name);
+	if (symbol) {
+		map_set(&region->name_places, name, 0, region->names.count);
+		vec_push(&region->names, symbol);
+	}
+	return symbol;
 }
 
 bool region_made_id(const struct region *region, uint64_t id)

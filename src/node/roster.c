@@ -41,9 +41,9 @@ static struct member *find_member(struct roster *roster, size_t slot, int64_t no
 		.serial = serial,
 		.pid = (pid_t)(pid & INT_MAX),
 		.is_visible = wire_load(&process->pid_namespace) == roster->pid_namespace,
-		.has_own_resource = ++roster->seen_count <= OWN_RESOURCES_MAX,
 		.first_seen_ns = now_ns,
 	};
+	roster->seen_count++;
 	return member;
 }
 
@@ -70,7 +70,8 @@ const struct resource *roster_resource(struct roster *roster, uint16_t slot,
 		text_attribute(SYMBOL("process.executable.name"), executable ?: service),
 		attribute_int(SYMBOL("process.pid"), member->pid),
 	};
-	struct attributes attributes = { items, ARRAY_LEN(items) - !member->has_own_resource };
+	bool names_process = ++roster->resource_count <= OWN_RESOURCES_MAX;
+	struct attributes attributes = { items, names_process ? ARRAY_LEN(items) : 1 };
 	member->resource = resource_intern(service, attributes);
 	return member->resource;
 }

@@ -1,7 +1,6 @@
 /* The traced processes: who they are, what CPU time they use, and when they end. One thread uses
- * it at a time. Processes in another PID namespace are traced, but their ends and times are not
- * seen.
- */
+ * it at a time. Processes in another PID namespace are traced, but not seen to end or to use
+ * CPU time. */
 #pragma once
 
 #include "node/catalog.h"
@@ -12,11 +11,11 @@ struct roster {
 	uint64_t pid_namespace;
 	uint64_t seen_count; /* processes so far */
 	int64_t cpu_ns;      /* that they had used when last looked at */
+	uint64_t resource_count;
 	struct member {
 		uint32_t serial; /* 0 while the slot is free */
 		pid_t pid;
 		bool is_visible; /* in our PID namespace */
-		bool has_own_resource;
 		int64_t first_seen_ns, cpu_ns;
 		const struct resource *resource; /* for the service that it last recorded under */
 	} members[WIRE_PROCESSES];
