@@ -49,8 +49,7 @@
 #define PYTHIA_BEGIN_CONSUMER(span, name, traceparent)                                             \
 	PYTHIA_ALWAYS_(span, name, PYTHIA_SITE_CONSUMER, traceparent)
 
-/* A moment within a span, off until turned on. Declares `struct pythia_span event`, for variables.
- */
+/* A moment, off until turned on. Declares `struct pythia_span event`, to carry variables. */
 #define PYTHIA_EVENT(event, name)                                                                  \
 	struct pythia_span event;                                                                  \
 	PYTHIA_SWITCHED_(&(event), name, PYTHIA_SITE_EVENT)

@@ -1,5 +1,4 @@
-/* This process as the node knows it. It is set up when the library is loaded; any thread may read
- * it. */
+/* This process as the node knows it: set up when the library is loaded, read by any thread. */
 #pragma once
 
 #include "wire/region.h"
@@ -18,8 +17,7 @@ struct process {
 
 extern __attribute__((visibility("hidden"))) struct process process;
 
-/* Takes a slot if the process has none yet. Returns its identity, or 0 if it cannot have one now.
- */
+/* Takes a slot if the process has none yet. Returns its identity, or 0 on failure. */
 uint64_t process_join(void);
 
 /* Tells the node and the threads that `service` has changed. */

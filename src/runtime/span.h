@@ -18,8 +18,7 @@ struct __attribute__((may_alias)) span {
 	uint64_t id;
 	uint32_t serial; /* of the process: a child must not end its parent's spans */
 	struct wire_trace trace;
-	struct position
-		outer; /* where the thread was; its request only with SPAN_CHANGED_REQUEST */
+	struct position outer; /* the thread's before; `request` only with SPAN_CHANGED_REQUEST */
 };
 
 _Static_assert(sizeof(struct span) <= sizeof(struct pythia_span), "it must fit the ABI");

@@ -26,8 +26,8 @@ static uint64_t *word_wiped_on_fork(void)
 	                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	if (page == MAP_FAILED)
 		return NULL;
-	madvise(page, sizeof(uint64_t),
-	        MADV_WIPEONFORK); /* if refused, start_child() covers fork */
+	/* If this is refused, start_child() still covers fork(). */
+	madvise(page, sizeof(uint64_t), MADV_WIPEONFORK);
 	return page;
 }
 

@@ -42,6 +42,15 @@ static void raise_ring_limit(struct wire_region *region, uint32_t wanted)
 		limit = __sync_val_compare_and_swap(&region->ring_limit, limit, wanted);
 }
 
+/* A server with a thread per request would otherwise make a system call for each. */
+static bool expose_ring(struct wire_region *region, uint32_t index)
+{
+	static bool is_exposed[WIRE_RINGS];
+	if (!is_exposed[index])
+		is_exposed[index] = mapping_expose(&region->rings[index], sizeof(struct wire_ring));
+	return is_exposed[index];
+}
+
 /* A ring that its last owner left mostly full is passed over until the node has caught up. */
 static bool try_ring(struct wire_region *region, uint32_t index)
 {
@@ -50,7 +59,7 @@ static bool try_ring(struct wire_region *region, uint32_t index)
 		return false;
 
 	struct wire_ring *ring = &region->rings[index];
-	if (!mapping_expose(ring, sizeof(*ring)) ||
+	if (!expose_ring(region, index) ||
 	    wire_load(&ring->head) - wire_load(&ring->tail) > WIRE_RING_BYTES / 2) {
 		wire_store(owner, 0);
 		return false;

@@ -80,8 +80,7 @@ static inline bool lease_holds(uint64_t ticks)
 }
 
 /* Gets the thread room for a stretch of records, and ids for them: it takes a ring if it has none
- * of its own, and looks at the lease and at the node's progress. The ids are there even on failure.
- */
+ * of its own, and looks at the lease and at the node's progress. The ids come even on failure. */
 __attribute__((cold)) bool thread_restock(void);
 
 static inline bool thread_is_stocked(void)

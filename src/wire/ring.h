@@ -52,8 +52,7 @@ static inline bool wire_has_room(const struct wire_writer *writer)
 	return writer->head < writer->limit;
 }
 
-/* Looks at how far the node has read, and takes at most `max_bytes` of the room that this leaves.
- */
+/* Looks at how far the node has read, and takes at most `max_bytes` of the room left. */
 static inline bool wire_find_room(struct wire_writer *writer, size_t max_bytes)
 {
 	uint64_t limit = wire_load(&writer->ring->tail) + WIRE_RING_BYTES - WIRE_RECORD_MAX;

@@ -1,0 +1,1 @@
+pythia_unit_tests(wire USES pythia_wire m)
