@@ -120,20 +120,30 @@ static bool is_over(const struct assembler *assembler, const struct request *req
 	                    last_loss_ns(assembler, request) >= request->start_ns);
 }
 
-static void conclude(struct assembler *assembler, struct request *request)
+static bool build(struct assembler *assembler, const struct request *request)
 {
-	int64_t loss_ns = last_loss_ns(assembler, request);
-	size_t span_count = assembler->concluded.spans.count;
-	if (request->is_cut || assembler->concluded_bytes > assembler->options.max_bytes)
+	struct span_batch *batch = &assembler->concluded;
+	size_t first = batch->spans.count;
+	if (!request_build(request, assembler->now_ns, assembler->options.span_cost_ns,
+	                   &assembler->scratch, batch))
+		return false;
+	assembler->concluded_bytes +=
+		request->bytes + (batch->spans.count - first) * sizeof(struct span);
+	return true;
+}
+
+static void conclude(struct assembler *assembler, const struct request *request)
+{
+	if (request->is_cut || assembler->concluded_bytes > assembler->options.max_bytes) {
 		assembler->losses.cut++;
-	else if (loss_ns >= request->start_ns)
-		assembler->losses.damaged++;
-	else if (request_build(request, assembler->now_ns, assembler->options.span_cost_ns,
-	                       &assembler->scratch, &assembler->concluded))
-		assembler->concluded_bytes +=
-			request->bytes +
-			(assembler->concluded.spans.count - span_count) * sizeof(struct span);
-	else if (loss_ns)
+		return;
+	}
+	int64_t loss_ns = last_loss_ns(assembler, request);
+	if (loss_ns < request->start_ns && build(assembler, request))
+		return;
+
+	/* A part is missing: it was lost, or else it was handed over earlier. */
+	if (loss_ns)
 		assembler->losses.damaged++;
 	else
 		assembler->losses.late++;
