@@ -64,6 +64,7 @@ void decoder_free(struct decoder *decoder)
 	vec_free(&decoder->attributes);
 	arena_free(&decoder->scratch);
 	json_parser_free(decoder->json);
+	buffer_free(&decoder->pruned);
 	buffer_free(&decoder->repaired);
 }
 

@@ -49,7 +49,7 @@ struct decoder {
 	struct arena scratch;
 
 	struct json_parser *json;
-	struct buffer repaired;
+	struct buffer pruned, repaired; /* edited copies of the record in hand */
 };
 
 /* Something was skipped or mended, and reading goes on. */

@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "formats/bounds.h"
 #include "formats/json/envelope.h"
+#include "formats/json/parser.h"
+#include "formats/json/prune.h"
 #include "formats/json/scan.h"
 #include "formats/json/split.h"
 #include "formats/readers/json_readers.h"
@@ -111,11 +113,24 @@ static void decode_document(struct decoder *decoder, struct json value)
 		note_foreign(decoder, value);
 }
 
+/* Returns what is wrong with the record, or NULL. */
+static const char *parse(struct decoder *decoder, enum record_role role, struct slice text,
+                         struct json *root)
+{
+	struct buffer *pruned = &decoder->pruned;
+	buffer_clear(pruned);
+	if (role == RECORD_WHOLE && !decoder->keep_extras && json_prune_logs(pruned, text)) {
+		buffer_reserve(pruned, JSON_PADDING);
+		text = buffer_slice(pruned);
+	}
+	return text.length ? json_parse_record(decoder, text, root) : NULL;
+}
+
 static void json_decode(const void *state __attribute__((unused)), struct decoder *decoder,
                         enum record_role role, struct slice bytes)
 {
 	struct json value = { 0 };
-	const char *flaw = bytes.length ? json_parse_record(decoder, bytes, &value) : NULL;
+	const char *flaw = parse(decoder, role, bytes, &value);
 	if (flaw)
 		decoder_warn(decoder, "skipped a record that is not valid JSON: %s", flaw);
 

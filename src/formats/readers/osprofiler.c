@@ -143,7 +143,7 @@ static void read_bare_node(struct decoder *decoder, struct json node, struct sli
 	span_finish(decoder);
 }
 
-static void read_node(struct decoder *decoder, struct json node, struct slice trace)
+static void read_node(struct decoder *decoder, struct json node, struct slice trace, bool is_root)
 {
 	struct json start = { 0 };
 	struct json stop = { 0 };
@@ -160,13 +160,16 @@ static void read_node(struct decoder *decoder, struct json node, struct slice tr
 		span_finish(decoder);
 	} else if (json_has(node, "trace_id") && json_has(node, "info")) {
 		read_bare_node(decoder, node, trace);
+	} else if (!is_root) {
+		decoder_warn(decoder,
+		             "skipped a node of the report that lacks its trace_id or info");
 	}
 
 	/* The parser's limit on nesting bounds this recursion. */
 	json_for_each(child, json_get(node, "children")) {
 		if (!trace.length)
 			trace = json_text(json_get(child, "parent_id"));
-		read_node(decoder, child, trace);
+		read_node(decoder, child, trace, false);
 	}
 }
 
@@ -183,7 +186,7 @@ static bool recognise_report(struct json object)
 static void decode_report(struct decoder *decoder, struct json object)
 {
 	decoder->out->understood += json_has(json_get(object, "info"), "started");
-	read_node(decoder, object, json_text(json_get(object, "parent_id")));
+	read_node(decoder, object, json_text(json_get(object, "parent_id")), true);
 }
 
 static bool recognise_notification(struct json object)
