@@ -1,0 +1,354 @@
+"""Untidy, damaged and foreign input: it is read as meant, or Pythia says what it lost and where."""
+
+import csv
+import gzip
+import io
+import tarfile
+import zipfile
+from dataclasses import replace
+
+import harness
+import trace_files as files
+from harness import pythia, pythia_json
+from trace_files import (FORMATS, REQUEST, TEXT_FORMATS, ReaderCase, Span, compact, requests,
+                         table)
+
+SPANS = requests(3)
+SERVER, CLIENT, CONSUMER = 2, 3, 5
+MIB = 1 << 20
+
+
+class Untidy(ReaderCase):
+    def test_text_as_editors_and_shells_save_it(self):
+        changes = {
+            "byte-order mark": lambda text: text.encode("utf-8-sig"),
+            "CRLF": lambda text: text.replace("\n", "\r\n"),
+            "UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+            "UTF-16, big-endian": lambda text: ("\ufeff" + text).encode("utf-16-be"),
+            "UTF-16 without a mark": lambda text: text.encode("utf-16-le"),
+            "a title": lambda text: "Traces of Friday, 15 March\n\n" + text,
+            "blank lines": lambda text: "\n" + text.replace("\n", "\n\n") + "\n \n",
+            "no last line end": str.rstrip,
+        }
+        for name, write in TEXT_FORMATS.items():
+            for change, apply in changes.items():
+                with self.subTest(name, change=change):
+                    self.assert_reads(apply(write(SPANS).decode()), SPANS)
+
+    def test_tables_as_spreadsheets_save_them(self):
+        def decimal_commas(span):
+            return span.times_us[0], str((span.end - span.start) / 1000).replace(".", ",")
+
+        with_duration = files.HEADER.replace("end_time_us", "duration_ms")
+        cases = {
+            "semicolons": table(SPANS, delimiter=";"),
+            "decimal commas": table(SPANS, with_duration, decimal_commas, delimiter=";"),
+            "a named separator": b"sep=|\n" + table(SPANS, delimiter="|"),
+            "tabs": table(SPANS, delimiter="\t"),
+            "all quoted": table(SPANS, quoting=csv.QUOTE_ALL),
+            "upper case": table(SPANS, files.HEADER.upper()),
+            "words": table(SPANS, files.HEADER.replace("_", " ").title()),
+            "lone returns": table(SPANS, lineterminator="\r"),
+            "empty cells": b"Export,,,,,,\n" + table(SPANS).replace(b"\n", b",,\n,,,,,,\n"),
+            "joined files": table(SPANS[:4]) + table(SPANS[4:]),
+        }
+        for name, content in cases.items():
+            with self.subTest(name):
+                self.assert_reads(content, SPANS)
+
+
+class Damaged(ReaderCase):
+    def test_a_cut_off_file_gives_what_was_whole(self):
+        spans = requests(20)
+        for name, write in FORMATS.items():
+            with self.subTest(name):
+                content = write(spans)
+                last_name = content.rindex(b"render")
+                found, warnings = self.read(content[:last_name])
+                self.assertRegex(warnings, r"input: (line \d+, )?byte \d+: .*cut off")
+                self.assertGreaterEqual(len(set(found) & set(spans)), 39)
+                self.assertLessEqual({(span.trace, span.id) for span in found},
+                                     {(span.trace, span.id) for span in spans})
+
+    def test_cut_off_compression(self):
+        spans = requests(500)
+        for name, compress in ("gzip", gzip.compress), ("zstd", files.zstd):
+            with self.subTest(name):
+                content = compress(table(spans))
+                found, warnings = self.read(content[:len(content) * 3 // 4])
+                self.assertRegex(warnings, rf"input: byte \d+: the {name} data is cut off")
+                self.assertGreater(len(found), len(spans) / 2)
+                self.assertEqual(set(found), set(spans[:len(found)]))
+
+    def test_a_cut_off_line_does_not_take_the_next_along(self):
+        first, second, third = (compact(files.otlp(trace)) for trace in files.by_trace(SPANS))
+        for length in 30, second.index(b"traceId") + 20, second.index(b"spanId") - 1:
+            with self.subTest(length):
+                self.assert_reads(b"\n".join([first, second[:length], third]),
+                                  SPANS[:3] + SPANS[6:], warning="line 3, .*cut off")
+
+    def test_a_malformed_record_costs_only_itself(self):
+        content = compact(files.zipkin(SPANS)).replace(b'"render"', b"render", 1)
+        self.assert_reads(content, SPANS[:2] + SPANS[3:], warning="byte .* not valid JSON")
+
+    def test_bad_rows_are_named_by_line(self):
+        rows = {
+            b"a1,f\n": "has 2 cells for 7 columns",
+            b"a1,f,,web,x,soon,1\n": '"soon", is not a time',
+            b"Total,,,,,,12\n": "neither a span id nor a start",
+            b'a1,f,,web,"x\ny",1,2,3\n': "2 lines that a quote joins",
+        }
+        for row, reason in rows.items():
+            with self.subTest(reason):
+                self.assert_reads(table(SPANS) + row, SPANS, warning="line 11, .*" + reason)
+
+    def test_many_problems_are_counted_not_listed(self):
+        spans, warnings = self.read(table(SPANS) + b"a1,f\n" * 1000)
+        self.assertEqual((len(spans), len(warnings.splitlines())), (9, 6))
+        self.assertIn("995 more problems", warnings)
+
+    def test_invalid_utf8_is_replaced(self):
+        expected = [replace(span, name=span.name.replace("render", "re\ufffdder"))
+                    for span in SPANS]
+        for name, write in FORMATS.items():
+            with self.subTest(name):
+                self.assert_reads(write(SPANS).replace(b"render", b"re\xffder"), expected,
+                                  warning="UTF-8")
+
+
+class Foreign(ReaderCase):
+    def test_a_file_of_another_kind_is_named(self):
+        tar, zipped = io.BytesIO(), io.BytesIO()
+        with tarfile.open(fileobj=tar, mode="w:gz") as archive:
+            archive.add(self.write("spans.csv", table(SPANS)))
+        with zipfile.ZipFile(zipped, "w") as archive:
+            archive.writestr("spans.csv", table(SPANS))
+        cases = [
+            (b"", "empty"),
+            (b"\x89PNG\r\n\x1a\n" + bytes(100), "a PNG image"),
+            (tar.getvalue(), "a tar archive"),
+            (zipped.getvalue(), "a zip archive"),
+            (harness.PYTHIA, "a program"),
+            (bytes(range(256)), "binary data"),
+            ("<!DOCTYPE html><title>Sign in</title>", "HTML"),
+            ("\nDear diary,\nall was slow.\n", "plain text"),
+            ("city,rain\nOslo,12\n", "not a span table"),
+            (files.HEADER + "\n", "holds no spans"),
+            ({"name": "shop", "version": "1.0"}, 'JSON of another kind.*"version"'),
+            ([1, 2, 3], "not a trace file"),
+            ({"resourceLogs": []}, "OTLP logs"),
+            ({"traceEvents": []}, "Chrome trace"),
+            ({"data": None, "errors": [{"msg": "trace not found"}]}, "error: trace not found"),
+        ]
+        for content, reason in cases:
+            with self.subTest(reason):
+                self.assert_refused(content, reason)
+
+    def test_a_search_that_found_nothing_is_no_error(self):
+        report = pythia_json("analyze", self.source({"data": []}))
+        self.assertEqual((report["traces"], report["verdict"]), (0, "inconclusive"))
+
+    def test_control_characters_never_reach_the_terminal(self):
+        evil = "a\x1b[2J\x07\x9b\u202e\r"
+        spans = [replace(span, name=span.name + evil + "z", service=evil + "z")
+                 for span in requests(40)]
+        self.write(f"folder/{evil}.json", {evil: 1})
+        self.write("folder/a", files.zipkin(spans) + [{"traceId": evil, "id": evil}])
+        self.write("folder/b", f'{files.HEADER}\n1,1,,a,b,"{evil}z",2\n')
+        for command in ["analyze"], ["analyze", "--json"], ["path"], ["path", "--json"]:
+            with self.subTest(command):
+                done = pythia(*command, self.scratch / "folder")
+                self.assertIn("[2J", done.stdout)
+                self.assertIn("[2J", done.stderr)
+                self.assertNotRegex(done.stdout + done.stderr, "[\x1b\x07\x9b\u202e\r]")
+
+
+def repeated(start, byte, mebibytes):
+    """A small gzip file that expands to `start`, and then to a long run of one byte."""
+    return gzip.compress(start) + gzip.compress(byte * MIB) * mebibytes
+
+
+class Limits(ReaderCase):
+    def test_nesting(self):
+        for content in b"[" * MIB, b'{"data":' * 100_000, b"[" * 5000 + b"]" * 5000:
+            with self.subTest(content[:8]):
+                self.assert_refused(content, "limit of 1024 levels")
+
+    def test_a_deep_value_is_left_out_of_its_span(self):
+        value = {"intValue": "1"}
+        for _ in range(40):
+            value = {"arrayValue": {"values": [value]}}
+        document = files.otlp(REQUEST, lambda span: files.otlp_span(span) | {
+            "attributes": [{"key": "deep", "value": value}]})
+        self.assert_reads(document, REQUEST, warning="limit of 32 levels")
+
+    def test_the_size_of_a_record(self):
+        for start in b'[{"traceId":"', files.HEADER.encode() + b"\n":
+            with self.subTest(start):
+                self.assert_refused(repeated(start, b"a", 2000), "larger than 256 MiB")
+
+    def test_expansion(self):
+        block_of_line_ends = (1 << 17 << 3 | 2).to_bytes(3, "little") + b"\n"
+        bomb = files.zstd(table(SPANS)) + files.ZSTD_HEADER + block_of_line_ends * 100_000
+        self.assert_refused(bomb, "more than 1000 times its size")
+
+    def test_a_long_name_is_cut_between_characters(self):
+        self.assert_reads(files.zipkin([Span(1, 0, "€" * 2000, 0, 5)]),
+                          [Span(1, 0, "€" * 1365, 0, 5)], warning="limit of 4096")
+
+
+class PathCase(ReaderCase):
+    def paths(self, content, *flags, warning=None):
+        """Checks the warnings, that segments add up, and that `analyze` copes as well."""
+        source = self.source(content)
+        answer = pythia_json("path", source, *flags)
+        self.assertRegex("\n".join(answer["warnings"]), warning or r"\A\Z")
+        for path in answer["paths"]:
+            self.assertEqual(sum(part["duration_us"] for part in path["segments"]),
+                             path["duration_us"])
+        self.report = pythia_json("analyze", source, *flags)
+        return answer["paths"]
+
+    def route(self, content, *flags, warning=None):
+        path, = self.paths(content, *flags, warning=warning)
+        return [(part["operation"], part["duration_us"]) for part in path["segments"]]
+
+
+ROOT = Span(1, 0, "root", 0, 100)
+CHILD = Span(2, 1, "child", 20, 50)
+ROUTE = [("root", 20), ("child", 30), ("root", 50)]
+
+
+class OddTrees(PathCase):
+    def test_a_reference_into_another_trace_is_no_parent(self):
+        document = files.jaeger([ROOT, CHILD])
+        document["data"][0]["spans"][0]["references"] = [
+            {"refType": "FOLLOWS_FROM", "traceID": "ff", "spanID": CHILD.ids[1]}]
+        self.assertEqual(self.route(document), ROUTE)
+
+    def test_a_link_to_a_descendant_is_no_parent(self):
+        link = {"traceId": CHILD.ids[0], "spanId": CHILD.ids[1]}
+        document = files.otlp([ROOT, CHILD], lambda span: files.otlp_span(span) | {"links": [link]})
+        self.assertEqual(self.route(document), ROUTE)
+
+    def test_a_sibling_that_ran_beside_a_later_one_is_not_critical(self):
+        content = table([ROOT, CHILD, Span(3, 1, "long", 30, 90)])
+        self.assertEqual(self.route(content), [("root", 30), ("long", 60), ("root", 10)])
+
+    def test_children_that_outlive_their_parents_are_clipped(self):
+        spans = [Span(1, 0, "a", 1, 30), Span(2, 1, "b", 15, 35), Span(3, 2, "c", 20, 40)]
+        self.assertEqual(self.route(table(spans)), [("a", 14), ("b", 5), ("c", 10)])
+
+    def test_any_span_can_be_the_root(self):
+        content = table([ROOT, CHILD, replace(ROOT, trace=2)])
+        self.assertEqual(self.route(content, "--operation=child", warning="1 trace left out"),
+                         [("child", 30)])
+
+    def test_orphans_are_shown(self):
+        path, = self.paths(table([replace(ROOT, parent=8), CHILD, Span(3, 9, "lost", 60, 70)]),
+                           warning="2 spans: parent missing")
+        self.assertEqual((path["duration_us"], path["incomplete"]), (100, True))
+        self.assertEqual([orphan["operation"] for orphan in path["orphans"]], ["lost"])
+
+    def test_a_parent_of_zeros_is_none(self):
+        content = compact(files.otlp([ROOT, CHILD])).replace(b'""', b'"0000000000000000"')
+        self.assertEqual(self.route(content), ROUTE)
+
+    def test_cycles_are_cut(self):
+        for parent in ROOT.id, CHILD.id:
+            with self.subTest(parent):
+                content = table([CHILD, replace(ROOT, parent=parent)])
+                self.assertEqual(self.route(content, warning="cycle"), ROUTE)
+
+    def test_a_chain_100_000_deep(self):
+        depth = 100_000
+        chain = [Span(n, n - 1, "call", n, 2 * depth - n + 1) for n in range(1, depth + 1)]
+        self.assertEqual(self.route(table(chain)), [("call", 1)] * (2 * depth - 1))
+
+    def test_a_trace_100_000_wide(self):
+        width = 100_000
+        children = [Span(n + 2, 1, "tick", n, n + 1) for n in range(width)]
+        self.assertEqual(len(self.route(table([replace(ROOT, end=width)] + children))), width)
+
+    def test_late_spans_join_their_trace(self):
+        self.write("folder/early", files.protobuf([CHILD]))
+        self.write("folder/late", files.protobuf([ROOT]))
+        self.assertEqual(self.route(self.scratch / "folder"), ROUTE)
+
+
+class OddIds(PathCase):
+    def test_a_repeat_counts_once_and_the_finished_record_wins(self):
+        root, child = files.zipkin([ROOT, CHILD])
+        begun = child | {"duration": None}
+        for records in [root, child, child], [root, begun, child], [root, child, begun]:
+            self.assertEqual(self.route(records, warning="1 span: duplicate of another"), ROUTE)
+            self.assertEqual((self.report["traces"], self.report["spans"]), (1, 3))
+
+    def test_different_spans_with_one_id_are_both_kept(self):
+        content = table([ROOT, CHILD, replace(CHILD, name="twin", start=60, end=100)])
+        self.assertEqual(self.route(content, warning="duplicate id of a different span"),
+                         ROUTE[:2] + [("root", 10), ("twin", 40)])
+
+    def test_a_server_that_shares_its_client_s_id_takes_its_children_along(self):
+        client, server, work = files.zipkin([ROOT, Span(1, 0, "serve", 10, 90, "db"),
+                                             replace(CHILD, service="db")])
+        records = [work, server | {"kind": "SERVER", "shared": True}, client | {"kind": "CLIENT"}]
+        self.assertEqual(self.route(records), [("root", 10), ("serve", 10), ("child", 30),
+                                               ("serve", 40), ("root", 10)])
+
+    def test_leading_zeros_do_not_matter(self):
+        root, child = files.zipkin([ROOT, CHILD])
+        self.assertEqual(self.route([root, child | {"traceId": "A1", "parentId": "1"}]), ROUTE)
+
+    def test_a_shortened_trace_id_is_noticed(self):
+        wide = replace(ROOT, trace=7 << 64 | ROOT.trace)
+        paths = self.paths(table([wide, CHILD]), warning="shortening ids")
+        self.assertEqual(paths[0]["trace_id"], wide.ids[0])
+
+    def test_ids_in_names_do_not_make_a_group_each(self):
+        self.paths(table([replace(ROOT, trace=n, name=f"GET /cart/{n}?session={n:032x}")
+                          for n in range(1, 301)]))
+        self.assertEqual([group["count"] for group in self.report["groups"]], [300])
+
+
+class OddTimes(PathCase):
+    def test_a_negative_duration_is_zero(self):
+        spans = [ROOT, replace(CHILD, end=10)]
+        wrapped = compact(files.jaeger(spans)).replace(b":-10,", b":%d," % (2**64 - 10))
+        for name, content in [("wrapped", wrapped)] + [(n, w(spans)) for n, w in FORMATS.items()]:
+            with self.subTest(name):
+                self.assert_reads(content, [ROOT, replace(CHILD, end=20)], warning="negative")
+
+    def test_a_trace_without_times_says_so(self):
+        record, = files.zipkin([ROOT])
+        self.paths([record | {"timestamp": None}], warning="no start time")
+        self.assertEqual(self.report["verdict"], "inconclusive")
+
+    def test_an_absurd_time_is_flagged(self):
+        root, child = files.zipkin([ROOT, CHILD])
+        self.assertEqual(self.route([root, child | {"timestamp": 1e300}], warning="not a time"),
+                         [("root", 100)])
+
+    def late_child(self, kind):
+        """Under a client span, on another host whose clock may be a second ahead."""
+        late = Span(2, 1, "late", 1_000_020, 1_000_050, "db")
+        document = files.otlp([ROOT, late], lambda span: files.otlp_span(span) | {
+            "kind": kind if span is late else CLIENT})
+        for number, group in enumerate(document["resourceSpans"]):
+            group["resource"]["attributes"].append(
+                {"key": "host.name", "value": {"stringValue": f"host{number}"}})
+        return document
+
+    def test_a_consumer_is_not_dragged_into_its_parent(self):
+        self.assertEqual(self.route(self.late_child(CONSUMER)), [("root", 100)])
+
+    def test_skew_correction_shows_and_can_be_turned_off(self):
+        source = self.source(self.late_child(SERVER))
+        path, = pythia_json("path", source)["paths"]
+        shifts = {part["operation"]: part.get("shift_us") for part in path["segments"]}
+        self.assertAlmostEqual(shifts["late"], -1_000_000, delta=50)
+        self.assertEqual(self.route(source, "--no-skew-correction"), [("root", 100)])
+
+
+if __name__ == "__main__":
+    harness.main()

@@ -1,0 +1,1 @@
+pythia_unit_tests(formats USES pythia_formats)
