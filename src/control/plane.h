@@ -31,8 +31,8 @@ struct point_switch {
 struct plane_usage {
 	double record_cost_ns; /* what recording one span costs the traced process */
 	double record_bytes;
-	uint64_t records;      /* spans and values recorded */
-	uint64_t dropped;      /* records lost */
+	uint64_t records;       /* spans and values recorded */
+	uint64_t dropped;       /* records lost */
 	int64_t process_cpu_ns; /* used by the traced processes; 0 if unknown */
 };
 
@@ -44,10 +44,12 @@ struct observation {
 	const struct trace *traces; /* requests that have ended, each handed over once */
 	size_t trace_count;
 	int64_t now_ns;
-	int64_t settled_ns;  /* requests that began before this have been handed over, or given up */
+	int64_t settled_ns; /* requests that began before this have been handed over, unless hung */
 	int64_t switched_ns; /* requests that began at or after this saw every switch so far */
 	struct plane_usage usage;
-	bool last; /* nothing more will come */
+	bool last; /* nothing more will come, unless a recording is rewound */
+	/* For a recording: when it is rewound, the same requests come again this much later. */
+	int64_t period_ns;
 };
 
 struct plane {

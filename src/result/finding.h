@@ -89,7 +89,8 @@ struct finding {
 	size_t variable_count, bin_count, companion_count, example_count, other_group_count;
 
 	/* Set by the loop. */
-	bool unfinished;            /* points beneath it have not been tried */
+	bool is_spread;  /* over many calls beneath the place, none of which stands out */
+	bool unfinished; /* points beneath it have not been tried */
 	int64_t began_ns, ended_ns; /* when it was noticed, and seen to be over; or 0 */
 };
 

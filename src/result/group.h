@@ -1,6 +1,7 @@
 /* A group: requests that are expected to take about as long as each other. */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/symbol.h"
 
 #define HISTOGRAM_BINS 32
@@ -22,6 +23,14 @@ struct place {
 	struct frame operation;
 	struct frame callee; /* NULL names unless this is a link */
 };
+
+static inline bool place_equals(struct place a, struct place b)
+{
+	return frame_equals(a.operation, b.operation) && frame_equals(a.callee, b.callee);
+}
+
+/* Appends "mysql's SQL SELECT", or "the link from frontend to mysql's SQL SELECT". */
+void place_describe(struct buffer *out, struct place place);
 
 struct latency_summary {
 	uint64_t count;

@@ -17,6 +17,8 @@ static int compare_findings(const void *left, const void *right)
 	const struct finding *b = right;
 	if (a->tentative != b->tentative)
 		return COMPARE(a->tentative, b->tentative);
+	if (!a->ended_ns != !b->ended_ns)
+		return a->ended_ns ? 1 : -1;
 	if (a->kind != b->kind)
 		return COMPARE(a->kind, b->kind);
 	if (a->stake_ns != b->stake_ns)

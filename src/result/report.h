@@ -27,7 +27,7 @@ struct instrumentation {
 	double overhead; /* recording's share of the traced CPU time, or of one core if that is more
 	                  */
 	int64_t start_ns;
-	point_name_list points; /* those on at the end */
+	point_name_list points; /* those on at the end, in each service that has reached them */
 	struct lineage lineage;
 
 	/* For a replay. */

@@ -57,13 +57,12 @@ static void append_template(struct buffer *out, struct slice name)
 	}
 }
 
-const struct symbol *naming_operation(struct naming *naming, const struct span *span)
+const struct symbol *naming_template(struct naming *naming, const struct symbol *name)
 {
-	uint32_t index =
-		map_get_or_add(&naming->by_name, span->name->hash, 0, naming->templates.count);
+	uint32_t index = map_get_or_add(&naming->by_name, name->hash, 0, naming->templates.count);
 	if (index >= naming->templates.count) {
 		struct buffer text = { 0 };
-		append_template(&text, symbol_slice(span->name));
+		append_template(&text, symbol_slice(name));
 		vec_push(&naming->templates,
 		         text.length ? symbol_intern(buffer_slice(&text)) : SYMBOL("(unnamed)"));
 		buffer_free(&text);
@@ -76,10 +75,10 @@ static struct slice text_of(const struct span *span, const struct symbol *key)
 	return attribute_slice(attributes_find(span->attributes, key));
 }
 
-static struct slice method_of(const struct span *span)
+static const struct symbol *method_key(const struct span *span)
 {
-	struct slice method = text_of(span, SYMBOL("http.request.method"));
-	return method.length ? method : text_of(span, SYMBOL("http.method"));
+	const struct symbol *key = SYMBOL("http.request.method");
+	return text_of(span, key).length ? key : SYMBOL("http.method");
 }
 
 static bool is_specific_route(struct slice route)
@@ -96,17 +95,27 @@ static struct slice path_of_url(struct slice url)
 	return slice_range(url, start, url.length);
 }
 
+static struct slice route_in(const struct span *span, const struct symbol *key)
+{
+	return key == SYMBOL("http.route") ? text_of(span, key) : path_of_url(text_of(span, key));
+}
+
+static const struct symbol *route_key(const struct span *span)
+{
+	const struct symbol *keys[] = {
+		SYMBOL("http.route"), SYMBOL("url.path"), SYMBOL("http.target"),
+		SYMBOL("http.path"),  SYMBOL("url.full"), SYMBOL("http.url"),
+	};
+	size_t i = 0;
+	while (i + 1 < ARRAY_LEN(keys) && !is_specific_route(route_in(span, keys[i])))
+		i++;
+	return keys[i];
+}
+
 /* Empty if the span is not about an HTTP request. */
 static struct slice route_of(const struct span *span)
 {
-	const struct symbol *url_keys[] = {
-		SYMBOL("url.path"), SYMBOL("http.target"), SYMBOL("http.path"),
-		SYMBOL("url.full"), SYMBOL("http.url"),
-	};
-	struct slice route = text_of(span, SYMBOL("http.route"));
-	for (size_t i = 0; i < ARRAY_LEN(url_keys) && !is_specific_route(route); i++)
-		route = path_of_url(text_of(span, url_keys[i]));
-	return route;
+	return route_in(span, route_key(span));
 }
 
 static bool has_vague_name(const struct span *span)
@@ -145,7 +154,7 @@ static uint32_t longest_child(const struct trace *trace, uint32_t parent)
 	return longest;
 }
 
-static const struct span *span_that_names(const struct trace *trace)
+const struct span *naming_type_span(const struct trace *trace)
 {
 	const struct span *root = trace->spans;
 	if ((root->flags & SPAN_SYNTHETIC) && root->descendants)
@@ -161,15 +170,22 @@ static const struct span *span_that_names(const struct trace *trace)
 	return root;
 }
 
+bool naming_type_needs(const struct span *type_span, const struct symbol *key)
+{
+	return is_typed_by_route(type_span) &&
+	       (key == route_key(type_span) || key == method_key(type_span));
+}
+
 const struct symbol *naming_request_type(struct naming *naming, const struct trace *trace)
 {
-	const struct span *span = span_that_names(trace);
+	const struct span *span = naming_type_span(trace);
 	struct buffer text = { 0 };
 	buffer_append(&text, symbol_slice(trace->spans[0].resource->service));
 	buffer_append_char(&text, ' ');
 	if (is_typed_by_route(span)) {
-		if (method_of(span).length)
-			buffer_printf(&text, "%.*s ", SLICE_ARGS(method_of(span)));
+		struct slice method = text_of(span, method_key(span));
+		if (method.length)
+			buffer_printf(&text, "%.*s ", SLICE_ARGS(method));
 		append_template(&text, route_of(span));
 	} else {
 		buffer_append(&text, symbol_slice(naming_operation(naming, span)));

@@ -11,11 +11,20 @@ struct naming {
 	VEC(const struct symbol *) templates;
 };
 
-/* The span's name without ids or a query string: "GET /users/42?tab=a" is "GET /users/{id}". */
-const struct symbol *naming_operation(struct naming *naming, const struct span *span);
+/* A name without ids or a query string: "GET /users/42?tab=a" is "GET /users/{id}". */
+const struct symbol *naming_template(struct naming *naming, const struct symbol *name);
+
+static inline const struct symbol *naming_operation(struct naming *naming, const struct span *span)
+{
+	return naming_template(naming, span->name);
+}
 
 /* The root's service and route, such as "frontend GET /users/{id}". A root with a name that says
  * nothing ("GET", a gateway's catch-all) is typed by its URL, or by the first route beneath it. */
 const struct symbol *naming_request_type(struct naming *naming, const struct trace *trace);
+
+/* What must be recorded for a request to get its type: one span, and some of its attributes. */
+const struct span *naming_type_span(const struct trace *trace);
+bool naming_type_needs(const struct span *type_span, const struct symbol *key);
 
 void naming_free(struct naming *naming);

@@ -75,35 +75,48 @@ static void fold_rarest(struct partition *partition)
 		vec_free(&part->members);
 	}
 	partition->parts.count = GROUPS_MAX;
-	overflow->name = SYMBOL("(other requests)");
+	overflow->name = SYMBOL(OVERFLOW_GROUP_NAME);
 	overflow->is_overflow = true;
+}
+
+static const struct symbol *name_as(const struct edge_table *table, const struct request *request,
+                                    bool failed)
+{
+	if (!failed && !table->config->expectations.count)
+		return request->type;
+	struct buffer text = { 0 };
+	buffer_append(&text, symbol_slice(request->type));
+	vec_for_each(expectation, &table->config->expectations)
+		append_expectation(&text, table, request, expectation);
+	buffer_append(&text, slice_of(failed ? " (failed)" : ""));
+	const struct symbol *name = symbol_intern(buffer_slice(&text));
+	buffer_free(&text);
+	return name;
+}
+
+static bool has_failed(const struct request *request)
+{
+	return request->trace->spans[0].status == SPAN_STATUS_ERROR;
+}
+
+const struct symbol *group_name_of(const struct edge_table *table, const struct request *request)
+{
+	return name_as(table, request, has_failed(request));
 }
 
 struct partition group_by_type(const struct edge_table *table)
 {
 	struct partition partition = { 0 };
 	struct map positions = { 0 };
-	struct buffer text = { 0 };
 	vec_for_each(request, &table->requests) {
 		if (request->bystander)
 			continue;
-		buffer_clear(&text);
-		buffer_append(&text, symbol_slice(request->type));
-		vec_for_each(expectation, &table->config->expectations)
-			append_expectation(&text, table, request, expectation);
-
-		const struct symbol *succeeded = NULL;
-		if (request->trace->spans[0].status == SPAN_STATUS_ERROR) {
-			succeeded = symbol_intern(buffer_slice(&text));
-			buffer_append(&text, slice_of(" (failed)"));
-		}
-		const struct symbol *name = symbol_intern(buffer_slice(&text));
+		const struct symbol *name = group_name_of(table, request);
 		struct partition_part *part = find_part(&partition, &positions, name->hash);
 		part->name = name;
-		part->succeeded = succeeded;
+		part->succeeded = has_failed(request) ? name_as(table, request, false) : NULL;
 		vec_push(&part->members, request);
 	}
-	buffer_free(&text);
 	map_free(&positions);
 
 	vec_sort(&partition.parts, compare_parts);

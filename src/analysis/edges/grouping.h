@@ -4,6 +4,7 @@
 #include "analysis/edges/cohort.h"
 
 #define GROUPS_MAX 256
+#define OVERFLOW_GROUP_NAME "(other requests)"
 
 struct partition_part {
 	const struct symbol *name;
@@ -19,6 +20,7 @@ struct partition {
 
 /* By request type, refined by the configured expectations, with failed requests apart. */
 struct partition group_by_type(const struct edge_table *table);
+const struct symbol *group_name_of(const struct edge_table *table, const struct request *request);
 
 /* By the services on the critical path. A part is named for those that not all requests pass. */
 struct partition group_by_services(const struct cohort *cohort);

@@ -1,0 +1,1 @@
+pythia_module(control USES pythia_analysis)

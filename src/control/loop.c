@@ -1,0 +1,183 @@
+#include "analysis/edges/grouping.h"
+#include "control/investigation/decision.h"
+#include "control/state.h"
+
+#define WINDOW_SPANS_MAX 1000000 /* over all types */
+
+struct loop *loop_new(struct loop_options options)
+{
+	struct loop *loop = NEW(struct loop, 1);
+	loop->scene.config = options.config;
+	loop->scene.strategy = options.strategy;
+	loop->budget = options.budget;
+	return loop;
+}
+
+void loop_free(struct loop *loop)
+{
+	if (!loop)
+		return;
+	struct scene *scene = &loop->scene;
+	vec_for_each(investigation, &scene->investigations)
+		investigation_free(*investigation);
+	vec_free(&scene->investigations);
+	vec_free(&scene->past);
+	points_free(&scene->points);
+	totals_free(&scene->totals);
+	lineage_free(&scene->lineage);
+	warnings_free(&scene->warnings);
+	map_free(&loop->by_type);
+	vec_free(&loop->switches);
+	free(loop);
+}
+
+/* NULL once there are too many types. */
+static struct investigation *investigation_for(struct loop *loop, const struct symbol *type)
+{
+	struct scene *scene = &loop->scene;
+	uint32_t index = map_get(&loop->by_type, type->hash, 0);
+	if (index != MAP_MISSING)
+		return scene->investigations.items[index];
+	if (scene->investigations.count == GROUPS_MAX)
+		return NULL;
+	map_set(&loop->by_type, type->hash, 0, scene->investigations.count);
+	vec_push(&scene->investigations, investigation_new(type));
+	return *vec_last(&scene->investigations);
+}
+
+/* A request's type and group come from the points that are always on, so no switch changes them. */
+static void take_in(struct loop *loop, const struct observation *observation)
+{
+	struct scene *scene = &loop->scene;
+	struct edge_table table = { .config = scene->config };
+	const point_set no_points = { 0 };
+	for (size_t i = 0; i < observation->trace_count; i++) {
+		const struct trace *trace = &observation->traces[i];
+		bool is_first_time = !scene->period_ns ||
+		                     trace->spans[0].start_ns - scene->start_ns < scene->period_ns;
+		struct trace *skeleton = ARENA_NEW(&table.arena, struct trace, 1);
+		*skeleton = points_project(&scene->points, &no_points, trace, &table.arena);
+		const struct request *request = edge_table_add(&table, skeleton, NULL);
+		if (!request) {
+			loop->untimed += is_first_time;
+			continue;
+		}
+		if (is_first_time)
+			totals_add(&scene->totals, group_name_of(&table, request), request);
+		struct investigation *investigation = investigation_for(loop, request->type);
+		if (investigation)
+			investigation_add(scene, investigation, trace);
+		else
+			loop->unwatched += is_first_time;
+	}
+	edge_table_free(&table);
+}
+
+static void observe(struct loop *loop, const struct observation *observation)
+{
+	struct scene *scene = &loop->scene;
+	points_extend(&scene->points, observation->points, observation->point_count, scene->config);
+	meter_read(&loop->meter, &scene->points, observation);
+	scene->start_ns = loop->meter.start_ns;
+	scene->now_ns = observation->now_ns;
+	scene->settled_ns = observation->settled_ns;
+	scene->period_ns = observation->period_ns;
+	scene->at_end = observation->last;
+	vec_for_each(each, &scene->investigations) {
+		if ((*each)->switching)
+			(*each)->since_ns = observation->switched_ns;
+		(*each)->switching = false;
+	}
+
+	take_in(loop, observation);
+	/* A window never holds the same request of a recording twice. */
+	int64_t horizon_ns = scene->period_ns ? scene->settled_ns - scene->period_ns : 0;
+	vec_for_each(each, &scene->investigations) {
+		if (!(*each)->retired)
+			window_trim(&(*each)->window,
+			            WINDOW_SPANS_MAX / scene->investigations.count, horizon_ns);
+	}
+}
+
+static int compare_stakes(const void *left, const void *right)
+{
+	const struct investigation *a = *(struct investigation *const *)left;
+	const struct investigation *b = *(struct investigation *const *)right;
+	int order = COMPARE(investigation_stake_ns(b), investigation_stake_ns(a));
+	return order ? order : strcmp(a->type->text, b->type->text);
+}
+
+static void share_budget(struct loop *loop, size_t first_new_step)
+{
+	struct scene *scene = &loop->scene;
+	size_t count = scene->investigations.count;
+	struct investigation **ranked = memory_duplicate(scene->investigations.items, count,
+	                                                 sizeof(struct investigation *));
+	array_sort(ranked, count, sizeof(struct investigation *), compare_stakes);
+	struct claim **claims = NEW(struct claim *, count);
+	struct claim *before = NEW(struct claim, count);
+	for (size_t i = 0; i < count; i++) {
+		claims[i] = &ranked[i]->claim;
+		before[i] = ranked[i]->claim;
+	}
+
+	budget_allot(loop->budget, &loop->meter, &scene->points, claims, count, &loop->switches);
+	for (size_t i = 0; i < count; i++) {
+		decision_follow_budget(scene, ranked[i], before[i],
+		                       ranked[i]->step > first_new_step);
+		loop->was_deferred |= !claims[i]->granted;
+	}
+	free(before);
+	free(claims);
+	free(ranked);
+}
+
+point_set loop_enabled_points(const struct loop *loop)
+{
+	const struct scene *scene = &loop->scene;
+	point_set enabled = { 0 };
+	for (uint32_t i = 0; i < scene->points.all.count; i++) {
+		if (scene->points.all.items[i].fixed)
+			vec_push(&enabled, i);
+	}
+	vec_for_each(each, &scene->investigations) {
+		if ((*each)->claim.granted)
+			point_set_add_all(&enabled, &(*each)->view);
+	}
+	return enabled;
+}
+
+struct decisions loop_step(struct loop *loop, const struct observation *observation)
+{
+	struct scene *scene = &loop->scene;
+	const struct lineage *lineage = &scene->lineage;
+	size_t first_new_step = lineage->forgotten + lineage->steps.count;
+	loop->switches.count = 0;
+	observe(loop, observation);
+	if (!observation->last || observation->period_ns) {
+		vec_for_each(each, &scene->investigations)
+			investigation_advance(scene, *each);
+		share_budget(loop, first_new_step);
+	}
+
+	point_set enabled = loop_enabled_points(loop);
+	loop->peak_enabled = MAX(loop->peak_enabled, points_count(&scene->points, &enabled));
+	vec_free(&enabled);
+	first_new_step = MAX(first_new_step, lineage->forgotten);
+	return (struct decisions){
+		.switches = loop->switches.items,
+		.switch_count = loop->switches.count,
+		.steps = lineage_find(lineage, first_new_step),
+		.step_count = lineage->forgotten + lineage->steps.count - first_new_step,
+		.start_ns = scene->start_ns,
+	};
+}
+
+bool loop_is_searching(const struct loop *loop)
+{
+	vec_for_each(each, &loop->scene.investigations) {
+		if ((*each)->phase != PHASE_WATCHING && (*each)->claim.granted)
+			return true;
+	}
+	return false;
+}

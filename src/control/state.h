@@ -1,0 +1,19 @@
+/* What a loop holds, for the files that make it up. */
+#pragma once
+
+#include "control/investigation/investigation.h"
+#include "control/loop.h"
+
+struct loop {
+	struct scene scene;
+	struct budget budget;
+	struct meter meter;
+	struct map by_type;
+	switch_list switches;
+	size_t peak_enabled;
+	uint64_t untimed, unwatched; /* requests that were left out */
+	bool was_deferred;
+};
+
+/* Points that are on, other than for a survey. The caller frees the set. */
+point_set loop_enabled_points(const struct loop *loop);

@@ -1,0 +1,145 @@
+/* What a loop has to report when it ends. */
+#include "analysis/edges/grouping.h"
+#include "analysis/variance/diagnose.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "control/investigation/look.h"
+#include "control/state.h"
+
+/* The requests to describe a type by: those that show its findings, or else all that are kept. */
+static void collect_recent(struct scene *scene, const struct investigation *investigation,
+                           trace_list *out, struct arena *arena)
+{
+	size_t first = out->count;
+	if (investigation->held.count)
+		look_collect(scene, investigation, (struct look_options){ 0 }, out, arena);
+	if (out->count - first >= scene->config->thresholds.min_requests)
+		return;
+
+	out->count = first;
+	const point_set no_points = { 0 };
+	vec_for_each(trace, &investigation->window.traces)
+		vec_push(out, points_project(&scene->points, &no_points, *trace, arena));
+}
+
+static void report_groups(struct scene *scene, struct report *report)
+{
+	trace_list recent = { 0 };
+	struct arena arena = { 0 };
+	vec_for_each(each, &scene->investigations)
+		collect_recent(scene, *each, &recent, &arena);
+	vec_sort(&recent, trace_compare_starts);
+	diagnose_traces(recent.items, recent.count, scene->config, report);
+	totals_fill_groups(&scene->totals, report);
+	vec_free(&recent);
+	arena_free(&arena);
+}
+
+/* On a recording, the moment of its first pass. */
+static int64_t original_time(const struct scene *scene, int64_t ns)
+{
+	if (!ns || !scene->period_ns)
+		return ns;
+	return scene->start_ns + (ns - scene->start_ns - 1) % scene->period_ns + 1;
+}
+
+static void report_findings(struct scene *scene, struct report *report)
+{
+	report->findings.count = 0;
+	vec_for_each(each, &scene->investigations)
+		investigation_report(scene, *each, &report->findings);
+	vec_for_each(finding, &scene->past)
+		findings_add(&report->findings, finding);
+
+	vec_for_each(finding, &report->findings) {
+		uint32_t point = points_find_operation(&scene->points, finding->blamed);
+		if (!finding->file && point != POINT_NONE) {
+			finding->file = scene->points.all.items[point].point.file;
+			finding->line = scene->points.all.items[point].point.line;
+		}
+		finding->ended_ns = original_time(scene, finding->ended_ns);
+		finding->began_ns = original_time(scene, finding->began_ns);
+		if (finding->ended_ns)
+			finding->began_ns = MIN(finding->began_ns, finding->ended_ns);
+	}
+	if (report->findings.count)
+		report->verdict = VERDICT_FOUND;
+	else if (report->verdict == VERDICT_FOUND)
+		report->verdict = VERDICT_HEALTHY;
+}
+
+static void warn_of_unmatched(const struct points *points, const glob_list *globs, const char *verb,
+                              struct warnings *warnings)
+{
+	vec_for_each(glob, globs) {
+		glob_list one = { .items = glob, .count = 1 };
+		size_t matched = 0;
+		size_t in_skeleton = 0;
+		vec_for_each(state, &points->all) {
+			bool matches =
+				globs_name_point(&one, state->point.service, state->point.name);
+			matched += matches;
+			in_skeleton += matches && state->point.skeleton;
+		}
+		if (!matched)
+			warnings_add(warnings, "no point to %s matches '%s'", verb, (*glob)->text);
+		else if (matched == in_skeleton && strcmp(verb, "ban") == 0)
+			warnings_add(warnings, "cannot ban '%s': the skeleton is always on",
+			             (*glob)->text);
+	}
+}
+
+static void report_warnings(const struct loop *loop, struct warnings *warnings)
+{
+	const struct scene *scene = &loop->scene;
+	warnings_add_all(warnings, &scene->warnings);
+	warn_of_unmatched(&scene->points, &scene->config->pinned, "pin", warnings);
+	warn_of_unmatched(&scene->points, &scene->config->banned, "ban", warnings);
+	if (loop->was_deferred)
+		warnings_add(warnings,
+		             "the budget had no room for points that were wanted, beside the "
+		             "skeleton and those pinned; raise --budget");
+	if (loop->untimed)
+		warnings_add(warnings, "%s request%s left out, whose start or end was not seen",
+		             count_text(loop->untimed).text, plural(loop->untimed));
+	if (loop->unwatched)
+		warnings_add(warnings, "more than %d request types: %s requests were not diagnosed",
+		             GROUPS_MAX, count_text(loop->unwatched).text);
+}
+
+static struct instrumentation *report_instrumentation(struct loop *loop)
+{
+	struct scene *scene = &loop->scene;
+	struct instrumentation *out = NEW(struct instrumentation, 1);
+	*out = (struct instrumentation){
+		.cycles = MAX(scene->cycles, 1), /* watching is a cycle too */
+		.peak_enabled = loop->peak_enabled,
+		.available = scene->points.by_source.count,
+		.surveyed_requests = scene->surveyed_requests,
+		.dropped = loop->meter.usage.dropped,
+		.overhead = meter_overhead(&loop->meter),
+		.start_ns = scene->start_ns,
+		.lineage = scene->lineage,
+	};
+	scene->lineage = (struct lineage){ 0 };
+	vec_for_each(step, &out->lineage.steps)
+		step->time_ns = original_time(scene, step->time_ns);
+
+	point_set enabled = loop_enabled_points(loop);
+	vec_for_each(point, &enabled) {
+		const struct point_state *state = &scene->points.all.items[*point];
+		if (state->was_hit)
+			vec_push(&out->points, point_name_of(&state->point));
+	}
+	out->enabled = points_count(&scene->points, &enabled);
+	vec_free(&enabled);
+	return out;
+}
+
+void loop_report(struct loop *loop, struct report *report)
+{
+	report_groups(&loop->scene, report);
+	report_findings(&loop->scene, report);
+	report_warnings(loop, &report->warnings);
+	report->instrumentation = report_instrumentation(loop);
+}
