@@ -38,8 +38,9 @@ enum span_flag {
 	/* Set by assembly. */
 	SPAN_REMOTE =
 		1 << 6, /* the far end of a synchronous call: its parent's own time is a link */
-	SPAN_ORPHAN = 1 << 7,    /* its parent is missing, or a cycle was cut here */
-	SPAN_SYNTHETIC = 1 << 8, /* made to hold several top-level spans; not in the input */
+	SPAN_ORPHAN = 1 << 7,         /* its parent is missing, or a cycle was cut here */
+	SPAN_SYNTHETIC = 1 << 8,      /* made to hold several top-level spans; not in the input */
+	SPAN_PRESUMED_ASYNC = 1 << 9, /* SPAN_ASYNC is inferred; the source did not say so */
 };
 
 /* A log record within a span. Kept for conversion; analysis does not look at it. */
