@@ -31,6 +31,7 @@ struct command {
 	int (*run)(const struct options *options, struct error *err);
 };
 
-extern const struct command command_analyze, command_convert, command_path;
+extern const struct command command_analyze, command_convert, command_path, command_replay,
+	command_run;
 
 const struct command *command_at(size_t index); /* NULL past the last */

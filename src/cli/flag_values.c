@@ -83,3 +83,60 @@ int parse_column(struct options *options, const char *value, struct error *err)
 	vec_push(&options->columns, value);
 	return formats_check_column(value, err);
 }
+
+int parse_duration(struct options *options, const char *value, struct error *err)
+{
+	if (duration_parse(slice_of(value), &options->duration_ns) && options->duration_ns > 0)
+		return 0;
+	return error_set(err, -EINVAL, "expected a time with its unit, such as 30s or 5m");
+}
+
+int parse_probe(struct options *options, const char *value, struct error *err)
+{
+	(void)err;
+	vec_push(&options->probes, value);
+	return 0;
+}
+
+int parse_budget(struct options *options, const char *value, struct error *err)
+{
+	static const struct {
+		const char *name;
+		double factor;
+	} units[] = {
+		{ "%", 0.01 },   { "B/s", 1 },        { "KB/s", 1e3 },     { "MB/s", 1e6 },
+		{ "GB/s", 1e9 }, { "KiB/s", 0x1p10 }, { "MiB/s", 0x1p20 }, { "GiB/s", 0x1p30 },
+	};
+	struct slice text = slice_of(value);
+	if (slice_is(text, "none")) {
+		options->budget = (struct budget){ INFINITY, INFINITY };
+		return 0;
+	}
+	size_t digits = strspn(value, "0123456789.");
+	struct slice unit = slice_trim(slice_range(text, digits, text.length));
+	double amount = 0;
+	bool is_number = slice_to_double(slice_range(text, 0, digits), &amount);
+	for (size_t i = 0; is_number && i < ARRAY_LEN(units); i++) {
+		if (!slice_is_nocase(unit, units[i].name))
+			continue;
+		*(i ? &options->budget.bytes_per_s : &options->budget.cpu_share) =
+			amount * units[i].factor;
+		return 0;
+	}
+	return error_set(err, -EINVAL,
+	                 "expected a share of CPU such as 1%%, a rate such as 200KB/s, or none");
+}
+
+int parse_strategy(struct options *options, const char *value, struct error *err)
+{
+	struct buffer names = { 0 };
+	options->strategy = NULL;
+	for (size_t i = 0; strategy_at(i); i++) {
+		if (strcmp(value, strategy_at(i)->name) == 0)
+			options->strategy = strategy_at(i);
+		buffer_printf(&names, "%s%s", i ? ", " : "", strategy_at(i)->name);
+	}
+	int rc = options->strategy ? 0 : error_set(err, -EINVAL, "expected one of %s", names.data);
+	buffer_free(&names);
+	return rc;
+}

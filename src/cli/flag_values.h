@@ -9,3 +9,7 @@ int parse_since(struct options *options, const char *value, struct error *err);
 int parse_until(struct options *options, const char *value, struct error *err);
 int parse_sample_rate(struct options *options, const char *value, struct error *err);
 int parse_column(struct options *options, const char *value, struct error *err);
+int parse_duration(struct options *options, const char *value, struct error *err);
+int parse_probe(struct options *options, const char *value, struct error *err);
+int parse_budget(struct options *options, const char *value, struct error *err);
+int parse_strategy(struct options *options, const char *value, struct error *err);

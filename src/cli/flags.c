@@ -8,6 +8,16 @@ static const struct flag flags[] = {
 	{ "--to", FLAGS_CONVERT, "FORMAT", "the format to write", .parse = parse_format },
 	{ "--trace", FLAGS_TRACE, "ID", "only this trace", SETS(trace) },
 
+	{ "--duration", FLAGS_LIVE, "TIME", "stop the program after this long, and report: 30s, 5m",
+	  .parse = parse_duration },
+	{ "--probe", FLAGS_LIVE, "GLOB", "keep these points on from the start",
+	  .parse = parse_probe, .repeats = true },
+	{ "--save", FLAGS_LIVE, "FILE", "write what was recorded, as OTLP JSON lines", SETS(save) },
+	{ "--budget", FLAGS_LOOP, "LIMIT", "on recording: 1% of CPU (the default), 200KB/s or none",
+	  .parse = parse_budget, .repeats = true },
+	{ "--strategy", FLAGS_LOOP, "NAME",
+	  "auto (the default), hierarchical, binary or covariance", .parse = parse_strategy },
+
 	{ "--service", FLAGS_INPUT, "GLOB", "take this service's outermost spans as the requests",
 	  SETS(selector.service) },
 	{ "--operation", FLAGS_INPUT, "GLOB", "take the spans of this name as the requests",

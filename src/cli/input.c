@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "cli/output.h"
 #include "formats/read.h"
+#include "trace/detachment.h"
 
 static void warn_of_left_out(struct warnings *warnings, size_t count, const char *what,
                              const char *reason)
@@ -62,8 +63,10 @@ static int load(struct input *input, const struct options *options, struct error
 	trace_set_assemble(set, &report->warnings);
 	report->trace_count = set->traces.count;
 	report->span_count = set->record_count;
-	if (!options->no_skew_correction)
+	if (!options->no_skew_correction) {
 		skew_correct(set->traces.items, set->traces.count, &report->skew);
+		detachment_infer(set->traces.items, set->traces.count);
+	}
 	if (options->trace && keep_one_trace(set, options->trace, err))
 		return -ENOENT;
 

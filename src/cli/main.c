@@ -5,9 +5,7 @@
 const struct command *command_at(size_t index)
 {
 	static const struct command *const commands[] = {
-		&command_analyze,
-		&command_path,
-		&command_convert,
+		&command_run, &command_analyze, &command_replay, &command_path, &command_convert,
 	};
 	return index < ARRAY_LEN(commands) ? commands[index] : NULL;
 }
@@ -30,7 +28,7 @@ static const struct command *find_command(const char *name)
 
 static int run_command(const struct command *command, char *const *arguments)
 {
-	struct options options = { 0 };
+	struct options options;
 	struct error err;
 	int status = STATUS_OK;
 	if (options_parse(&options, command, arguments, &err)) {

@@ -113,6 +113,7 @@ static int check_whole(const struct options *options, const struct command *comm
 int options_parse(struct options *options, const struct command *command, char *const *arguments,
                   struct error *err)
 {
+	*options = (struct options){ .strategy = strategy_at(0), .budget = BUDGET_DEFAULT };
 	struct parser parser = { .options = options, .command = command, .next = arguments };
 	int rc = parse_arguments(&parser, err);
 	vec_free(&parser.seen);
@@ -125,5 +126,6 @@ void options_free(struct options *options)
 {
 	vec_free(&options->inputs);
 	vec_free(&options->columns);
+	vec_free(&options->probes);
 	vec_free(&options->selector.conditions);
 }

@@ -1,6 +1,7 @@
 /* What the command line says. It borrows the arguments. */
 #pragma once
 
+#include "control/loop.h"
 #include "formats/write.h"
 #include "trace/selection.h"
 
@@ -18,6 +19,12 @@ struct options {
 	const char *output;
 	bool json, fail_on_finding;
 	const char *config;
+
+	const struct strategy *strategy;
+	struct budget budget;
+	int64_t duration_ns; /* 0 for no limit */
+	string_list probes;
+	const char *save;
 
 	const char *trace;
 	const struct trace_writer *writer;

@@ -2,21 +2,19 @@
 
 #include "base/units.h"
 
-void wording_place(struct buffer *out, struct place place)
-{
-	struct frame named = place.callee.name ? place.callee : place.operation;
-	if (place.callee.name)
-		buffer_printf(out, "the link from %s to ", place.operation.service->text);
-	buffer_printf(out, "%s's %s", named.service->text, named.name->text);
-}
+#define QUEUE_PART_MIN 0.8
 
 /* The place, narrowed to the stretch between two of its calls where that is known. */
 static void append_stretch(struct buffer *out, const struct finding *finding)
 {
 	const struct symbol *after = finding->after.name;
 	const struct symbol *before = finding->before.name;
-	wording_place(out, finding->place);
-	if (after && before)
+	place_describe(out, finding->place);
+	if (finding->is_spread)
+		buffer_printf(out, ", with all that it calls,");
+	else if (finding->unfinished)
+		return;
+	else if (after && before)
 		buffer_printf(out, ", between %s and %s,", after->text, before->text);
 	else if (after || before)
 		buffer_printf(out, ", %s %s,", after ? "after" : "before",
@@ -35,15 +33,29 @@ static const struct bin *slowest_bin(const struct finding *finding)
 	return slowest;
 }
 
+/* A recorded queue length ranks above concurrency, and says the same. */
+static bool is_queue(const struct finding *finding)
+{
+	for (size_t i = 0; i < finding->variable_count; i++) {
+		if (finding->variables[i].source == VARIABLE_CONCURRENCY)
+			return finding->variables[i].explained >=
+			       QUEUE_PART_MIN * finding->variables[0].explained;
+	}
+	return false;
+}
+
 static void append_dependence(struct buffer *out, const struct finding *finding)
 {
 	const struct variable *variable = finding->variables;
-	if (variable->source == VARIABLE_CONCURRENCY) {
+	if (is_queue(finding)) {
 		buffer_printf(out, "they queue behind each other in ");
-		wording_place(out, finding->place);
+		place_describe(out, finding->place);
+		if (variable->source != VARIABLE_CONCURRENCY && finding->bin_count)
+			buffer_printf(out, ", where the slowest find %s at %s",
+			              variable->name->text, slowest_bin(finding)->label);
 	} else if (variable->source == VARIABLE_REPEATS) {
 		buffer_printf(out, "they call ");
-		wording_place(out, (struct place){ .operation = variable->owner });
+		place_describe(out, (struct place){ .operation = variable->owner });
 		buffer_printf(out, " more often");
 	} else if (finding->bin_count) {
 		append_stretch(out, finding);
@@ -81,7 +93,7 @@ void wording_cause(struct buffer *out, const struct finding *finding)
 static void append_advice_on_variable(struct buffer *out, const struct finding *finding)
 {
 	const struct variable *variable = finding->variables;
-	switch (variable->source) {
+	switch (is_queue(finding) ? VARIABLE_CONCURRENCY : variable->source) {
 	case VARIABLE_CONCURRENCY:
 		buffer_printf(out,
 		              "Look for a lock, pool or semaphore that limits %s; raise the limit, "
@@ -118,6 +130,11 @@ void wording_next_step(struct buffer *out, const struct finding *finding)
 		              operation);
 	else if (finding->variable_count)
 		append_advice_on_variable(out, finding);
+	else if (finding->is_spread)
+		buffer_printf(out,
+		              "No one call stands out, so look for what stops all of %s: garbage "
+		              "collection, a CPU limit, swapping.",
+		              service);
 	else if (finding->place.callee.name)
 		buffer_printf(
 			out,

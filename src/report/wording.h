@@ -4,7 +4,5 @@
 #include "base/buffer.h"
 #include "result/finding.h"
 
-/* "mysql's SQL SELECT", or "the link from frontend to mysql's SQL SELECT". */
-void wording_place(struct buffer *out, struct place place);
 void wording_cause(struct buffer *out, const struct finding *finding);
 void wording_next_step(struct buffer *out, const struct finding *finding);

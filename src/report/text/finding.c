@@ -117,7 +117,7 @@ static void write_companions(FILE *out, const struct finding *finding)
 	for (size_t i = 0; i < finding->companion_count; i++) {
 		const struct companion *companion = &finding->companions[i];
 		buffer_clear(&place);
-		wording_place(&place, companion->place);
+		place_describe(&place, companion->place);
 		start_line(out, "Goes with", i);
 		text_print_line(out, "%s: %.0f%% of the variance, r = %.2f", place.data,
 		                100 * companion->share, companion->correlation);

@@ -1,7 +1,6 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "report/text/parts.h"
-#include "report/wording.h"
 
 #define ROWS_MAX 12
 #define SINKS_SHOWN 3
@@ -15,7 +14,7 @@ static void write_sinks(FILE *out, const struct group *group)
 		if (sink->mean_ns <= 0)
 			break;
 		buffer_clear(&place);
-		wording_place(&place, sink->place);
+		place_describe(&place, sink->place);
 		text_print_line(out, "%37s%3.0f%% in %s", "",
 		                100 * sink->mean_ns / group->latency.mean_ns, place.data);
 	}

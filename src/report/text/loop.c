@@ -4,6 +4,7 @@
 #include "report/text/parts.h"
 
 #define POINTS_NAMED_MAX 4
+#define STEPS_SHOWN 16
 #define UNUSED_SHOWN 8
 
 static void write_points(FILE *out, const char *verb, const point_name_list *points,
@@ -52,14 +53,35 @@ static void write_unused(FILE *out, const struct instrumentation *loop)
 	fputc('\n', out);
 }
 
+static void write_search(FILE *out, const struct instrumentation *loop)
+{
+	const struct lineage *lineage = &loop->lineage;
+	if (!lineage->steps.count)
+		return;
+	fputs("How the search went:\n", out);
+	for (size_t i = 0; i < MIN(lineage->steps.count, STEPS_SHOWN); i++)
+		step_write_text(out, &lineage->steps.items[i], loop->start_ns);
+	if (lineage->steps.count > STEPS_SHOWN)
+		fprintf(out, "%12sand %zu more steps; --json lists all\n", "",
+		        lineage->steps.count - STEPS_SHOWN);
+	fputc('\n', out);
+}
+
 void text_write_loop(FILE *out, const struct instrumentation *loop)
 {
+	/* A live run has shown its steps as they happened. */
+	if (loop->passes)
+		write_search(out, loop);
 	write_unused(out, loop);
 	fprintf(out, "After %u cycle%s, %s of %s points are on (%s at the peak). ", loop->cycles,
 	        plural(loop->cycles), count_text(loop->enabled).text,
 	        count_text(loop->available).text, count_text(loop->peak_enabled).text);
 	fprintf(out, "Recording %s about %.2g%% of CPU time.\n",
 	        loop->passes ? "would have cost" : "cost", 100 * loop->overhead);
+	if (loop->surveyed_requests)
+		fprintf(out, "Besides, %s request%s recorded in full, to learn what calls what.\n",
+		        count_text(loop->surveyed_requests).text,
+		        loop->surveyed_requests == 1 ? " was" : "s were");
 	if (loop->passes > 1)
 		fprintf(out, "The search outlasted the recording, which was played %u times.\n",
 		        loop->passes);
