@@ -9,6 +9,11 @@
 #define RECORD_MAX_BYTES (256 * MIB)
 /* Of a service, an operation or an attribute's key. */
 #define NAME_MAX_BYTES 4096
+/* Of a table's row. A header with more would not fit in HEAD_BYTES. */
+#define ROW_MAX_CELLS 65536
+/* So many JSON values in a row, each too short to be a span, end the search for spans. */
+#define SCRAP_MAX_BYTES 16
+#define SCRAPS_MAX 100000
 #define JSON_MAX_DEPTH 1024
 #define JSON_TOO_DEEP "it is nested deeper than the limit of 1024 levels"
 /* Compressed input may grow by this factor, or to this size if that is more. */

@@ -11,8 +11,8 @@ static const char *const descriptions[REPAIR_KIND_COUNT] = {
 	[REPAIR_NEGATIVE_DURATION] = "negative duration, counted as zero",
 	[REPAIR_UNTIMED] = "no start time, so left out of all timing",
 	[REPAIR_UNFINISHED] = "no end time, so timed only as far as it was seen",
-	[REPAIR_SHORTENED_TRACE_ID] = "its 64-bit trace id is the low half of another trace's; "
-				      "some hop may be shortening ids",
+	[REPAIR_SHORTENED_TRACE_ID] =
+		"its trace id is the low half of another; some hop may be shortening ids",
 };
 
 void repairs_note(struct repairs *repairs, enum repair_kind kind, const struct span *span)

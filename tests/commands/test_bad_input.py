@@ -163,9 +163,9 @@ class Foreign(ReaderCase):
                 self.assertNotRegex(done.stdout + done.stderr, "[\x1b\x07\x9b\u202e\r]")
 
 
-def repeated(start, byte, mebibytes):
-    """A small gzip file that expands to `start`, and then to a long run of one byte."""
-    return gzip.compress(start) + gzip.compress(byte * MIB) * mebibytes
+def repeated(start, filler, millions):
+    """A small gzip file that expands to `start`, and then to `filler` millions of times."""
+    return gzip.compress(start) + gzip.compress(filler * MIB) * millions
 
 
 class Limits(ReaderCase):
@@ -186,6 +186,13 @@ class Limits(ReaderCase):
         for start in b'[{"traceId":"', files.HEADER.encode() + b"\n":
             with self.subTest(start):
                 self.assert_refused(repeated(start, b"a", 2000), "larger than 256 MiB")
+
+    def test_the_width_of_a_row(self):
+        self.assert_reads(table(SPANS) + b"," * MIB + b"\n", SPANS, warning="limit of 65536 cells")
+
+    def test_a_flood_of_tiny_values(self):
+        self.assert_reads(repeated(compact(files.zipkin(SPANS))[:-1], b",1", 1000), SPANS,
+                          warning="limit of 100000 values")
 
     def test_expansion(self):
         block_of_line_ends = (1 << 17 << 3 | 2).to_bytes(3, "little") + b"\n"

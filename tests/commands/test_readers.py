@@ -162,6 +162,8 @@ class Tables(ReaderCase):
                 start_and_length(int),
             "Trace ID,Span ID,Parent ID,Service,Name,Start Time,Duration (ms)":
                 start_and_length(lambda us: date(us).isoformat() + "Z", lambda us: us / 1000),
+            NAMES + "startTimeMillis,startTime,duration,duration_us":
+                lambda span: [1, span.times_us[0], 1, span.end - span.start],
             NAMES + "start,end": lambda span: [f"{us // 10**6}.{us % 10**6:06}"
                                                for us in span.times_us],
             NAMES + "start,elapsed": start_and_length(date, lambda us: f"{us / 1000}ms"),
@@ -200,6 +202,11 @@ class Tables(ReaderCase):
         self.assert_reads(content, SPANS, *flags, "--column=duration=Took:ms")
         done = pythia("analyze", self.source(content), "--column=colour=Who", status=2)
         self.assertIn("FIELD is one of", done.stderr)
+
+    def test_a_column_that_was_not_found_is_pointed_out(self):
+        for header, field in [("parent_id", "parent"), ("service",) * 2, ("operation",) * 2]:
+            _, warnings = self.read(table(SPANS, files.HEADER.replace(header, "other")))
+            self.assertIn(f"--column {field}=HEADER", warnings)
 
     def test_a_pod_gives_the_service(self):
         pods = [replace(span, service=span.service + "-579b9bff58-t2dbm") for span in SPANS]

@@ -7,6 +7,7 @@
 #include "formats/bounds.h"
 
 #define NO_MATCH SIZE_MAX
+#define UNIT_RANKS 4
 
 /* Headers are compared in lower case, without separators. Earlier ones are preferred. */
 static const struct {
@@ -112,6 +113,15 @@ static bool is_time(enum field field)
 	return field == FIELD_START || field == FIELD_END || field == FIELD_DURATION;
 }
 
+/* Among headers that differ in their unit alone: a duration needs one, while a time shows its own,
+ * and one in a coarse unit is likely a rounded copy. */
+static size_t rank_unit(enum field field, int64_t unit_ns)
+{
+	if (!unit_ns)
+		return field == FIELD_DURATION ? 3 : 1;
+	return unit_ns <= NS_PER_US ? 0 : 2;
+}
+
 /* How well a header suits a field: the lower, the better. */
 static size_t rank_header(enum field field, struct slice name, int64_t *unit_ns)
 {
@@ -123,7 +133,7 @@ static size_t rank_header(enum field field, struct slice name, int64_t *unit_ns)
 			continue;
 		struct slice suffix = slice_range(name, known.length, name.length);
 		if (parse_time_suffix(suffix, unit_ns) && (is_time(field) || !suffix.length))
-			return rank;
+			return rank * UNIT_RANKS + rank_unit(field, *unit_ns);
 	}
 	return NO_MATCH;
 }

@@ -181,22 +181,37 @@ static void *csv_open(struct stream *stream, const struct read_options *options,
 	return table;
 }
 
+static const char *unit_name(int64_t unit_ns)
+{
+	if (unit_ns < NS_PER_MS)
+		return unit_ns == NS_PER_US ? "us" : "ns";
+	return unit_ns == NS_PER_MS ? "ms" : "s";
+}
+
+static void warn_if_absent(const struct table *table, struct chunk *chunk, enum field field,
+                           const char *consequence)
+{
+	if (!layout_has(&table->layout, field))
+		chunk_add_damage(chunk, table->header_position,
+		                 "no column names a span's %s, so %s; "
+		                 "if one does, name it with --column %s=HEADER",
+		                 field_name(field), consequence, field_name(field));
+}
+
 static void warn_of_layout(const struct table *table, struct chunk *chunk)
 {
 	const struct table_layout *layout = &table->layout;
-	if (!layout_has(layout, FIELD_PARENT))
-		chunk_add_damage(chunk, table->header_position,
-		                 "no column names a span's parent, so all spans are top-level; "
-		                 "if one does, name it with --column parent=HEADER");
+	warn_if_absent(table, chunk, FIELD_PARENT, "all spans are top-level");
+	warn_if_absent(table, chunk, FIELD_OPERATION, "spans have no names");
+	if (!layout_has(layout, FIELD_POD) && !layout_has(layout, FIELD_RESOURCE))
+		warn_if_absent(table, chunk, FIELD_SERVICE, "it is unknown");
 	if (layout->duration_unit_is_assumed) {
 		const char *header =
 			layout->columns.items[layout->column_of[FIELD_DURATION]].header->text;
 		chunk_add_damage(chunk, table->header_position,
 		                 "column %s names no unit and was read in that of the start, %s; "
 		                 "set it with --column duration=%s:UNIT",
-		                 header,
-		                 duration_text((double)layout->unit_ns[FIELD_DURATION]).text,
-		                 header);
+		                 header, unit_name(layout->unit_ns[FIELD_DURATION]), header);
 	}
 }
 

@@ -1,5 +1,7 @@
 #include "formats/csv/rows.h"
 
+#include "formats/bounds.h"
+
 static size_t find(struct slice text, size_t start, size_t end, char byte)
 {
 	const char *found = start < end ? memchr(text.data + start, byte, end - start) : NULL;
@@ -35,6 +37,10 @@ void csv_take_row(struct csv_dialect dialect, struct slice *rest, struct csv_row
 	row->line_count = 1;
 	row->has_open_quote = false;
 	for (size_t at = 0; at <= row_end;) {
+		if (row->cells.count == ROW_MAX_CELLS) {
+			vec_push(&row->cells, slice_range(text, at, row_end));
+			break;
+		}
 		while (at < row_end && text.data[at] == ' ')
 			at++;
 		if (at == row_end || text.data[at] != '"') {

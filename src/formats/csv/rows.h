@@ -12,7 +12,7 @@ struct csv_dialect {
 
 /* A zeroed row is ready, and can be reused. */
 struct csv_row {
-	VEC(struct slice) cells; /* without quotes or surrounding blanks */
+	VEC(struct slice) cells; /* unquoted and trimmed; past ROW_MAX_CELLS, the rest is one */
 	size_t line_count;
 	bool has_open_quote;
 };

@@ -13,6 +13,11 @@ static bool is_blank(int byte)
 	return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t';
 }
 
+static bool is_plain_in_string(int byte)
+{
+	return byte != '"' && byte != '\\' && byte != '\n';
+}
+
 static int byte_at(struct json_cursor *cursor, size_t at)
 {
 	if (at > RECORD_MAX_BYTES) {
@@ -21,6 +26,16 @@ static int byte_at(struct json_cursor *cursor, size_t at)
 	}
 	struct slice window = stream_peek(cursor->stream, at + 1);
 	return at < window.length ? (unsigned char)window.data[at] : JSON_END;
+}
+
+/* Moves *at over the bytes that `is_dull` accepts, as far as they have been read already. */
+static inline void hurry(struct json_cursor *cursor, size_t *at, bool (*is_dull)(int))
+{
+	struct slice window = stream_peek(cursor->stream, 0);
+	size_t end = *at;
+	while (end < window.length && is_dull(window.data[end]))
+		end++;
+	*at = end;
 }
 
 static struct slice opening_at(struct json_cursor *cursor, size_t at)
@@ -65,11 +80,12 @@ static bool starts_afresh(struct json_cursor *cursor, size_t at, bool in_string)
 
 int json_cursor_token(struct json_cursor *cursor, size_t *at)
 {
-	int previous = 0;
+	size_t start = *at;
 	int byte = byte_at(cursor, *at);
-	for (; is_blank(byte); byte = byte_at(cursor, ++*at))
-		previous = byte;
-	if (previous == '\n' && byte != JSON_END && repeats_opening(cursor, *at))
+	for (; is_blank(byte); byte = byte_at(cursor, *at))
+		hurry(cursor, at, is_blank);
+	bool starts_line = *at > start && byte != JSON_END && byte_at(cursor, *at - 1) == '\n';
+	if (starts_line && repeats_opening(cursor, *at))
 		return JSON_NEW_DOCUMENT;
 	return byte;
 }
@@ -100,6 +116,8 @@ static int pass_string(struct json_cursor *cursor, size_t *at)
 {
 	bool escaped = false;
 	for (++*at;;) {
+		if (!escaped)
+			hurry(cursor, at, is_plain_in_string);
 		int byte = byte_at(cursor, *at);
 		if (byte == JSON_END)
 			return JSON_END;

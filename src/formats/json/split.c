@@ -23,6 +23,7 @@ struct json_splitter {
 	bool needs_scopes, ended;
 	struct frame frames[FRAMES_MAX];
 	size_t depth;
+	size_t scrap_count; /* of the latest records, how many were too short to hold a span */
 	struct chunk_context context;
 	struct chunk *chunk;
 };
@@ -103,6 +104,17 @@ static void add_salvaged(struct json_splitter *splitter, enum record_role role, 
 	buffer_free(&whole);
 }
 
+static void count_scraps(struct json_splitter *splitter, size_t record_length)
+{
+	splitter->scrap_count = record_length <= SCRAP_MAX_BYTES ? splitter->scrap_count + 1 : 0;
+	if (splitter->scrap_count < SCRAPS_MAX)
+		return;
+	splitter->ended = true;
+	stream_fail(splitter->cursor.stream, STREAM_DAMAGED,
+	            "%s: stopped at the limit of %d values in a row that are too short to be spans",
+	            position_text(position_of(splitter)).text, SCRAPS_MAX);
+}
+
 static void take_record(struct json_splitter *splitter, enum json_level level)
 {
 	static const enum record_role roles[] = {
@@ -119,6 +131,7 @@ static void take_record(struct json_splitter *splitter, enum json_level level)
 	else if (level != LEVEL_SPAN && end <= RECORD_MAX_BYTES)
 		add_salvaged(splitter, roles[level], text);
 	skip(splitter, end);
+	count_scraps(splitter, end);
 	if (reason)
 		abandon(splitter, reason);
 }

@@ -54,7 +54,7 @@ static inline bool json_is_null(struct json value)
 static inline struct slice json_text(struct json value)
 {
 	struct slice text = { "", 0 };
-	if (json_type(value) == JSON_STRING) {
+	if (value.word && json_type(value) == JSON_STRING) {
 		const char *start = value.tape->strings + (*value.word << 8 >> 8);
 		uint32_t length = 0;
 		memcpy(&length, start, sizeof(length));
@@ -96,7 +96,7 @@ static inline struct json json_after(struct json value)
 /* The first token within a container of the given type, or no value. */
 static inline struct json json_first(struct json container, enum json_type type)
 {
-	bool has_any = json_type(container) == type &&
+	bool has_any = container.word && json_type(container) == type &&
 	               container.tape->words + (uint32_t)*container.word > container.word + 2;
 	container.word = has_any ? container.word + 1 : NULL;
 	return container;

@@ -73,7 +73,7 @@ static const struct resource *find_process(struct decoder *decoder, struct jaege
 {
 	struct slice id = json_text(span->process_id);
 	uint32_t index = map_get(&trace->by_process_id, slice_hash(id), id.length);
-	if (index != MAP_MISSING)
+	if (index < trace->resources.count)
 		return trace->resources.items[index];
 	if (json_type(span->process) == JSON_OBJECT)
 		return read_process(decoder, span->process);

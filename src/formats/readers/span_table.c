@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "formats/bounds.h"
 #include "formats/csv/cells.h"
 #include "formats/csv/maps.h"
 #include "formats/decode/builder.h"
@@ -244,7 +245,10 @@ static bool fits_header(const struct table_reader *reader, bool may_be_cut)
 static void warn_of_misfit(struct table_reader *reader, bool may_be_cut)
 {
 	const struct csv_row *row = &reader->row;
-	if (row->line_count > 1)
+	if (row->cells.count > ROW_MAX_CELLS)
+		decoder_warn(reader->decoder, "skipped a row with more than the limit of %d cells",
+		             ROW_MAX_CELLS);
+	else if (row->line_count > 1)
 		decoder_warn(reader->decoder,
 		             "skipped %zu lines that a quote joins into a row of the wrong width",
 		             row->line_count);
@@ -272,6 +276,17 @@ static void read_row(struct table_reader *reader, bool may_be_cut)
 		read_span(reader, may_be_cut);
 }
 
+/* Millions of them compress to nothing, so they must cost next to nothing. */
+static void skip_empty_lines(struct decoder *decoder, char line_end, struct slice *rows)
+{
+	size_t count = 0;
+	while (count < rows->length && rows->data[count] == line_end)
+		count++;
+	*rows = slice_range(*rows, count, rows->length);
+	decoder->position.byte += count;
+	decoder->position.line += count;
+}
+
 void span_table_decode(struct decoder *decoder, const struct table_layout *layout,
                        struct slice rows, bool may_be_cut)
 {
@@ -286,6 +301,7 @@ void span_table_decode(struct decoder *decoder, const struct table_layout *layou
 		read_row(&reader, may_be_cut);
 		decoder->position.byte += text.length;
 		decoder->position.line += reader.row.line_count;
+		skip_empty_lines(decoder, layout->dialect.line_end, &rows);
 	}
 	vec_free(&reader.row.cells);
 	vec_free(&reader.resource_list);
