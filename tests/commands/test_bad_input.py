@@ -80,6 +80,15 @@ class Damaged(ReaderCase):
                 self.assertGreater(len(found), len(spans) / 2)
                 self.assertEqual(set(found), set(spans[:len(found)]))
 
+    def test_corrupt_compression_reads_the_same_from_a_pipe(self):
+        content = files.zstd(table(requests(1000))) + files.ZSTD_HEADER + b"\xff" * 100
+        source = self.source(content)
+        from_file = pythia("path", source)
+        from_pipe = pythia("path", "-", stdin=content)
+        self.assertRegex(from_file.stderr, r"byte \d+: the zstd data cannot be decoded")
+        self.assertEqual(from_pipe.stderr.replace("standard input", str(source)), from_file.stderr)
+        self.assertEqual(from_pipe.stdout, from_file.stdout)
+
     def test_a_cut_off_line_does_not_take_the_next_along(self):
         first, second, third = (compact(files.otlp(trace)) for trace in files.by_trace(SPANS))
         for length in 30, second.index(b"traceId") + 20, second.index(b"spanId") - 1:

@@ -19,6 +19,7 @@ struct origin {
 	struct slice memory;
 	struct progress *progress;
 	uint64_t bytes_read;
+	bool ended;
 	int fault;
 	struct error reason;
 };
@@ -36,6 +37,21 @@ struct stream {
 	char line_end;
 };
 
+/* What a decompressor saves of corrupt data depends on the portions that it is given, so those must
+ * not depend on a pipe's timing. */
+static size_t read_fully(struct origin *origin, char *out, size_t capacity)
+{
+	size_t done = 0;
+	while (done < capacity && !origin->ended) {
+		ssize_t count = TEMP_FAILURE_RETRY(read(origin->fd, out + done, capacity - done));
+		if (count < 0)
+			origin->fault = error_from_errno(&origin->reason, "reading failed");
+		origin->ended = count <= 0;
+		done += MAX(count, 0);
+	}
+	return done;
+}
+
 static size_t read_origin(struct stream *stream, char *out, size_t capacity)
 {
 	struct origin *origin = stream->origin;
@@ -47,11 +63,7 @@ static size_t read_origin(struct stream *stream, char *out, size_t capacity)
 		return count;
 	}
 
-	ssize_t count = TEMP_FAILURE_RETRY(read(origin->fd, out, capacity));
-	if (count < 0) {
-		origin->fault = error_from_errno(&origin->reason, "reading failed");
-		return 0;
-	}
+	size_t count = read_fully(origin, out, capacity);
 	origin->bytes_read += count;
 	progress_advance(origin->progress, count);
 	return count;
@@ -149,7 +161,6 @@ static struct stream *open_layers(struct origin origin)
 	struct stream *stream = NEW(struct stream, 1);
 	stream->origin = memory_duplicate(&origin, 1, sizeof(origin));
 	for (int depth = 0; depth < LAYERS_MAX; depth++) {
-		/* No more than was asked for, so that a pipe's timing changes nothing. */
 		struct slice head = stream_peek(stream, MAGIC_BYTES);
 		head.length = MIN(head.length, MAGIC_BYTES);
 		const struct filter *filter = find_filter(head);
