@@ -239,6 +239,18 @@ class SpanFormats(ConvertCase):
                      for parent in record["references"] if parent["refType"] == "FOLLOWS_FROM"]
         self.assertEqual(followers, ["audit"])
 
+    def test_an_inferred_detachment_is_not_written_as_the_source_s_word(self):
+        spans = []
+        for trace in range(1, 21):
+            spans += [span(1, 0, "order", 0, 100, traceId=f"{trace:032x}"),
+                      span(2, 1, "mail", 50, 900, traceId=f"{trace:032x}")]
+        self.assertEqual(self.folded(spans), {"web:order": 2000}, "it is inferred")
+        for to in SPAN_FORMATS:
+            with self.subTest(to):
+                output = self.convert(spans, to)
+                self.assertIn(b"mail", output)
+                self.assertNotRegex(output, rb"pythia\.async|FOLLOWS_FROM")
+
 
 class Timeline(ConvertCase):
     def events(self, spans, *phases):

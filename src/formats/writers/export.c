@@ -19,7 +19,8 @@ static void mark_flag(struct export_marks *marks, const struct span *span, enum 
 struct export_marks export_marks(const struct span *span)
 {
 	struct export_marks marks = { 0 };
-	mark_flag(&marks, span, SPAN_ASYNC, SYMBOL("pythia.async"));
+	if (export_is_async(span))
+		mark_flag(&marks, span, SPAN_ASYNC, SYMBOL("pythia.async"));
 	mark_flag(&marks, span, SPAN_INSTANT, SYMBOL("pythia.instant"));
 	mark_flag(&marks, span, SPAN_UNFINISHED, SYMBOL("pythia.unfinished"));
 	return marks;

@@ -14,6 +14,12 @@ static inline int64_t export_end_ns(const struct span *span)
 	return span->flags & SPAN_UNTIMED ? 0 : span->end_ns - span->shift_ns;
 }
 
+/* An inference is not exported: a reader would take it for the source's word. */
+static inline bool export_is_async(const struct span *span)
+{
+	return span->flags & SPAN_ASYNC && !(span->flags & SPAN_PRESUMED_ASYNC);
+}
+
 const struct span_extras *export_extras(const struct span *span); /* never NULL */
 
 /* Boolean attributes that stand for flags which a format has no field for. */

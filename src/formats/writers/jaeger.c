@@ -135,7 +135,7 @@ static void put_references(struct json_writer *json, const struct span *span, bo
 	struct span_link parent = { .trace = span->trace, .span = span->parent_id };
 	json_write_array(json, "references");
 	if (parent.span)
-		put_reference(json, span->flags & SPAN_ASYNC ? "FOLLOWS_FROM" : "CHILD_OF", parent,
+		put_reference(json, export_is_async(span) ? "FOLLOWS_FROM" : "CHILD_OF", parent,
 		              wide);
 	for (uint32_t i = 0; i < extras->link_count; i++)
 		put_reference(json, "FOLLOWS_FROM", extras->links[i], wide);
