@@ -17,6 +17,7 @@
 #define ERRATIC_OVER_PEERS 2.0
 #define PEER_PART_MIN 0.02    /* of the mean latency */
 #define WILD_OVER_THRESHOLD 4 /* a group this far over the threshold needs no other sign */
+#define REPEATS_OVER_THRESHOLD 2
 #define SLOW_OVER_MEDIAN 3
 
 struct trial {
@@ -109,18 +110,30 @@ static bool is_wild(const struct trial *trial, const struct cluster *cluster)
 	       trial->least_cov >= WILD_OVER_THRESHOLD * trial->standards->thresholds.cov;
 }
 
+/* NULL if no variable accounts for most of the place's variance. */
+static const struct variable *explanation_of(const struct finding *finding)
+{
+	for (size_t i = 0; i < finding->variable_count; i++) {
+		if (finding->variables[i].explained >= EXPLAINED_MIN)
+			return &finding->variables[i];
+	}
+	return NULL;
+}
+
 static bool stands_out(const struct trial *trial, const struct cluster *cluster,
                        const struct finding *finding)
 {
-	if (trial->least_cov < trial->standards->thresholds.cov)
-		return has_stalls(trial->cohort, cluster->leader->taken_ns) &&
-		       is_irregular(trial, cluster);
+	double threshold = trial->standards->thresholds.cov;
+	bool stalls = has_stalls(trial->cohort, cluster->leader->taken_ns);
+	if (trial->least_cov < threshold)
+		return stalls && is_irregular(trial, cluster);
 
-	for (size_t i = 0; i < finding->variable_count; i++) {
-		if (finding->variables[i].explained >= EXPLAINED_MIN)
-			return true;
-	}
-	return is_wild(trial, cluster) || is_irregular(trial, cluster) ||
+	/* A loop over a few items varies by design, and its count always explains it. */
+	const struct variable *explanation = explanation_of(finding);
+	if (explanation && explanation->source == VARIABLE_REPEATS)
+		return stalls || trial->least_cov >= REPEATS_OVER_THRESHOLD * threshold;
+
+	return explanation || is_wild(trial, cluster) || is_irregular(trial, cluster) ||
 	       is_erratic(trial, cluster);
 }
 
