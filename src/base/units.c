@@ -72,7 +72,7 @@ struct short_text duration_text(double ns)
 {
 	static const char *const units[] = { "ns", "\u00b5s", "ms", "s" };
 	size_t unit = 0;
-	double amount = ns;
+	double amount = fabs(ns) <= 0.5 ? 0 : ns; /* never "-0 ns" */
 	while (fabs(amount) >= 999.5 && unit + 1 < ARRAY_LEN(units)) {
 		amount /= 1000;
 		unit++;
@@ -135,11 +135,12 @@ static bool take_time_of_day(struct slice *rest, int64_t *out_ns)
 	if (!take_number(rest, 1, 2, &hour) || !take_one_of(rest, ":") ||
 	    !take_number(rest, 2, 2, &minute))
 		return false;
-	if (take_one_of(rest, ":") && !take_number(rest, 2, 2, &second))
+	bool has_seconds = take_one_of(rest, ":");
+	if (has_seconds && !take_number(rest, 2, 2, &second))
 		return false;
 
 	*out_ns = ((hour * 60 + minute) * 60 + second) * NS_PER_S;
-	if (take_one_of(rest, ".,"))
+	if (has_seconds && take_one_of(rest, ".,"))
 		*out_ns += take_fraction_ns(rest);
 	return hour < 24 && minute < 60 && second <= 60;
 }
