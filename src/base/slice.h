@@ -44,7 +44,7 @@ struct slice slice_trim(struct slice slice); /* of ASCII white space */
 /* Returns what precedes the first `separator`, and leaves what follows it in *rest. */
 struct slice slice_cut(struct slice *rest, char separator);
 
-/* The whole slice must be the number. */
+/* The whole slice must be the number. One too large for a double reads as infinity. */
 bool slice_to_int(struct slice slice, int64_t *out);
 bool slice_to_double(struct slice slice, double *out);
 

@@ -1,0 +1,1 @@
+pythia_unit_tests(base USES pythia_base)
