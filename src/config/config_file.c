@@ -1,5 +1,6 @@
 /* Reads the configuration from YAML. Every mistake is an error with its line, since a setting that
  * is silently ignored would be trusted. */
+#include <math.h>
 #include <yaml.h>
 
 #include "base/buffer.h"
@@ -42,9 +43,14 @@ static struct slice text_of(const yaml_node_t *node)
 	return (struct slice){ (const char *)node->data.scalar.value, node->data.scalar.length };
 }
 
+/* Empty, or YAML's null, which is how programs write an empty setting. */
 static bool is_blank(const yaml_node_t *node)
 {
-	return node->type == YAML_SCALAR_NODE && !node->data.scalar.length;
+	if (node->type != YAML_SCALAR_NODE)
+		return false;
+	struct slice text = text_of(node);
+	bool is_plain = node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+	return !text.length || (is_plain && (slice_is(text, "~") || slice_is_nocase(text, "null")));
 }
 
 static int unknown_key(struct reader *reader, const yaml_node_t *node, const struct key *keys)
@@ -167,7 +173,7 @@ static int read_expectations(struct reader *reader, yaml_node_t *node, void *tar
 static int read_ratio(struct reader *reader, yaml_node_t *node, void *target)
 {
 	double *ratio = target;
-	bool valid = slice_to_double(text_of(node), ratio) && *ratio > 0;
+	bool valid = slice_to_double(text_of(node), ratio) && isfinite(*ratio) && *ratio > 0;
 	return valid ? 0 : expected(reader, node, "a number above 0, such as 0.3");
 }
 
@@ -220,6 +226,17 @@ static void start_parser(yaml_parser_t *parser, struct slice text)
 	yaml_parser_set_input_string(parser, (const unsigned char *)text.data, text.length);
 }
 
+/* For a bad byte, libyaml gives only the offset. */
+static size_t problem_line(const yaml_parser_t *parser, struct slice text)
+{
+	if (parser->error != YAML_READER_ERROR)
+		return parser->problem_mark.line + 1;
+	size_t line = 1;
+	for (size_t i = 0; i < MIN(parser->problem_offset, text.length); i++)
+		line += text.data[i] == '\n';
+	return line;
+}
+
 /* Done first, as libyaml takes quadratic time to load deep nesting. */
 static int check_syntax(struct slice text, struct error *err)
 {
@@ -231,7 +248,7 @@ static int check_syntax(struct slice text, struct error *err)
 		yaml_event_t event;
 		if (!yaml_parser_parse(&parser, &event)) {
 			rc = error_set(err, -EINVAL, "line %zu: not YAML: %s",
-			               parser.problem_mark.line + 1, parser.problem);
+			               problem_line(&parser, text), parser.problem);
 			break;
 		}
 		type = event.type;

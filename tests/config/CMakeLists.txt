@@ -1,0 +1,1 @@
+pythia_unit_tests(config USES pythia_config)
