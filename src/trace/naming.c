@@ -88,10 +88,18 @@ static bool is_specific_route(struct slice route)
 
 static struct slice path_of_url(struct slice url)
 {
+	/* These go first, as a query or a fragment may hold a URL of its own. */
+	struct slice before_fragment = slice_cut(&url, '#');
+	url = slice_cut(&before_fragment, '?');
+	if (slice_starts_with(url, "/"))
+		return url;
+
 	const char *scheme_end = memmem(url.data, url.length, "://", 3);
 	size_t start = scheme_end ? (size_t)(scheme_end - url.data) + 3 : 0;
 	while (start < url.length && url.data[start] != '/')
 		start++;
+	if (scheme_end && start == url.length)
+		return slice_of("/");
 	return slice_range(url, start, url.length);
 }
 
