@@ -164,23 +164,38 @@ static int64_t residual_shift(const struct span *parent, const struct span *span
 	return is_early || is_late ? midpoint(call.least_ns, call.most_ns) : 0;
 }
 
+/* An untimed span held a shift only to hand it on to its children. */
+static void clear_untimed_shifts(struct trace *trace)
+{
+	for (uint32_t i = 0; i < trace->span_count; i++) {
+		if (trace->spans[i].flags & SPAN_UNTIMED)
+			trace->spans[i].shift_ns = 0;
+	}
+}
+
 static void correct_trace(struct trace *trace, const struct clock_pairs *pairs, struct skew *skew)
 {
 	for (uint32_t i = 0; i < trace->span_count; i++) {
 		struct span *span = &trace->spans[i];
-		if (span->parent == SPAN_NONE || (span->flags & SPAN_UNTIMED))
+		if (span->parent == SPAN_NONE)
 			continue;
 		const struct span *parent = &trace->spans[span->parent];
 		if (parent->flags & SPAN_SYNTHETIC)
 			continue;
 
-		shift_span(span, parent->shift_ns +
-		                         offset_between(pairs, clock_of(parent), clock_of(span)));
+		int64_t shift_ns =
+			parent->shift_ns + offset_between(pairs, clock_of(parent), clock_of(span));
+		if (span->flags & SPAN_UNTIMED) {
+			span->shift_ns = MAX(-TIME_MAX_NS, MIN(shift_ns, TIME_MAX_NS));
+			continue;
+		}
+		shift_span(span, shift_ns);
 		if (is_evidence(parent, span))
 			shift_span(span, residual_shift(parent, span));
 		skew->shifted_spans += span->shift_ns != 0;
 		skew->largest_shift_ns = MAX(skew->largest_shift_ns, llabs(span->shift_ns));
 	}
+	clear_untimed_shifts(trace);
 }
 
 void skew_correct(struct trace *traces, size_t count, struct skew *out)
