@@ -38,6 +38,11 @@ static bool split_at_operator(struct slice text, struct condition *out)
 	return false;
 }
 
+static bool is_ordering(const struct condition *condition)
+{
+	return condition->comparison > COMPARISON_NOT_EQUAL;
+}
+
 int condition_parse(struct slice text, struct condition *out, struct error *err)
 {
 	*out = (struct condition){ 0 };
@@ -55,7 +60,7 @@ int condition_parse(struct slice text, struct condition *out, struct error *err)
 		return 0;
 	}
 	out->is_number = slice_to_double(value, &out->number);
-	if (!out->is_number && out->comparison > COMPARISON_NOT_EQUAL)
+	if (!out->is_number && is_ordering(out))
 		return error_set(err, -EINVAL, "only numbers can be compared with < and >");
 	return 0;
 }
@@ -82,8 +87,7 @@ static bool value_matches(const struct condition *condition, const struct attrib
 	if (!attribute)
 		return false;
 	double number = 0;
-	bool is_ordering = condition->comparison > COMPARISON_NOT_EQUAL;
-	if (is_ordering || (condition->is_number && attribute->type == VALUE_DOUBLE))
+	if (is_ordering(condition) || (condition->is_number && attribute->type == VALUE_DOUBLE))
 		return attribute_to_number(attribute, &number) && number_matches(condition, number);
 
 	/* As text, because a double would confuse ids of more than 53 bits. */
@@ -106,8 +110,9 @@ static const struct symbol *field_of(const struct span *span, const struct symbo
 static bool span_matches(const struct condition *condition, const struct span *span)
 {
 	const struct symbol *field = field_of(span, condition->key);
-	return (field && name_matches(condition->value->text, field->text)) ||
-	       value_matches(condition, attributes_find(span->attributes, condition->key)) ||
+	if (field && !is_ordering(condition) && name_matches(condition->value->text, field->text))
+		return true;
+	return value_matches(condition, attributes_find(span->attributes, condition->key)) ||
 	       value_matches(condition,
 	                     attributes_find(span->resource->attributes, condition->key));
 }
