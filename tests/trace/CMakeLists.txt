@@ -1,0 +1,1 @@
+pythia_unit_tests(trace USES pythia_trace)
