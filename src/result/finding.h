@@ -39,6 +39,7 @@ struct bin {
 	char label[96];
 	uint64_t count;
 	double mean_ns, cov;
+	bool is_unrecorded; /* its requests lack the span that has the variable */
 };
 
 /* A place whose time rises and falls with the finding's. */
@@ -88,9 +89,10 @@ struct finding {
 	const struct symbol *other_groups[FINDING_OTHER_GROUPS_MAX];
 	size_t variable_count, bin_count, companion_count, example_count, other_group_count;
 
+	bool is_spread; /* over many calls beneath the place, none of which stands out */
+
 	/* Set by the loop. */
-	bool is_spread;  /* over many calls beneath the place, none of which stands out */
-	bool unfinished; /* points beneath it have not been tried */
+	bool unfinished;            /* points beneath it have not been tried */
 	int64_t began_ns, ended_ns; /* when it was noticed, and seen to be over; or 0 */
 };
 
@@ -98,3 +100,4 @@ const char *finding_kind_name(enum finding_kind kind);
 
 /* The same for the same cause, in any group and any run. */
 uint32_t finding_id(const struct finding *finding);
+bool finding_passes(const struct finding *finding, struct frame frame); /* on its stack */

@@ -85,8 +85,8 @@ static void contribute(struct contribution *to, const struct cohort *cohort, siz
 			weight * piece->time_ns * deviation / cohort->moments.variance;
 }
 
-/* By site; or, given one site, by its edges. */
-static contribution_list contributions(const struct cohort *cohort, uint32_t only_site)
+static contribution_list contributions(const struct cohort *cohort, bool by_edge,
+                                       uint32_t only_site)
 {
 	contribution_list list = { 0 };
 	struct map positions = { 0 };
@@ -98,7 +98,7 @@ static contribution_list contributions(const struct cohort *cohort, uint32_t onl
 			uint32_t site = piece_site(cohort->table, piece);
 			if (only_site != INDEX_NONE && site != only_site)
 				continue;
-			uint32_t index = only_site == INDEX_NONE ? site : piece->edge;
+			uint32_t index = by_edge ? piece->edge : site;
 			uint32_t position = map_get_or_add(&positions, index, 0, list.count);
 			if (position >= list.count)
 				vec_push(&list, (struct contribution){ .index = index });
@@ -111,12 +111,17 @@ static contribution_list contributions(const struct cohort *cohort, uint32_t onl
 
 contribution_list cohort_sites(const struct cohort *cohort)
 {
-	return contributions(cohort, INDEX_NONE);
+	return contributions(cohort, false, INDEX_NONE);
+}
+
+contribution_list cohort_edges(const struct cohort *cohort)
+{
+	return contributions(cohort, true, INDEX_NONE);
 }
 
 contribution_list cohort_edges_of_site(const struct cohort *cohort, uint32_t site)
 {
-	return contributions(cohort, site);
+	return contributions(cohort, true, site);
 }
 
 int contribution_compare_means(const void *left, const void *right)

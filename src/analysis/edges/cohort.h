@@ -36,6 +36,7 @@ typedef VEC(struct contribution) contribution_list;
 
 /* The caller frees the lists. */
 contribution_list cohort_sites(const struct cohort *cohort);
+contribution_list cohort_edges(const struct cohort *cohort);
 contribution_list cohort_edges_of_site(const struct cohort *cohort, uint32_t site);
 
 /* For vec_sort: the largest first. */

@@ -66,7 +66,8 @@ static void label_categories(struct buffer *label, const struct binning *binning
 static void label_bin(struct bin *out, const struct binning *binning, size_t bin)
 {
 	struct buffer label = { 0 };
-	if (bin == binning->split.bin_count)
+	out->is_unrecorded = bin == binning->split.bin_count;
+	if (out->is_unrecorded)
 		buffer_append(&label, slice_of("(not recorded)"));
 	else if (binning->category_keys)
 		label_categories(&label, binning, bin);

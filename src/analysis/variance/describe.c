@@ -67,6 +67,18 @@ static void describe_examples(struct finding *finding, const struct cohort *coho
 	free(order);
 }
 
+void describe_in_context(struct finding *finding, const struct cohort *cohort,
+                         const struct suspect *suspect, uint32_t context)
+{
+	finding->place = suspect->place;
+	finding->calls = suspect->site.calls;
+	finding->usual_ns = suspect->usual_ns;
+	finding->tail_ns = suspect->tail_ns;
+	finding->tail_share = suspect->tail_share;
+	describe_stack(finding, cohort->table, context);
+	describe_examples(finding, cohort, suspect);
+}
+
 uint32_t describe_suspect(struct finding *finding, const struct cohort *cohort,
                           const struct suspect *suspect)
 {
@@ -87,13 +99,7 @@ uint32_t describe_suspect(struct finding *finding, const struct cohort *cohort,
 		finding->after = edge_table_frame(table, edge.after);
 		finding->before = edge_table_frame(table, edge.before);
 	}
-	finding->place = suspect->place;
-	finding->calls = suspect->site.calls;
-	finding->usual_ns = suspect->usual_ns;
-	finding->tail_ns = suspect->tail_ns;
-	finding->tail_share = suspect->tail_share;
-	describe_stack(finding, table, edge.context);
-	describe_examples(finding, cohort, suspect);
+	describe_in_context(finding, cohort, suspect, edge.context);
 	return largest.index;
 }
 

@@ -8,6 +8,9 @@
  * The finding's kind and blame must be set. Returns the suspect's edge that matters most. */
 uint32_t describe_suspect(struct finding *finding, const struct cohort *cohort,
                           const struct suspect *suspect);
+/* The same but for the bounding calls, where the calling context is known. */
+void describe_in_context(struct finding *finding, const struct cohort *cohort,
+                         const struct suspect *suspect, uint32_t context);
 
 /* Fills in the cluster's other members, as covariance pairs with its leader. */
 void describe_companions(struct finding *finding, const struct cohort *cohort,

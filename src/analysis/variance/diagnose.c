@@ -81,14 +81,29 @@ static const struct standards *standards_for(struct diagnosis *diagnosis,
 	return &diagnosis->standards;
 }
 
+static void drop_callers_of(const struct finding *known, finding_list *findings)
+{
+	size_t kept = 0;
+	vec_for_each(finding, findings) {
+		if (!finding_passes(known, finding->place.operation))
+			findings->items[kept++] = *finding;
+	}
+	findings->count = kept;
+}
+
+/* `unrecorded` is NULL, or a finding whose place the members did not record. Its time then shows as
+ * a caller's, which is no news. */
 static void examine_subgroup(struct diagnosis *diagnosis, const request_list *members,
-                             const struct symbol *name, uint32_t parent)
+                             const struct symbol *name, uint32_t parent,
+                             const struct finding *unrecorded)
 {
 	struct cohort cohort = cohort_make(diagnosis->table, members);
 	uint32_t group = add_group(diagnosis, &cohort, name, parent);
 	if (cohort.count >= diagnosis->standards.thresholds.min_requests) {
 		struct judgement judgement =
 			judge_variance(&cohort, standards_for(diagnosis, &cohort));
+		if (unrecorded)
+			drop_callers_of(unrecorded, &judgement.findings);
 		add_findings(diagnosis, &judgement, group);
 		judgement_free(&judgement);
 	}
@@ -108,7 +123,8 @@ static void examine_bins(struct diagnosis *diagnosis, const struct cohort *cohor
 		struct buffer name = { 0 };
 		buffer_printf(&name, "%s = %s", finding->variables[0].name->text,
 		              finding->bins[bin].label);
-		examine_subgroup(diagnosis, &members, symbol_intern(buffer_slice(&name)), parent);
+		examine_subgroup(diagnosis, &members, symbol_intern(buffer_slice(&name)), parent,
+		                 finding->bins[bin].is_unrecorded ? finding : NULL);
 		buffer_free(&name);
 		vec_free(&members);
 	}
@@ -120,7 +136,7 @@ static void examine_service_paths(struct diagnosis *diagnosis, const struct coho
 	struct partition paths = group_by_services(cohort);
 	for (size_t i = 0; paths.parts.count > 1 && i < MIN(paths.parts.count, SUBGROUPS_MAX); i++)
 		examine_subgroup(diagnosis, &paths.parts.items[i].members,
-		                 paths.parts.items[i].name, parent);
+		                 paths.parts.items[i].name, parent, NULL);
 	partition_free(&paths);
 }
 

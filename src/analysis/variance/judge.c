@@ -4,6 +4,7 @@
 
 #include "analysis/variables/explain.h"
 #include "analysis/variance/describe.h"
+#include "analysis/variance/spread.h"
 #include "stats/shape.h"
 #include "stats/significance.h"
 
@@ -18,6 +19,7 @@
 #define PEER_PART_MIN 0.02    /* of the mean latency */
 #define WILD_OVER_THRESHOLD 4 /* a group this far over the threshold needs no other sign */
 #define REPEATS_OVER_THRESHOLD 2
+#define IRREGULAR_REPEATS_OVER_THRESHOLD 1.5
 #define SLOW_OVER_MEDIAN 3
 
 struct trial {
@@ -104,10 +106,14 @@ static bool is_irregular(const struct trial *trial, const struct cluster *cluste
 	return irregular;
 }
 
+static bool varies_by(const struct trial *trial, double times_threshold)
+{
+	return trial->least_cov >= times_threshold * trial->standards->thresholds.cov;
+}
+
 static bool is_wild(const struct trial *trial, const struct cluster *cluster)
 {
-	return cluster->leader == trial->suspects.items &&
-	       trial->least_cov >= WILD_OVER_THRESHOLD * trial->standards->thresholds.cov;
+	return cluster->leader == trial->suspects.items && varies_by(trial, WILD_OVER_THRESHOLD);
 }
 
 /* NULL if no variable accounts for most of the place's variance. */
@@ -123,15 +129,16 @@ static const struct variable *explanation_of(const struct finding *finding)
 static bool stands_out(const struct trial *trial, const struct cluster *cluster,
                        const struct finding *finding)
 {
-	double threshold = trial->standards->thresholds.cov;
 	bool stalls = has_stalls(trial->cohort, cluster->leader->taken_ns);
-	if (trial->least_cov < threshold)
+	if (!varies_by(trial, 1))
 		return stalls && is_irregular(trial, cluster);
 
 	/* A loop over a few items varies by design, and its count always explains it. */
 	const struct variable *explanation = explanation_of(finding);
 	if (explanation && explanation->source == VARIABLE_REPEATS)
-		return stalls || trial->least_cov >= REPEATS_OVER_THRESHOLD * threshold;
+		return stalls || varies_by(trial, REPEATS_OVER_THRESHOLD) ||
+		       (varies_by(trial, IRREGULAR_REPEATS_OVER_THRESHOLD) &&
+		        is_irregular(trial, cluster));
 
 	return explanation || is_wild(trial, cluster) || is_irregular(trial, cluster) ||
 	       is_erratic(trial, cluster);
@@ -143,35 +150,72 @@ static bool deserves_a_look(const struct trial *trial, const struct cluster *clu
 	double impact_ns = cluster->joint_share * moments_deviation(trial->cohort->moments);
 	if (!is_worth_reporting(trial->cohort, trial->standards, impact_ns))
 		return false;
-	if (is_wild(trial, cluster))
-		return true;
 	return cluster->joint_share >= SHARE_MIN &&
-	       leader->tail_share >= TAIL_PART_MIN * leader->share;
+	       (is_wild(trial, cluster) || leader->tail_share >= TAIL_PART_MIN * leader->share);
+}
+
+static struct finding variance_finding(const struct trial *trial, struct frame blamed, double share,
+                                       double joint_share)
+{
+	const struct cohort *cohort = trial->cohort;
+	double impact_ns = joint_share * moments_deviation(cohort->moments);
+	return (struct finding){
+		.kind = FINDING_VARIANCE,
+		.blamed = blamed,
+		.share = share,
+		.impact_ns = impact_ns,
+		.stake_ns = stake_of(cohort, trial->standards, impact_ns),
+		.rarity = cohort->moments.kurtosis,
+	};
+}
+
+/* Takes over the bins. */
+static void add_finding(struct judgement *out, const struct finding *finding, uint8_t *bins)
+{
+	if (!out->findings.count && !finding->tentative && finding->bin_count)
+		out->bins = bins;
+	else
+		free(bins);
+	vec_push(&out->findings, *finding);
 }
 
 static void try_cluster(const struct trial *trial, const struct cluster *cluster,
                         struct judgement *out)
 {
 	const struct cohort *cohort = trial->cohort;
-	struct finding finding = {
-		.kind = FINDING_VARIANCE,
-		.blamed = cluster->blamed,
-		.share = cluster->share,
-		.impact_ns = cluster->joint_share * moments_deviation(cohort->moments),
-		.rarity = cohort->moments.kurtosis,
-	};
-	finding.stake_ns = stake_of(cohort, trial->standards, finding.impact_ns);
+	struct finding finding =
+		variance_finding(trial, cluster->blamed, cluster->share, cluster->joint_share);
 	uint32_t edge = describe_suspect(&finding, cohort, cluster->leader);
 	describe_companions(&finding, cohort, &trial->suspects, cluster);
 	uint8_t *bins = explain_place(cohort, edge, cluster->leader->taken_ns,
 	                              trial->standards->alpha, &finding);
 	finding.tentative = !stands_out(trial, cluster, &finding);
+	add_finding(out, &finding, bins);
+}
 
-	if (!out->findings.count && !finding.tentative && finding.bin_count)
-		out->bins = bins;
-	else
-		free(bins);
-	vec_push(&out->findings, finding);
+static void try_spread(const struct trial *trial, struct judgement *out)
+{
+	const struct cohort *cohort = trial->cohort;
+	bool is_troubled =
+		varies_by(trial, WILD_OVER_THRESHOLD) ||
+		(varies_by(trial, 1) && has_stalls(cohort, cohort->latency.values) &&
+	         shape_is_irregular(cohort->latency, RESOLUTION_PART * cohort->median_ns));
+	if (!is_troubled || !trial->suspects.count)
+		return;
+
+	struct spread spread = spread_find(cohort);
+	const struct suspect *suspect = &spread.suspect;
+	double share = fmin(suspect->share, 1);
+	struct finding finding = variance_finding(trial, suspect->place.operation, share, share);
+	if (share >= SHARE_MIN && is_worth_reporting(cohort, trial->standards, finding.impact_ns)) {
+		finding.is_spread = true;
+		describe_in_context(&finding, cohort, suspect,
+		                    cohort->table->edges.items[spread.edge].context);
+		uint8_t *bins = explain_place(cohort, spread.edge, suspect->taken_ns,
+		                              trial->standards->alpha, &finding);
+		add_finding(out, &finding, bins);
+	}
+	suspect_free(&spread.suspect);
 }
 
 struct judgement judge_variance(const struct cohort *cohort, const struct standards *standards)
@@ -200,6 +244,8 @@ struct judgement judge_variance(const struct cohort *cohort, const struct standa
 		if (deserves_a_look(&trial, &cluster))
 			try_cluster(&trial, &cluster, &judgement);
 	}
+	if (!judgement.findings.count)
+		try_spread(&trial, &judgement);
 	suspects_free(&trial.suspects);
 	vec_free(&sites);
 	return judgement;

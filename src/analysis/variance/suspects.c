@@ -60,7 +60,7 @@ static void split_means(const struct cohort *cohort, const double *values, doubl
 	*out_rest = weights[1] > 0 ? sums[1] / weights[1] : 0;
 }
 
-static void score(struct suspect *suspect, const struct cohort *cohort)
+void suspect_score(struct suspect *suspect, const struct cohort *cohort)
 {
 	suspect->taken = sample_moments(sample_with(cohort->latency, suspect->taken_ns));
 	split_means(cohort, suspect->critical_ns, &suspect->tail_ns, &suspect->usual_ns);
@@ -104,15 +104,19 @@ struct suspects suspects_measure(const struct cohort *cohort, const contribution
 	map_free(&positions);
 
 	for (size_t i = 0; i < suspects.count; i++)
-		score(&suspects.items[i], cohort);
+		suspect_score(&suspects.items[i], cohort);
 	array_sort(suspects.items, suspects.count, sizeof(*suspects.items), compare_suspects);
 	return suspects;
 }
 
+void suspect_free(struct suspect *suspect)
+{
+	free(suspect->critical_ns);
+	free(suspect->taken_ns);
+}
+
 void suspects_free(struct suspects *suspects)
 {
-	for (size_t i = 0; i < suspects->count; i++) {
-		free(suspects->items[i].critical_ns);
-		free(suspects->items[i].taken_ns);
-	}
+	for (size_t i = 0; i < suspects->count; i++)
+		suspect_free(&suspects->items[i]);
 }

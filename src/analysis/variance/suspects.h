@@ -21,6 +21,10 @@ struct suspect {
 	double tail_ns, usual_ns, tail_share;
 };
 
+/* Works out the rest from the site and the times. */
+void suspect_score(struct suspect *suspect, const struct cohort *cohort);
+void suspect_free(struct suspect *suspect);
+
 struct suspects {
 	struct suspect items[SUSPECTS_MAX]; /* the largest share first */
 	size_t count;

@@ -34,10 +34,8 @@ struct waiting leads_waiting(const struct scene *scene, const struct investigati
 static bool is_beneath_lead(struct scene *scene, const struct search *search,
                             const struct finding *finding)
 {
-	for (size_t i = 0; i < finding->stack_count; i++) {
-		if (frame_equals(finding->stack[i], search->lead.place.operation))
-			return true;
-	}
+	if (finding_passes(finding, search->lead.place.operation))
+		return true;
 	/* A function that many call may cost most under another caller. */
 	uint32_t point = points_find_operation(&scene->points, finding->place.operation);
 	return point_set_has(&search->points, point) &&

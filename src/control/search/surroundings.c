@@ -4,6 +4,7 @@ struct walk {
 	const struct context_tree *tree;
 	struct points *points;
 	const point_set *view;
+	bool passes_visible; /* a spread place includes all its calls, and so all that they hide */
 };
 
 struct visit {
@@ -43,6 +44,8 @@ static void walk_down(const struct walk *walk, const node_list *tops, hidden_lis
 			uint32_t point = nodes[child].point;
 			if (points_is_visible(walk->points, walk->view, point)) {
 				vec_push(visible, child);
+				if (walk->passes_visible)
+					vec_push(&queue, (struct visit){ child, visit.level });
 				continue;
 			}
 			bool banned = walk->points->all.items[point].banned;
@@ -126,7 +129,7 @@ static void list_shown(point_set *set, const struct walk *walk, const struct fin
 struct surroundings surroundings_of(const struct finding *finding, const struct context_tree *tree,
                                     struct points *points, const point_set *view)
 {
-	struct walk walk = { tree, points, view };
+	struct walk walk = { tree, points, view, .passes_visible = finding->is_spread };
 	struct surroundings surroundings = { 0 };
 	/* A link's stack may go on into the callee. */
 	size_t depth = finding->stack_count;
