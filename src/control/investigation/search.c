@@ -113,6 +113,33 @@ static void follow(struct scene *scene, struct investigation *investigation,
 	decision_make(scene, investigation, STEP_NARROW, look ? finding : NULL, look, remark);
 }
 
+/* A variable is recorded only with its span, and only a survey shows which span that is. */
+static bool pin_owners_of_pinned(struct points *points, const struct context_tree *tree)
+{
+	bool pinned_any = false;
+	vec_for_each(node, &tree->nodes) {
+		if (node->point == POINT_NONE ||
+		    !point_is_switchable(&points->all.items[node->point]))
+			continue;
+		bool is_owner = false;
+		vec_for_each(variable, &node->variables) {
+			const struct point_state *state = &points->all.items[*variable];
+			is_owner |= state->fixed && !state->point.skeleton;
+		}
+		points->all.items[node->point].fixed = is_owner;
+		pinned_any |= is_owner;
+	}
+	return pinned_any;
+}
+
+static void start_afresh(struct scene *scene, struct investigation *investigation)
+{
+	investigation->over_ns = scene->now_ns;
+	close_search(investigation);
+	decision_make(scene, investigation, STEP_DISMISS, NULL, NULL,
+	              "the configuration names a variable, whose span now stays on; looking again");
+}
+
 void search_end_survey_if_done(struct scene *scene, struct investigation *investigation)
 {
 	const struct search *search = &investigation->search;
@@ -122,6 +149,10 @@ void search_end_survey_if_done(struct scene *scene, struct investigation *invest
 		search->surveyed >= SURVEY_REQUESTS_MIN && search->surveyed_slow >= SURVEY_SLOW_MIN;
 	if (!saw_all && !saw_enough && search->surveyed < search->patience)
 		return;
+	if (pin_owners_of_pinned(&scene->points, &investigation->tree)) {
+		start_afresh(scene, investigation);
+		return;
+	}
 
 	char remark[128];
 	snprintf(remark, sizeof(remark), "%s requests showed %s calling contexts",

@@ -6,6 +6,17 @@
 #define POINTS_NAMED_MAX 4
 #define STEPS_SHOWN 16
 #define UNUSED_SHOWN 8
+#define OVERHEAD_SHOWN_MIN 1e-5
+
+/* Services often share names, as the two ends of a call do. */
+static bool is_first_of_its_name(const point_name_list *points, size_t index)
+{
+	for (size_t i = 0; i < index; i++) {
+		if (points->items[i].name == points->items[index].name)
+			return false;
+	}
+	return true;
+}
 
 static void write_points(FILE *out, const char *verb, const point_name_list *points,
                          unsigned sample_shift)
@@ -15,9 +26,14 @@ static void write_points(FILE *out, const char *verb, const point_name_list *poi
 	fprintf(out, "%21s%s %zu", "", verb, points->count);
 	if (sample_shift)
 		fprintf(out, ", for 1 request in %u", 1U << sample_shift);
-	for (size_t i = 0; i < MIN(points->count, POINTS_NAMED_MAX); i++)
-		text_print(out, "%s%s", i ? ", " : ": ", points->items[i].name->text);
-	fputs(points->count > POINTS_NAMED_MAX ? ", ...\n" : "\n", out);
+	size_t named = 0;
+	for (size_t i = 0; i < points->count && named <= POINTS_NAMED_MAX; i++) {
+		if (is_first_of_its_name(points, i))
+			text_print(out, "%s%s", i ? ", " : ": ",
+			           named++ < POINTS_NAMED_MAX ? points->items[i].name->text
+			                                      : "...");
+	}
+	fputc('\n', out);
 }
 
 void step_write_text(FILE *out, const struct step *step, int64_t start_ns)
@@ -76,8 +92,10 @@ void text_write_loop(FILE *out, const struct instrumentation *loop)
 	fprintf(out, "After %u cycle%s, %s of %s points are on (%s at the peak). ", loop->cycles,
 	        plural(loop->cycles), count_text(loop->enabled).text,
 	        count_text(loop->available).text, count_text(loop->peak_enabled).text);
-	fprintf(out, "Recording %s about %.2g%% of CPU time.\n",
-	        loop->passes ? "would have cost" : "cost", 100 * loop->overhead);
+	fprintf(out, "Recording %s %s %.2g%% of CPU time.\n",
+	        loop->passes ? "would have cost" : "cost",
+	        loop->overhead < OVERHEAD_SHOWN_MIN ? "under" : "about",
+	        100 * MAX(loop->overhead, OVERHEAD_SHOWN_MIN));
 	if (loop->surveyed_requests)
 		fprintf(out, "Besides, %s request%s recorded in full, to learn what calls what.\n",
 		        count_text(loop->surveyed_requests).text,
