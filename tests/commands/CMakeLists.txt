@@ -9,3 +9,6 @@ foreach(script IN LISTS scripts)
     SKIP_RETURN_CODE 77
     TIMEOUT 600)
 endforeach()
+
+add_executable(shop programs/shop.c)
+target_link_libraries(shop PRIVATE Pythia::pythia)

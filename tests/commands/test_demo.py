@@ -1,0 +1,31 @@
+"""The OpenStack example, as `make demo` runs it."""
+
+import harness
+from harness import BUILD, pythia_json
+from live import LiveCase
+
+OPENSTACK = BUILD / "examples" / "openstack" / "openstack"
+WAIT = "wait for build semaphore"
+
+
+class Demo(LiveCase):
+    def test_it_names_the_semaphore_and_its_queue_length(self):
+        self.start("--", OPENSTACK)
+        self.wait_for(f"{WAIT}.* that is the finding")
+        report = self.interrupt()
+
+        finding = report["findings"][0]
+        self.assertEqual((finding["service"], finding["operation"]), ("nova-compute", WAIT))
+        self.assertIn("queue_length", [variable["name"] for variable in finding["variables"]])
+        largest = max(finding["bins"], key=lambda each: each["count"])
+        self.assertLess(largest["cov"], finding["latency"]["cov"])
+        self.assertGreaterEqual(report["instrumentation"]["available"], 150)
+
+    def test_with_the_limit_raised_the_semaphore_is_not_blamed(self):
+        report = pythia_json("run", "--", OPENSTACK, "--max-concurrent-builds", 1000, "--seconds", 8)
+        self.assertGreater(report["traces"], 200)
+        self.assertNotIn(WAIT, [finding["operation"] for finding in report["findings"]])
+
+
+if __name__ == "__main__":
+    harness.main()
