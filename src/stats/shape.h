@@ -6,6 +6,6 @@
 
 #include "stats/sample.h"
 
-/* `resolution` is the least difference that matters. It is added before taking logarithms, so that
- * zeros are allowed and jitter in a negligible time is no shape. */
+/* `resolution` is the least difference that matters: a mode or a tail that lies closer is no shape.
+ * It is also added before taking logarithms, so that zeros are allowed. */
 bool shape_is_irregular(struct sample times, double resolution);
