@@ -1,0 +1,1 @@
+pythia_unit_tests(stats USES pythia_stats)
