@@ -99,7 +99,8 @@ class Causes(AnalyzeCase):
     def test_places_that_rise_together_are_one_finding(self):
         def request(moment):
             factor = 8 if moment.random() < 0.25 else 1
-            calls = [Call("read", moment.about(6 * factor)), Call("write", moment.about(4 * factor))]
+            calls = [Call("read", moment.about(6 * factor)),
+                     Call("write", moment.about(4 * factor))]
             return checkout(moment, Call("query", 1, calls))
         [finding] = self.analyze(request)["findings"]
         self.assertEqual(finding["operation"], "read")

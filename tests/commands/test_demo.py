@@ -22,7 +22,7 @@ class Demo(LiveCase):
         self.assertGreaterEqual(report["instrumentation"]["available"], 150)
 
     def test_with_the_limit_raised_the_semaphore_is_not_blamed(self):
-        report = pythia_json("run", "--", OPENSTACK, "--max-concurrent-builds", 1000, "--seconds", 8)
+        report = pythia_json("run", "--", OPENSTACK, "--seconds=8", "--max-concurrent-builds=999")
         self.assertGreater(report["traces"], 200)
         self.assertNotIn(WAIT, [finding["operation"] for finding in report["findings"]])
 

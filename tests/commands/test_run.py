@@ -54,7 +54,8 @@ class Program(harness.TestCase):
         for script, status, warning in (("exit 7", 7, "sh exited with status 7"),
                                         ("kill -USR1 $$", 138, "sh was killed by signal 10")):
             with self.subTest(script):
-                self.assertIn(warning, pythia("run", "--", "sh", "-c", script, status=status).stderr)
+                done = pythia("run", "--", "sh", "-c", script, status=status)
+                self.assertIn(warning, done.stderr)
 
     def test_being_stopped_is_no_failure(self):
         report = pythia_json("run", "--duration", "200ms", "--", "sleep", "1000")

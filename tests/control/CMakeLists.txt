@@ -1,0 +1,1 @@
+pythia_unit_tests(control USES pythia_control)
