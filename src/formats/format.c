@@ -10,7 +10,7 @@ static const struct format *const formats[] = { &otlp_protobuf_format, &csv_form
 		bytes, sizeof(bytes) - 1                                                           \
 	}
 
-/* What people hand over by mistake. */
+/* What people hand over by mistake. Each magic is long enough not to match a title. */
 static const struct {
 	size_t offset;
 	struct slice magic;
@@ -18,7 +18,8 @@ static const struct {
 } other_kinds[] = {
 	{ 0, MAGIC("\x89PNG"), "a PNG image" },
 	{ 0, MAGIC("\xff\xd8\xff"), "a JPEG image" },
-	{ 0, MAGIC("GIF8"), "a GIF image" },
+	{ 0, MAGIC("GIF87a"), "a GIF image" },
+	{ 0, MAGIC("GIF89a"), "a GIF image" },
 	{ 0, MAGIC("%PDF-"), "a PDF document" },
 	{ 0, MAGIC("\177ELF"), "a program (ELF)" },
 	{ 257, MAGIC("ustar"), "a tar archive; unpack it and name the folder" },
@@ -27,7 +28,7 @@ static const struct {
 	{ 0, MAGIC("\3757zXZ"), "xz data; pipe it through xzcat" },
 	{ 4, MAGIC("1AY&SY"), "bzip2 data; pipe it through bzcat" },
 	{ 0, MAGIC("\x04\x22\x4d\x18"), "LZ4 data; pipe it through lz4cat" },
-	{ 0, MAGIC("PAR1"), "a Parquet file; export its spans as CSV" },
+	{ 0, MAGIC("PAR1\x15"), "a Parquet file; export its spans as CSV" },
 	{ 0, MAGIC("SQLite format 3"), "an SQLite database; export its spans as CSV" },
 	{ 0, MAGIC("\xc1\x1f\xfc\xc1"), "a CTF (LTTng) event stream" },
 	{ 0, MAGIC("\xc1\xfc\x1f\xc1"), "a CTF (LTTng) event stream" },
@@ -36,7 +37,7 @@ static const struct {
 	{ 0, MAGIC("/* CTF"), "CTF (LTTng) metadata" },
 	{ 0, MAGIC("PERFILE2"), "a perf recording" },
 	{ 0, MAGIC("\xd4\xc3\xb2\xa1"), "a packet capture" },
-	{ 0, MAGIC("\n\r\r\n"), "a packet capture" },
+	{ 8, MAGIC("\x4d\x3c\x2b\x1a"), "a packet capture" },
 	{ 0, MAGIC("\xff\xfe\0\0"), "UTF-32 text; save it as UTF-8" },
 	{ 0, MAGIC("\0\0\xfe\xff"), "UTF-32 text; save it as UTF-8" },
 	{ 0, MAGIC("version https://git-lfs"), "a Git LFS pointer; run git lfs pull" },

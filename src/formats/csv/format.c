@@ -66,6 +66,16 @@ static bool is_any_table(struct survey *survey, struct slice head)
 	return false;
 }
 
+/* A spreadsheet saves an empty row as its delimiters. */
+static bool is_blank_row(struct slice line)
+{
+	for (size_t i = 0; i < line.length; i++) {
+		if (!strchr(DELIMITERS " \"", line.data[i]))
+			return false;
+	}
+	return true;
+}
+
 /* Moves *rest to the header and returns its line, or returns nothing. */
 static struct slice find_header(struct survey *survey, struct slice *rest, struct error *why)
 {
@@ -83,7 +93,7 @@ static struct slice find_header(struct survey *survey, struct slice *rest, struc
 			if (try_header(survey, line, delimiters.data[i], why))
 				return line;
 		}
-		titles += text.length > 0;
+		titles += !is_blank_row(text);
 	}
 	if (!survey->best_count && !memchr(head.data, 0, head.length) && is_any_table(survey, head))
 		error_set(
