@@ -27,6 +27,8 @@ class Untidy(ReaderCase):
             "UTF-16, big-endian": lambda text: ("\ufeff" + text).encode("utf-16-be"),
             "UTF-16 without a mark": lambda text: text.encode("utf-16-le"),
             "a title": lambda text: "Traces of Friday, 15 March\n\n" + text,
+            "a title like a magic number": lambda text: "PAR1 cluster\n" + text,
+            "mixed blank lines": lambda text: "\n\r\r\n" + text,
             "blank lines": lambda text: "\n" + text.replace("\n", "\n\n") + "\n \n",
             "no last line end": str.rstrip,
         }
@@ -50,6 +52,7 @@ class Untidy(ReaderCase):
             "words": table(SPANS, files.HEADER.replace("_", " ").title()),
             "lone returns": table(SPANS, lineterminator="\r"),
             "empty cells": b"Export,,,,,,\n" + table(SPANS).replace(b"\n", b",,\n,,,,,,\n"),
+            "empty rows above": b",,,,,,\n" * 20 + table(SPANS),
             "joined files": table(SPANS[:4]) + table(SPANS[4:]),
         }
         for name, content in cases.items():
@@ -69,6 +72,18 @@ class Damaged(ReaderCase):
                 self.assertGreaterEqual(len(set(found) & set(spans)), 39)
                 self.assertLessEqual({(span.trace, span.id) for span in found},
                                      {(span.trace, span.id) for span in spans})
+
+    def test_a_table_cut_off_within_its_last_end(self):
+        for lost in range(2, 17):
+            with self.subTest(lost):
+                self.assert_reads(table(SPANS)[:-lost], SPANS[:-1],
+                                  warning=r"input: line 10, byte \d+: .*cut off")
+
+    def test_an_id_that_a_spreadsheet_rounded(self):
+        content = table(SPANS).replace(SPANS[0].ids[0].encode(), b"1.23457E+15")
+        spans, warnings = self.read(content)
+        self.assertEqual(len(spans), len(SPANS))
+        self.assertRegex(warnings, "line 2, .*trace_id is .*rounded")
 
     def test_cut_off_compression(self):
         spans = requests(500)
@@ -135,6 +150,9 @@ class Foreign(ReaderCase):
         cases = [
             (b"", "empty"),
             (b"\x89PNG\r\n\x1a\n" + bytes(100), "a PNG image"),
+            (b"GIF89a" + bytes(100), "a GIF image"),
+            (b"PAR1\x15\x04" + bytes(100), "a Parquet file"),
+            (b"\n\r\r\n\x1c\0\0\0\x4d\x3c\x2b\x1a" + bytes(100), "a packet capture"),
             (tar.getvalue(), "a tar archive"),
             (zipped.getvalue(), "a zip archive"),
             (harness.PYTHIA, "a program"),

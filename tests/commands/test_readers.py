@@ -227,5 +227,31 @@ class Tables(ReaderCase):
                                                 {"key": "hit", "value": {"boolValue": True}}])
 
 
+class Codes(ReaderCase):
+    def only_record(self, content):
+        ((_, record),), _ = self.read_records(content)
+        return record
+
+    def with_cell(self, header, cell):
+        return self.only_record(table(REQUEST[:1], f"{files.HEADER},{header}",
+                                      lambda span: [*span.times_us, cell]))
+
+    def test_otlp_enumerations_with_a_decimal_point(self):
+        record = self.only_record(files.otlp(REQUEST[:1], lambda span: files.otlp_span(span) | {
+            "kind": 3.0, "status": {"code": 2.0}}))
+        self.assertEqual((record["kind"], record["status"]), (3, {"code": 2}))
+
+    def test_cells_with_a_decimal_point(self):
+        self.assertEqual(self.with_cell("kind", "3.0")["kind"], 3)
+        for cell in "2.0", "503.0":
+            self.assertEqual(self.with_cell("status", cell)["status"], {"code": 2})
+
+    def test_error_flags(self):
+        for cell in "False", "f", "no", "N", "0", "0.0", "":
+            self.assertNotIn("status", self.with_cell("is_error", cell), cell)
+        for cell in "True", "t", "yes", "1.0", "timeout":
+            self.assertEqual(self.with_cell("is_error", cell)["status"]["code"], 2, cell)
+
+
 if __name__ == "__main__":
     harness.main()

@@ -91,19 +91,31 @@ void span_add_attribute(struct decoder *decoder, struct attribute attribute)
 		decoder->span.flags |= flag;
 }
 
+static bool is_false(const struct attribute *attribute)
+{
+	/* PostgreSQL exports its booleans as t and f. */
+	static const char *const words[] = { "false", "f", "no", "n", "0" };
+	if (attribute->type == VALUE_BOOL)
+		return !attribute->boolean;
+	if (attribute->type == VALUE_INT)
+		return !attribute->integer;
+	if (attribute->type == VALUE_DOUBLE)
+		return attribute->real == 0;
+	for (size_t i = 0; i < ARRAY_LEN(words); i++) {
+		if (slice_is_nocase(attribute_slice(attribute), words[i]))
+			return true;
+	}
+	return false;
+}
+
 /* The value is true, false, or what went wrong. */
 static void take_error_tag(struct decoder *decoder, const struct attribute *tag)
 {
-	struct slice text = attribute_slice(tag);
-	bool is_false = tag->type == VALUE_BOOL ? !tag->boolean
-	                : tag->type == VALUE_INT
-	                        ? !tag->integer
-	                        : slice_is_nocase(text, "false") || slice_is(text, "0");
-	if (is_false || tag->type == VALUE_EMPTY)
+	if (is_false(tag) || tag->type == VALUE_EMPTY)
 		return;
 	decoder->span.status = SPAN_STATUS_ERROR;
 	if (!is_true(tag))
-		span_set_status_message(decoder, text);
+		span_set_status_message(decoder, attribute_slice(tag));
 }
 
 static bool take_otel_tag(struct decoder *decoder, const struct attribute *tag)

@@ -137,9 +137,13 @@ static void read_link(struct decoder *decoder, struct json object)
 static struct slice enum_text(struct json value)
 {
 	static const char digits[] = "0123456789";
-	if (json_type(value) == JSON_INT && json_int(value) >= 0 && json_int(value) <= 9)
-		return (struct slice){ &digits[json_int(value)], 1 };
-	return json_text(value);
+	if (json_type(value) != JSON_INT && json_type(value) != JSON_DOUBLE)
+		return json_text(value);
+
+	/* Tools that hold all numbers as doubles write 2.0. */
+	double number = json_type(value) == JSON_INT ? (double)json_int(value) : json_double(value);
+	bool is_digit = number >= 0 && number <= 9 && number == (int)number;
+	return is_digit ? (struct slice){ &digits[(int)number], 1 } : slice_of("");
 }
 
 static void read_member(struct decoder *decoder, struct json_member member)

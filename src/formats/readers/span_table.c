@@ -36,13 +36,20 @@ static const struct symbol *header_of(const struct table_reader *reader, enum fi
 	return reader->layout->columns.items[reader->layout->column_of[field]].header;
 }
 
+/* An id or a code. pandas writes a column of integers that has gaps as 12.0. */
+static struct slice code_of(const struct table_reader *reader, enum field field)
+{
+	struct slice code = value_of(reader, field);
+	int64_t number = 0;
+	if (slice_ends_with(code, ".0") &&
+	    slice_to_int(slice_range(code, 0, code.length - 2), &number))
+		code.length -= 2;
+	return code;
+}
+
 static struct slice id_of(const struct table_reader *reader, enum field field)
 {
-	struct slice id = value_of(reader, field);
-	int64_t number = 0;
-	/* pandas writes a column of integers that has gaps as 12.0. */
-	if (slice_ends_with(id, ".0") && slice_to_int(slice_range(id, 0, id.length - 2), &number))
-		id.length -= 2;
+	struct slice id = code_of(reader, field);
 	return slice_starts_with(id, "0x") ? slice_range(id, 2, id.length) : id;
 }
 
@@ -54,6 +61,19 @@ static uint64_t span_id_of(const struct table_reader *reader, enum field field)
 	return span_id_parse(id);
 }
 
+/* A spreadsheet takes an id of digits alone for a number, and saves it as 1.23457E+15. */
+static void warn_if_rounded(struct table_reader *reader, enum field field)
+{
+	struct slice id = cell_of(reader, field);
+	struct decimal number;
+	if (memchr(id.data, '+', id.length) && decimal_parse(id, &number) && number.exponent > 0)
+		decoder_warn(reader->decoder,
+		             "%s is \"%.*s\": it was rounded, as spreadsheets do to long numbers, "
+		             "so different ids may have become one; export it as text",
+		             header_of(reader, field)->text,
+		             SLICE_ARGS(utf8_truncate(id, QUOTE_MAX_BYTES)));
+}
+
 static void read_ids(struct table_reader *reader)
 {
 	struct span *span = &reader->decoder->span;
@@ -62,12 +82,19 @@ static void read_ids(struct table_reader *reader)
 	if (slice_is(trace, "0")) /* where traces are simply numbered */
 		span->trace.low = SYMBOL("0")->hash;
 	span->id = span_id_of(reader, FIELD_SPAN);
+	warn_if_rounded(reader, FIELD_TRACE);
+	warn_if_rounded(reader, FIELD_SPAN);
 
 	struct slice parent = cell_of(reader, FIELD_PARENT);
 	bool is_root = slice_is_nocase(parent, "root") || slice_is(parent, "-1") ||
 	               (slice_is(parent, "0") && span->id == SYMBOL("0")->hash);
 	if (!is_root)
 		span->parent_id = span_id_of(reader, FIELD_PARENT);
+}
+
+static bool is_last_column(const struct table_reader *reader, enum field field)
+{
+	return reader->layout->column_of[field] == reader->layout->columns.count - 1;
 }
 
 /* Returns false, having said why, if the cell is no time. */
@@ -78,7 +105,7 @@ static bool read_time(struct table_reader *reader, enum field field, bool may_be
 	*out = cell_to_ns(reader->layout, field, cell, &doubt);
 	if (!doubt && *out != TIME_INVALID)
 		return true;
-	if (may_be_cut && reader->layout->column_of[field] == reader->layout->columns.count - 1)
+	if (may_be_cut && is_last_column(reader, field))
 		doubt = NULL;
 
 	const char *header = header_of(reader, field)->text;
@@ -101,6 +128,13 @@ static bool read_time(struct table_reader *reader, enum field field, bool may_be
 	return false;
 }
 
+/* What a cut leaves of an end is often still a time, but an earlier one than the start. */
+static bool end_lacks_digits(const struct table_reader *reader, int64_t start_ns, int64_t end_ns)
+{
+	return is_last_column(reader, FIELD_END) && end_ns != TIME_ABSENT && end_ns < start_ns &&
+	       cell_of(reader, FIELD_END).length < cell_of(reader, FIELD_START).length;
+}
+
 static bool read_times(struct table_reader *reader, bool may_be_cut)
 {
 	enum field second = layout_has(reader->layout, FIELD_END) ? FIELD_END : FIELD_DURATION;
@@ -109,6 +143,11 @@ static bool read_times(struct table_reader *reader, bool may_be_cut)
 	if (!read_time(reader, FIELD_START, may_be_cut, &start_ns) ||
 	    !read_time(reader, second, may_be_cut, &second_ns))
 		return false;
+	if (may_be_cut && end_lacks_digits(reader, start_ns, second_ns)) {
+		decoder_warn(reader->decoder, "skipped a row that is cut off within its %s",
+		             header_of(reader, FIELD_END)->text);
+		return false;
+	}
 	span_set_times(reader->decoder, start_ns,
 	               second == FIELD_END ? second_ns : time_after(start_ns, second_ns));
 	return true;
@@ -165,7 +204,7 @@ static const struct resource *find_resource(struct table_reader *reader)
 static void read_status(struct table_reader *reader)
 {
 	struct decoder *decoder = reader->decoder;
-	struct slice cell = value_of(reader, FIELD_STATUS);
+	struct slice cell = code_of(reader, FIELD_STATUS);
 	if (!cell.length)
 		return;
 	const struct symbol *header = header_of(reader, FIELD_STATUS);
@@ -208,7 +247,7 @@ static void read_span(struct table_reader *reader, bool may_be_cut)
 	decoder->span.name = decoder_name(decoder, cell_of(reader, FIELD_OPERATION));
 	decoder->span.resource = find_resource(reader);
 	if (layout_has(reader->layout, FIELD_KIND))
-		decoder->span.kind = span_kind_parse(cell_of(reader, FIELD_KIND));
+		decoder->span.kind = span_kind_parse(code_of(reader, FIELD_KIND));
 	read_status(reader);
 	span_set_status_message(decoder, cell_of(reader, FIELD_MESSAGE));
 	span_set_trace_state(decoder, cell_of(reader, FIELD_TRACE_STATE));
