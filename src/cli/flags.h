@@ -3,7 +3,7 @@
 
 #include "cli/command.h"
 
-struct flag {
+struct flag { /* NOLINT(clang-analyzer-optin.performance.Padding): in the order of the table */
 	const char *name;
 	enum flag_group group;
 	const char *value; /* what to call its value; NULL if it takes none */

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "base/vec.h"
+#include "trace/naming.h"
 
 static struct slice unquoted(struct slice text)
 {
@@ -59,6 +60,8 @@ int condition_parse(struct slice text, struct condition *out, struct error *err)
 		out->is_number = true;
 		return 0;
 	}
+	if (out->key == SYMBOL("error") && !slice_is(value, "true") && !slice_is(value, "false"))
+		return error_set(err, -EINVAL, "error is true or false");
 	out->is_number = slice_to_double(value, &out->number);
 	if (!out->is_number && is_ordering(out))
 		return error_set(err, -EINVAL, "only numbers can be compared with < and >");
@@ -107,8 +110,21 @@ static const struct symbol *field_of(const struct span *span, const struct symbo
 	return key == SYMBOL("operation") ? span->name : NULL;
 }
 
+/* People paste names from reports, where ids are templated. */
+static bool matches_template(const struct condition *condition, const struct span *span)
+{
+	if (condition->key != SYMBOL("operation") || !strchr(condition->value->text, '{'))
+		return false;
+	struct naming naming = { 0 };
+	bool matches = name_matches(condition->value->text, naming_operation(&naming, span)->text);
+	naming_free(&naming);
+	return matches;
+}
+
 static bool span_matches(const struct condition *condition, const struct span *span)
 {
+	if (matches_template(condition, span))
+		return true;
 	const struct symbol *field = field_of(span, condition->key);
 	if (field && !is_ordering(condition) && name_matches(condition->value->text, field->text))
 		return true;

@@ -235,6 +235,11 @@ class Selection(AnalyzeCase):
         self.assertEqual(missed + self.count("--where", "cached=true"), 400)
         self.assertEqual(missed, self.count("--where", "duration>50ms"))
 
+    def test_a_name_from_the_report_selects_its_requests(self):
+        report = self.analyze(lambda moment: Call(f"GET /users/{moment.index}", 5, service="web"),
+                              "--where", "operation=GET /users/{id}")
+        self.assertEqual(report["groups"][0]["count"], 400)
+
     def test_times_part_the_requests(self):
         early = self.count("--until", "2024-03-15T10:00:10Z")
         self.assertAlmostEqual(early, 100, delta=30)

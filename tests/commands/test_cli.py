@@ -39,6 +39,7 @@ class Usage(harness.TestCase):
             (["analyze", "x", "--since"], "--since"),
             (["analyze", "x", "--since", "noon"], "expected a time"),
             (["analyze", "x", "--sample-rate", "2"], "expected a rate"),
+            (["analyze", "x", "--where", "error=yes"], "true or false"),
             (["replay", "x", "--budget", "5"], "expected a share of CPU"),
             (["replay", "x", "--strategy", "guess"], "expected one of auto"),
             (["run"], "needs a command"),

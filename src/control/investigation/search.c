@@ -281,9 +281,9 @@ void search_advance(struct scene *scene, struct investigation *investigation)
 	const struct finding *next = leads_choose(scene, investigation, &look, waiting);
 	search->confirmed |= next && !next->tentative;
 
-	if (next && is_explaining && place_equals(next->place, search->lead.place))
-		weigh_explanation(scene, investigation, next, &look, waiting);
-	else if (next && is_explaining && ++search->backtracks > 2 * BACKTRACKS_MAX)
+	if (next && is_explaining &&
+	    (place_equals(next->place, search->lead.place) ||
+	     ++search->backtracks > 2 * BACKTRACKS_MAX))
 		weigh_explanation(scene, investigation, next, &look, waiting);
 	else if (next)
 		follow(scene, investigation, next, &look, NULL);
