@@ -1,0 +1,15 @@
+/* The numbers of the System V ABI for x86-64. */
+#pragma once
+
+#include <elf.h>
+
+#define ABI_MACHINE EM_X86_64
+#define ABI_WORD_BYTES 8
+#define ABI_PAGE_BYTES 4096
+
+#define ABI_DWARF_STACK_POINTER 7
+#define ABI_DWARF_RETURN_ADDRESS 16
+
+#define ABI_RELOCATION_PLT R_X86_64_JUMP_SLOT
+#define ABI_RELOCATION_GOT R_X86_64_GLOB_DAT
+#define ABI_RELOCATION_TLS_DESCRIPTOR R_X86_64_TLSDESC
