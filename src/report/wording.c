@@ -69,6 +69,10 @@ static void append_dependence(struct buffer *out, const struct finding *finding)
 
 void wording_cause(struct buffer *out, const struct finding *finding)
 {
+	if (finding->kind == FINDING_ANOMALY) {
+		wording_anomaly_cause(out, finding);
+		return;
+	}
 	const char *tense = finding->ended_ns ? "were" : "are";
 	if (finding->kind == FINDING_SLOW) {
 		buffer_printf(out, "%s requests %s consistently slow because ",
@@ -123,7 +127,9 @@ void wording_next_step(struct buffer *out, const struct finding *finding)
 {
 	const char *service = finding->blamed.service->text;
 	const char *operation = finding->blamed.name->text;
-	if (finding->unfinished)
+	if (finding->kind == FINDING_ANOMALY)
+		wording_anomaly_next_step(out, finding);
+	else if (finding->unfinished)
 		buffer_printf(out,
 		              "The search had not reached the bottom of %s; give it more requests "
 		              "or a larger --budget.",

@@ -4,7 +4,12 @@
 
 const char *finding_kind_name(enum finding_kind kind)
 {
-	return kind == FINDING_SLOW ? "slow" : "variance";
+	static const char *const names[] = {
+		[FINDING_VARIANCE] = "variance",
+		[FINDING_SLOW] = "slow",
+		[FINDING_ANOMALY] = "anomaly",
+	};
+	return names[kind];
 }
 
 /* A service's slow links are one cause, whichever of them happens to be the slowest. */
@@ -22,4 +27,35 @@ bool finding_passes(const struct finding *finding, struct frame frame)
 			return true;
 	}
 	return false;
+}
+
+void finding_add_other_group(struct finding *finding, const struct symbol *group)
+{
+	if (group == finding->group || finding->other_group_count == FINDING_OTHER_GROUPS_MAX)
+		return;
+	for (size_t i = 0; i < finding->other_group_count; i++) {
+		if (finding->other_groups[i] == group)
+			return;
+	}
+	finding->other_groups[finding->other_group_count++] = group;
+}
+
+static const struct attribute *find_either(const struct span *span, const struct symbol *key,
+                                           const struct symbol *older_key)
+{
+	const struct attribute *value = attributes_find(span->attributes, key);
+	return value ? value : attributes_find(span->attributes, older_key);
+}
+
+void finding_set_source(struct finding *finding, const struct span *span)
+{
+	struct slice file = attribute_slice(
+		find_either(span, SYMBOL("code.file.path"), SYMBOL("code.filepath")));
+	const struct attribute *line =
+		find_either(span, SYMBOL("code.line.number"), SYMBOL("code.lineno"));
+	double number = 0;
+	if (file.length)
+		finding->file = symbol_intern(file);
+	if (file.length && attribute_to_number(line, &number) && number > 0 && number < UINT32_MAX)
+		finding->line = (uint32_t)number;
 }

@@ -2,8 +2,9 @@
  * it can be copied freely and outlives the traces that it came from. */
 #pragma once
 
+#include "result/anomaly.h"
 #include "result/group.h"
-#include "trace/id.h"
+#include "trace/span.h"
 
 #define FINDING_STACK_MAX 48
 #define FINDING_STACK_HEAD 8 /* the outermost frames, which a longer stack keeps */
@@ -16,6 +17,7 @@
 enum finding_kind {
 	FINDING_VARIANCE, /* requests that should be alike are not */
 	FINDING_SLOW,     /* a group is consistently slow */
+	FINDING_ANOMALY,  /* a few flows are unlike their peers */
 };
 
 enum variable_source {
@@ -91,6 +93,9 @@ struct finding {
 
 	bool is_spread; /* over many calls beneath the place, none of which stands out */
 
+	struct anomaly
+		anomaly; /* for that kind; `tail_ns` is then the flow's, `usual_ns` its peer's */
+
 	/* Set by the loop. */
 	bool unfinished;            /* points beneath it have not been tried */
 	int64_t began_ns, ended_ns; /* when it was noticed, and seen to be over; or 0 */
@@ -101,3 +106,7 @@ const char *finding_kind_name(enum finding_kind kind);
 /* The same for the same cause, in any group and any run. */
 uint32_t finding_id(const struct finding *finding);
 bool finding_passes(const struct finding *finding, struct frame frame); /* on its stack */
+
+void finding_add_other_group(struct finding *finding, const struct symbol *group);
+/* Takes the file and line from the span's attributes, if it has them. */
+void finding_set_source(struct finding *finding, const struct span *span);

@@ -26,17 +26,6 @@ static int compare_findings(const void *left, const void *right)
 	return COMPARE(finding_id(a), finding_id(b));
 }
 
-static void add_other_group(struct finding *finding, const struct symbol *group)
-{
-	if (group == finding->group || finding->other_group_count == FINDING_OTHER_GROUPS_MAX)
-		return;
-	for (size_t i = 0; i < finding->other_group_count; i++) {
-		if (finding->other_groups[i] == group)
-			return;
-	}
-	finding->other_groups[finding->other_group_count++] = group;
-}
-
 /* The group with the most at stake tells the story; the others add to the rank. */
 static void merge(struct finding *known, const struct finding *fresh)
 {
@@ -54,9 +43,9 @@ static void merge(struct finding *known, const struct finding *fresh)
 		*known = *fresh;
 	}
 	known->stake_ns += other.stake_ns;
-	add_other_group(known, other.group);
+	finding_add_other_group(known, other.group);
 	for (size_t i = 0; i < other.other_group_count; i++)
-		add_other_group(known, other.other_groups[i]);
+		finding_add_other_group(known, other.other_groups[i]);
 }
 
 void findings_add(finding_list *findings, const struct finding *finding)
@@ -79,6 +68,7 @@ void report_free(struct report *report)
 	skew_free(&report->skew);
 	vec_free(&report->groups);
 	vec_free(&report->findings);
+	vec_free(&report->flows);
 	if (report->instrumentation) {
 		vec_free(&report->instrumentation->points);
 		vec_free(&report->instrumentation->unused);

@@ -45,6 +45,8 @@ struct report {
 	VEC(struct group) groups;                /* a parent comes before its children */
 	finding_list findings;                   /* best first */
 	struct instrumentation *instrumentation; /* NULL if no loop ran */
+	bool ranks_flows;
+	VEC(struct ranked_flow) flows; /* the most unusual first */
 };
 
 const char *verdict_name(enum verdict verdict);

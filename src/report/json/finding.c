@@ -113,6 +113,8 @@ void json_write_finding(struct json_writer *json, const struct finding *finding)
 	json_write_double(json, "share", finding->share);
 	json_write_double(json, "tail_share", finding->tail_share);
 	json_write_time(json, "impact_us", finding->impact_ns);
+	if (finding->kind == FINDING_ANOMALY)
+		json_write_anomaly(json, &finding->anomaly);
 	write_place(json, finding);
 	write_variables(json, finding);
 	write_bins(json, finding);

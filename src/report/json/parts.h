@@ -6,6 +6,7 @@
 
 void json_write_finding(struct json_writer *json, const struct finding *finding);
 void json_write_loop(struct json_writer *json, const struct instrumentation *loop);
+void json_write_flows(struct json_writer *json, const struct report *report);
 
 /* A statistic in nanoseconds, as microseconds. */
 void json_write_time(struct json_writer *json, const char *key, double ns);
@@ -13,5 +14,6 @@ void json_write_symbol(struct json_writer *json, const char *key, const struct s
 void json_write_warnings(struct json_writer *json, const struct warnings *warnings);
 /* These add members to the object that is open. */
 void json_write_frame(struct json_writer *json, struct frame frame);
+void json_write_anomaly(struct json_writer *json, const struct anomaly *anomaly);
 void json_write_link(struct json_writer *json, struct place place);
 void json_write_latency(struct json_writer *json, const struct latency_summary *latency);

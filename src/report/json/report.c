@@ -75,6 +75,8 @@ void report_write_json(FILE *out, const struct report *report)
 		json_write_finding(&json, finding);
 	json_write_array_end(&json);
 
+	if (report->ranks_flows)
+		json_write_flows(&json, report);
 	write_clock_offsets(&json, &report->skew);
 	if (report->instrumentation)
 		json_write_loop(&json, report->instrumentation);

@@ -55,6 +55,27 @@ static void write_share(FILE *out, const struct finding *finding)
 	        duration_text(finding->usual_ns).text);
 }
 
+static void write_score(FILE *out, const struct finding *finding)
+{
+	const struct ranked_flow *flow = &finding->anomaly.worst;
+	start_line(out, "Score", 0);
+	fprintf(out, "%.1f by %s, where below 1 is ordinary", flow->score,
+	        anomaly_profile_name(flow->clue));
+	if (flow->clue == CLUE_TIME)
+		fprintf(out, "; the extra time here is %.0f%% of the request's",
+		        100 * finding->share);
+	else if (flow->clue != CLUE_RARE_TYPE)
+		fprintf(out, "; seen in %s of %s", count_text(finding->anomaly.alike).text,
+		        count_text(finding->latency.count).text);
+	fputc('\n', out);
+	if (flow->neighbour.text[0]) {
+		start_line(out, "Compared", 0);
+		fprintf(out, "with %s%s, at a distance of %.3g\n",
+		        flow->is_neighbour_good ? "the known-good " : "", flow->neighbour.text,
+		        flow->distance);
+	}
+}
+
 static void write_stack(FILE *out, const struct finding *finding)
 {
 	start_line(out, "Path", 0);
@@ -148,7 +169,10 @@ void text_write_finding(FILE *out, const struct finding *finding, size_t rank)
 	text_print_line(out, "%zu. %s", rank, sentence.data);
 	fputc('\n', out);
 
-	write_share(out, finding);
+	if (finding->kind == FINDING_ANOMALY)
+		write_score(out, finding);
+	else
+		write_share(out, finding);
 	write_requests(out, finding);
 	write_variables(out, finding);
 	write_companions(out, finding);

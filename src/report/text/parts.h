@@ -8,6 +8,7 @@
 void text_write_finding(FILE *out, const struct finding *finding, size_t rank);
 /* With `with_sinks`, also where each request type spends its time. */
 void text_write_groups(FILE *out, const struct report *report, bool with_sinks);
+void text_write_flows(FILE *out, const struct report *report);
 void text_write_loop(FILE *out, const struct instrumentation *loop);
 
 /* Pads `text` to a width in characters, where printf would count bytes. */

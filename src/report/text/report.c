@@ -38,7 +38,9 @@ static void write_totals(FILE *out, const struct report *report)
 
 void report_write_text(FILE *out, const struct report *report)
 {
-	if (report->verdict == VERDICT_HEALTHY)
+	if (report->verdict == VERDICT_HEALTHY && report->ranks_flows)
+		fputs("Healthy: no request stands out from the others of its type.\n\n", out);
+	else if (report->verdict == VERDICT_HEALTHY)
 		fputs("Healthy: no group of requests varies beyond ordinary noise, or is "
 		      "consistently slow.\n\n",
 		      out);
@@ -47,7 +49,8 @@ void report_write_text(FILE *out, const struct report *report)
 		      "out. The warnings say what is lacking.\n\n",
 		      out);
 	write_findings(out, &report->findings);
-	text_write_groups(out, report, !report->findings.count);
+	text_write_flows(out, report);
+	text_write_groups(out, report, !report->findings.count && !report->ranks_flows);
 	if (report->instrumentation)
 		text_write_loop(out, report->instrumentation);
 	write_totals(out, report);
