@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 #include <unistd.h>
 
-#include "binary/state.h"
+#include "binary/survey.h"
 #include "binary/x86_64/abi.h"
 
 struct module_cache {
@@ -17,6 +17,8 @@ struct module_cache *module_cache_new(void)
 
 static void module_free(struct module *module)
 {
+	survey_free(module->survey);
+	map_free(&module->slots);
 	vec_free(&module->functions);
 	vec_free(&module->frames);
 	map_free(&module->dynamic_symbols);

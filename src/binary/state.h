@@ -22,6 +22,9 @@ struct module {
 	bool has_dynamic_symbols;
 	struct map dynamic_symbols; /* (a name's hash, whether it is defined) to its index */
 
+	bool has_slots;
+	struct map slots; /* (an address in the GOT, its kind) to a dynamic symbol's index */
+
 	bool has_functions;
 	VEC(struct function) functions;
 	frame_list frames;
