@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <unistd.h>
 
+#include "binary/debug_info.h"
 #include "binary/survey.h"
 #include "binary/x86_64/abi.h"
 
@@ -18,6 +19,7 @@ struct module_cache *module_cache_new(void)
 static void module_free(struct module *module)
 {
 	survey_free(module->survey);
+	debug_info_free(module->debug_info);
 	map_free(&module->slots);
 	vec_free(&module->functions);
 	vec_free(&module->frames);

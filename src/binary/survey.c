@@ -106,6 +106,17 @@ static void note_instruction(const struct stretch *stretch, uint64_t address,
 		vec_push(&module->survey->taken, instruction->constant);
 }
 
+/* A jump into the middle of an instruction shows that the decoding has gone wrong. */
+static bool is_out_of_step(struct slice code, const uint8_t *marks)
+{
+	for (size_t i = 1; i < code.length; i++)
+		if ((marks[i] & (MARK_LOOP_HEAD | MARK_INSTRUCTION)) == MARK_LOOP_HEAD &&
+		    !((marks[i - 1] & MARK_INSTRUCTION) &&
+		      byte_is_skippable_prefix(code.data[i - 1])))
+			return true;
+	return false;
+}
+
 /* Goes on past what it cannot decode: the jumps after that may still enter other functions. */
 static void decode_stretch(const struct stretch *stretch)
 {
@@ -124,10 +135,8 @@ static void decode_stretch(const struct stretch *stretch)
 		note_instruction(stretch, stretch->start + offset, &instruction);
 		offset += instruction.length;
 	}
-	/* A jump into the middle of an instruction shows that the decoding is out of step. */
-	for (size_t offset = 0; offset < stretch->code.length; offset++)
-		if ((marks[offset] & (MARK_LOOP_HEAD | MARK_INSTRUCTION)) == MARK_LOOP_HEAD)
-			stretch->facts->is_undecodable = true;
+	if (is_out_of_step(stretch->code, marks))
+		stretch->facts->is_undecodable = true;
 }
 
 static void decode_gap(struct module *module, uint64_t start, uint64_t end)

@@ -32,6 +32,12 @@ bool instruction_reads_below_stack(struct slice code);
 bool instruction_releases_stack(struct slice code);
 bool instruction_may_call_tls_descriptor(struct slice code);
 
+/* glibc jumps over a `lock` while a process has one thread. */
+static inline bool byte_is_skippable_prefix(uint8_t byte)
+{
+	return byte == 0xf0;
+}
+
 /* Whether a function starts by fetching its return address, as setjmp and vfork do. */
 bool code_fetches_return_address(struct slice code);
 /* The slot that a PLT stub jumps through; or 0. */
