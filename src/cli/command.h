@@ -21,6 +21,7 @@ enum flag_group {
 	FLAGS_LIVE = 1 << 5,
 	FLAGS_TRACE = 1 << 6,
 	FLAGS_CONVERT = 1 << 7,
+	FLAGS_ANOMALIES = 1 << 8,
 };
 
 struct command {
@@ -31,7 +32,7 @@ struct command {
 	int (*run)(const struct options *options, struct error *err);
 };
 
-extern const struct command command_analyze, command_convert, command_path, command_replay,
-	command_run;
+extern const struct command command_analyze, command_anomalies, command_convert, command_path,
+	command_replay, command_run;
 
 const struct command *command_at(size_t index); /* NULL past the last */

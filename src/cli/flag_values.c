@@ -18,6 +18,13 @@ int parse_format(struct options *options, const char *value, struct error *err)
 	return -EINVAL;
 }
 
+int parse_good(struct options *options, const char *value, struct error *err)
+{
+	(void)err;
+	vec_push(&options->good, value);
+	return 0;
+}
+
 int parse_condition(struct options *options, const char *value, struct error *err)
 {
 	struct condition condition;

@@ -4,6 +4,7 @@
 #include "cli/options.h"
 
 int parse_format(struct options *options, const char *value, struct error *err);
+int parse_good(struct options *options, const char *value, struct error *err);
 int parse_condition(struct options *options, const char *value, struct error *err);
 int parse_since(struct options *options, const char *value, struct error *err);
 int parse_until(struct options *options, const char *value, struct error *err);

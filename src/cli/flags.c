@@ -7,6 +7,8 @@
 static const struct flag flags[] = {
 	{ "--to", FLAGS_CONVERT, "FORMAT", "the format to write", .parse = parse_format },
 	{ "--trace", FLAGS_TRACE, "ID", "only this trace", SETS(trace) },
+	{ "--good", FLAGS_ANOMALIES, "INPUT", "traces of requests that are known to be fine",
+	  .parse = parse_good, .repeats = true },
 
 	{ "--duration", FLAGS_LIVE, "TIME", "stop the program after this long, and report: 30s, 5m",
 	  .parse = parse_duration },

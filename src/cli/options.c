@@ -125,6 +125,7 @@ int options_parse(struct options *options, const struct command *command, char *
 void options_free(struct options *options)
 {
 	vec_free(&options->inputs);
+	vec_free(&options->good);
 	vec_free(&options->columns);
 	vec_free(&options->probes);
 	vec_free(&options->selector.conditions);

@@ -26,6 +26,7 @@ struct options {
 	string_list probes;
 	const char *save;
 
+	string_list good;
 	const char *trace;
 	const struct trace_writer *writer;
 };
