@@ -91,10 +91,10 @@ struct finding {
 	const struct symbol *other_groups[FINDING_OTHER_GROUPS_MAX];
 	size_t variable_count, bin_count, companion_count, example_count, other_group_count;
 
-	bool is_spread; /* over many calls beneath the place, none of which stands out */
+	/* For an anomaly, where `tail_ns` is the flow's time and `usual_ns` its neighbour's. */
+	struct anomaly anomaly;
 
-	struct anomaly
-		anomaly; /* for that kind; `tail_ns` is then the flow's, `usual_ns` its peer's */
+	bool is_spread; /* over many calls beneath the place, none of which stands out */
 
 	/* Set by the loop. */
 	bool unfinished;            /* points beneath it have not been tried */
