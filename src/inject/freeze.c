@@ -1,0 +1,168 @@
+#include "inject/freeze.h"
+
+#include "base/map.h"
+#include "inject/tracer.h"
+#include "inject/x86_64/system_calls.h"
+
+#define RETRY_FOR_NS (250 * NS_PER_MS)
+#define RETRY_INTERVAL_NS NS_PER_MS
+#define PATIENCE_NS (5 * NS_PER_MS)
+/* On a crowded machine a thread may need longer just to get a processor. */
+#define MISSES_PER_DOUBLING 4
+
+struct freeze {
+	struct target *target;
+	frozen_work *work;
+	void *context;
+	struct error *err;
+	tid_list tids;
+	tracee_list threads;
+	size_t misses;
+};
+
+static pid_t child_in_same_memory(pid_t pid, pid_t tid)
+{
+	struct buffer children = { 0 };
+	pid_t child = 0;
+	if (proc_read(pid, tid, "children", &children) == 0) {
+		char *next = children.data;
+		do
+			child = (pid_t)strtol(next, &next, 10);
+		while (child && !proc_share_memory(tid, child));
+	}
+	buffer_free(&children);
+	return child;
+}
+
+static int check_thread(pid_t pid, pid_t tid, struct error *err)
+{
+	pid_t child = child_in_same_memory(pid, tid);
+	if (child)
+		return error_set(err, -EAGAIN, "process %d runs in the same memory", child);
+	struct system_call call;
+	if (!proc_system_call(pid, tid, &call))
+		return 0;
+	if (system_call_forbids_stop(&call))
+		return error_set(err, -EAGAIN,
+		                 "thread %d waits in system call %ld, which a stop would cut short",
+		                 tid, call.number);
+	struct proc_stat stat;
+	if (proc_stat(pid, tid, &stat) == 0 && stat.state == 'D')
+		return error_set(err, -EAGAIN, "thread %d is in an uninterruptible wait", tid);
+	return 0;
+}
+
+static int check_threads(struct freeze *freeze)
+{
+	proc_threads(freeze->target->pid, &freeze->tids);
+	vec_for_each(tid, &freeze->tids) {
+		int status = check_thread(freeze->target->pid, *tid, freeze->err);
+		if (status)
+			return status;
+	}
+	return 0;
+}
+
+static int seize_new_threads(struct freeze *freeze)
+{
+	struct map held = { 0 };
+	vec_for_each(thread, &freeze->threads) {
+		if (thread->is_stopped)
+			map_set(&held, thread->tid, 0, 0);
+	}
+	int status = 0;
+	for (size_t i = 0; i < freeze->tids.count && !status; i++) {
+		pid_t tid = freeze->tids.items[i];
+		if (map_get(&held, tid, 0) != MAP_MISSING)
+			continue;
+		struct tracee thread;
+		status = tracee_seize(&thread, freeze->target, tid, freeze->err);
+		thread.paused_at_ns = monotonic_ns();
+		if (!status)
+			vec_push(&freeze->threads, thread);
+		if (status == -ESRCH)
+			status = 0;
+	}
+	map_free(&held);
+	return status;
+}
+
+/* Waits for each even after one is late: a system call that we broke has to be mended. */
+static int await_threads(struct freeze *freeze, int64_t deadline_ns)
+{
+	int status = 0;
+	size_t kept = 0;
+	vec_for_each(thread, &freeze->threads) {
+		int outcome = thread->is_stopped ? 0 : tracee_await_stop(thread, deadline_ns);
+		if (outcome == -EAGAIN)
+			status = error_set(freeze->err, -EAGAIN, "thread %d did not stop in time",
+			                   thread->tid);
+		if (outcome != -ESRCH)
+			freeze->threads.items[kept++] = *thread;
+	}
+	freeze->threads.count = kept;
+	return status;
+}
+
+/* A listing can miss threads while others come and go. The kernel's count cannot. */
+static bool holds_all(const struct freeze *freeze)
+{
+	struct proc_stat leader;
+	if (proc_stat(freeze->target->pid, freeze->target->pid, &leader))
+		return false;
+	return freeze->threads.count + (leader.state == 'Z') == leader.thread_count;
+}
+
+static int stop_all(struct freeze *freeze)
+{
+	int64_t patience_ns = PATIENCE_NS << (freeze->misses / MISSES_PER_DOUBLING);
+	int refusal = seize_new_threads(freeze);
+	int64_t deadline_ns = monotonic_ns() + patience_ns;
+	for (;;) {
+		int lateness = await_threads(freeze, deadline_ns);
+		if (refusal || lateness)
+			return refusal ? refusal : lateness;
+		if (target_has_ended(freeze->target))
+			return -ESRCH;
+		if (holds_all(freeze))
+			return 0;
+		if (monotonic_ns() > deadline_ns)
+			return error_set(freeze->err, -EAGAIN, "its threads keep changing");
+		sleep_ns(10 * NS_PER_US); /* one that is on its way out needs the processor */
+		proc_threads(freeze->target->pid, &freeze->tids);
+		refusal = seize_new_threads(freeze);
+	}
+}
+
+static int attempt(void *context)
+{
+	struct freeze *freeze = context;
+	freeze->threads.count = 0;
+	int status = stop_all(freeze);
+	if (!status)
+		status = freeze->work(&freeze->threads, freeze->context);
+	vec_for_each(thread, &freeze->threads)
+		tracee_release(thread);
+	freeze->misses += status == -EAGAIN;
+	return status;
+}
+
+int freeze_run(struct target *target, frozen_work *work, void *context, struct error *err)
+{
+	struct freeze freeze = { .target = target, .work = work, .context = context, .err = err };
+	int64_t deadline_ns = monotonic_ns() + RETRY_FOR_NS;
+	int status;
+	for (;;) {
+		status = check_threads(&freeze);
+		if (!status)
+			status = tracer_run(target, attempt, &freeze, err);
+		if (status != -EAGAIN || monotonic_ns() > deadline_ns)
+			break;
+		sleep_ns(RETRY_INTERVAL_NS);
+	}
+	vec_free(&freeze.tids);
+	vec_free(&freeze.threads);
+	if (status == -EAGAIN)
+		return error_wrap(err, status, "cannot stop process %d for now", target->pid);
+	return status;
+}

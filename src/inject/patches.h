@@ -1,0 +1,20 @@
+/* Patches a target's code, and restores it. wire/agent.h describes what a patch is. */
+#pragma once
+
+#include "binary/sites.h"
+#include "inject/target.h"
+#include "wire/agent.h"
+
+struct patch {
+	enum wire_slot_kind kind;
+	struct mapped_module module;
+	struct window window;
+	uint32_t probe;
+	bool is_placed; /* the outcome */
+};
+
+/* Makes these the target's only patches, whichever node made those that it has. With none, all of
+ * its code is restored. Its threads are stopped only if a byte must change, and then briefly: a
+ * long list takes several stops. A patch is not placed if it overlaps an earlier one, if the code
+ * differs from its file, or if a thread keeps being inside its window. */
+int patches_set(struct target *target, struct patch *patches, size_t count, struct error *err);

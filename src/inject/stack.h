@@ -1,0 +1,21 @@
+/* Samples a thread's stack. The thread stops only while its registers and stack are copied. */
+#pragma once
+
+#include "inject/target.h"
+
+#define STACK_DEPTH_MAX 128
+
+struct stack {
+	/* Innermost first: where it is, then return addresses. One that a probe has replaced is
+	 * given as the original. */
+	uint64_t addresses[STACK_DEPTH_MAX];
+	size_t depth;
+};
+
+/* Called while the thread is stopped. The sample is taken only if it returns true. */
+typedef bool stack_condition(void *context);
+
+/* `tid` is the thread's id in our PID namespace. -EAGAIN if the condition failed, or if the thread
+ * is in a system call that a stop would cut short. */
+int stack_sample(struct target *target, pid_t tid, stack_condition *condition, void *context,
+                 struct stack *out);

@@ -1,0 +1,53 @@
+/* A target: one program in another process, with its memory and modules. It ends with the process,
+ * or at exec. All of this folder is used from one thread, as ptrace demands. No thread stays traced
+ * between two calls. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "binary/module.h"
+#include "inject/maps.h"
+
+struct mapped_module {
+	struct module *module;
+	uint64_t bias;
+	uint64_t start, end; /* of its code in the process */
+	bool is_program;
+};
+
+struct target {
+	pid_t pid;
+	int memory_fd;
+	struct module_cache *cache;
+	VEC(struct mapped_module) modules; /* the program first */
+	uint32_t revision;                 /* grows when `modules` changes */
+	uint64_t agent;                    /* the address of its struct wire_agent; or 0 */
+	int64_t longest_pause_ns;          /* of any of its threads, by any call */
+
+	/* The rest is this folder's own. */
+	pid_t living_tid; /* the leader, unless that has ended before the others */
+	struct maps maps;
+	uint64_t code_hash;  /* of the mappings that `modules` was made from */
+	uint64_t library_kb; /* the kernel's count, when they were read */
+	int64_t maps_read_ns;
+	uint64_t restorer; /* libc's way back from a signal handler, once it is found */
+	struct frame_tables *frame_tables;
+};
+
+/* Touches nothing. All functions of this folder give -ESRCH once the target has ended. */
+int target_open(pid_t pid, struct module_cache *cache, struct target **out, struct error *err);
+void target_close(struct target *target);                     /* accepts NULL */
+int target_refresh(struct target *target, struct error *err); /* reads its mappings again */
+
+int target_read(const struct target *target, uint64_t address, void *out, size_t size);
+int target_write(const struct target *target, uint64_t address, const void *bytes, size_t size);
+
+const struct mapped_module *target_module_at(const struct target *target, uint64_t address);
+/* The first definition of a dynamic symbol, with the program's before the libraries'; or 0. */
+uint64_t target_export(const struct target *target, const char *name);
+/* As target_refresh(), which may take a second to notice that a library gave way to another of the
+ * same size, and does not keep `maps` up to date. This misses nothing. */
+int target_read_maps(struct target *target, struct error *err);
+bool target_has_ended(const struct target *target);
+const struct mapped_module *target_libc(const struct target *target);         /* or NULL */
+uint64_t mapped_export(const struct mapped_module *mapped, const char *name); /* or 0 */

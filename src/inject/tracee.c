@@ -1,0 +1,139 @@
+#include "inject/tracee.h"
+
+#include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+
+#include "inject/x86_64/system_calls.h"
+
+#define SYSTEM_CALL_STOP (SIGTRAP | 0x80)
+
+static int request(const struct tracee *tracee, enum __ptrace_request what, long data)
+{
+	return ptrace(what, tracee->tid, 0L, data) == 0 ? 0 : -errno;
+}
+
+static int explain_refusal(const struct tracee *tracee, int status, struct error *err)
+{
+	pid_t pid = tracee->target->pid;
+	if (!proc_is_alive(pid, tracee->tid))
+		return error_set(err, -ESRCH, "thread %d has ended", tracee->tid);
+	pid_t tracer = (pid_t)proc_number(pid, tracee->tid, "status", "\nTracerPid:", 0);
+	if (tracer)
+		return error_set(err, -EBUSY, "process %d is already traced by process %d", pid,
+		                 tracer);
+	return error_set(err, status, "cannot trace process %d: %s", pid, strerror(-status));
+}
+
+int tracee_seize(struct tracee *tracee, struct target *target, pid_t tid, struct error *err)
+{
+	*tracee = (struct tracee){ .target = target, .tid = tid };
+	bool is_elsewhere = tgkill(target->pid, tid, 0) != 0 && errno != EPERM;
+	if (is_elsewhere || target_has_ended(target))
+		return error_set(err, -ESRCH, "thread %d has ended", tid);
+	/* Without this option, our death at a system call's stop would send it a SIGTRAP. */
+	int status = request(tracee, PTRACE_SEIZE, PTRACE_O_TRACESYSGOOD);
+	if (status)
+		return explain_refusal(tracee, status, err);
+	request(tracee, PTRACE_INTERRUPT, 0);
+	return 0;
+}
+
+/* Gives the stop's event and signal. WNOWAIT leaves an exit to the parent, and leaves a signal with
+ * the kernel, which delivers it if we die. */
+static int await_any_stop(struct tracee *tracee, int64_t deadline_ns)
+{
+	siginfo_t info;
+	while (waitid(P_PID, tracee->tid, &info, WSTOPPED | WEXITED | WNOWAIT | __WALL) != 0) {
+		if (errno != EINTR)
+			return -ESRCH;
+		if (monotonic_ns() > deadline_ns)
+			return -EAGAIN;
+	}
+	if (info.si_code != CLD_TRAPPED || registers_read(tracee->tid, &tracee->registers))
+		return -ESRCH;
+	tracee->is_stopped = true;
+	return info.si_status;
+}
+
+static bool is_event(int stop)
+{
+	return stop >> 8 == PTRACE_EVENT_STOP;
+}
+
+static int resume(struct tracee *tracee, enum __ptrace_request how, int signal)
+{
+	tracee->is_stopped = false;
+	return request(tracee, how, signal);
+}
+
+int tracee_await_stop(struct tracee *tracee, int64_t deadline_ns)
+{
+	for (;;) {
+		int stop = await_any_stop(tracee, deadline_ns);
+		if (stop < 0)
+			return stop;
+		tracee->is_job_stopped = is_event(stop) && (stop & 0xff) != SIGTRAP;
+		if (!tracee->is_job_stopped && system_call_make_restartable(&tracee->registers))
+			registers_write(tracee->tid, &tracee->registers);
+		if (is_event(stop))
+			return 0;
+		/* Any stop uses up the request for one. */
+		request(tracee, PTRACE_INTERRUPT, 0);
+		resume(tracee, PTRACE_CONT, stop);
+	}
+}
+
+int tracee_stop(struct tracee *tracee, struct target *target, pid_t tid, struct error *err)
+{
+	*tracee = (struct tracee){ .target = target, .tid = tid };
+	struct system_call call;
+	if (proc_system_call(target->pid, tid, &call) && system_call_forbids_stop(&call))
+		return error_set(err, -EAGAIN, "thread %d must not be interrupted now", tid);
+	int status = tracee_seize(tracee, target, tid, err);
+	if (status)
+		return status;
+	status = tracee_await_stop(tracee, monotonic_ns() + TRACEE_PATIENCE_NS);
+	tracee->paused_at_ns = monotonic_ns();
+	if (!status && target_has_ended(target))
+		status = -ESRCH;
+	return status ? error_set(err, status, "thread %d did not stop", tid) : 0;
+}
+
+int tracee_run_to_system_call(struct tracee *tracee, int64_t deadline_ns)
+{
+	int signal = 0;
+	while (monotonic_ns() < deadline_ns) {
+		resume(tracee, PTRACE_SYSCALL, signal);
+		int stop = await_any_stop(tracee, deadline_ns);
+		if (stop < 0 || stop == SYSTEM_CALL_STOP)
+			return MIN(stop, 0);
+		/* The kernel renews a job's stop when we let go. */
+		signal = is_event(stop) ? 0 : stop;
+	}
+	return -EAGAIN;
+}
+
+int tracee_stop_again(struct tracee *tracee, int64_t deadline_ns)
+{
+	request(tracee, PTRACE_INTERRUPT, 0);
+	resume(tracee, PTRACE_CONT, 0);
+	return tracee_await_stop(tracee, deadline_ns);
+}
+
+int tracee_set_registers(struct tracee *tracee, const struct registers *registers)
+{
+	tracee->registers = *registers;
+	return registers_write(tracee->tid, registers);
+}
+
+void tracee_release(struct tracee *tracee)
+{
+	if (tracee->is_stopped)
+		resume(tracee, PTRACE_DETACH, 0);
+	if (!tracee->paused_at_ns)
+		return;
+	int64_t *longest_ns = &tracee->target->longest_pause_ns;
+	*longest_ns = MAX(*longest_ns, monotonic_ns() - tracee->paused_at_ns);
+	tracee->paused_at_ns = 0;
+}

@@ -1,0 +1,34 @@
+/* Stands in for all that needs to know the processor, on those that Pythia does not. */
+#include "inject/agent.h"
+#include "inject/patches.h"
+#include "inject/stack.h"
+
+static int refuse(struct error *err)
+{
+	return error_set(err, -ENOTSUP, "Pythia can instrument a running program only on x86-64");
+}
+
+int agent_library_open(const char *path, int *out_fd, struct error *err)
+{
+	(void)path, (void)out_fd;
+	return refuse(err);
+}
+
+int agent_inject(struct target *target, int library_fd, int region_fd, struct error *err)
+{
+	(void)target, (void)library_fd, (void)region_fd;
+	return refuse(err);
+}
+
+int patches_set(struct target *target, struct patch *patches, size_t count, struct error *err)
+{
+	(void)target, (void)patches;
+	return count ? refuse(err) : 0;
+}
+
+int stack_sample(struct target *target, pid_t tid, stack_condition *condition, void *context,
+                 struct stack *out)
+{
+	(void)target, (void)tid, (void)condition, (void)context, (void)out;
+	return -ENOTSUP;
+}
