@@ -43,6 +43,7 @@ bool module_imports(struct module *module, const char *name);
 bool module_is_system(const struct module *module);
 struct Elf *module_elf(const struct module *module);
 
-/* In order of address, from symbol tables and .eh_frame. PLT entries are none. */
+/* In order of address, from symbol tables and .eh_frame. PLT entries are none. A part has the name
+ * of its whole, and often comes before it. */
 const struct function *module_functions(struct module *module, size_t *out_count);
 const struct function *module_function_at(struct module *module, uint64_t address); /* or NULL */

@@ -41,7 +41,8 @@ struct call_site {
 const struct call_site *sites_in(struct module *module, const struct function *function,
                                  size_t *out_count);
 const struct call_site *site_returning_to(struct module *module, uint64_t address); /* or NULL */
-/* At its start, or after its endbr64. A call can be only its last instruction. */
+/* At its start, or after its endbr64. A call can be only its last instruction. It may overlap the
+ * window of the function's first call. */
 struct window site_of_entry(struct module *module, const struct function *function);
 
 /* The module's calls, other than tail calls, by their obstacle. */

@@ -105,6 +105,7 @@ TEST(without_dwarf_the_registers_that_are_read_are_guessed)
 	check_guess("loses_parameter", "arg0:s4? - - - - - return:s4?");
 	check_guess("passes_on",
 	            "arg0:s8? arg1:s8? arg2:s8? arg3:s8? arg4:s8? arg5:s8? return:s4?");
+	check_guess("passes_one_on", "arg0:s8? - - - - - return:s4?");
 	check_in("subject-gcc-lines", "skips_register", "arg0:s4? - arg2:s8? - - - return:s4?");
 }
 

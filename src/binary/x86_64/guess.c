@@ -174,9 +174,11 @@ struct signature guess_signature(struct module *module, uint64_t entry)
 
 	struct signature signature = { .result = guessed("return", 4) };
 	for (size_t i = 0; i < PARAMETER_REGISTERS; i++) {
+		/* Past a register that nothing uses, an untouched one is most likely spare too. */
+		bool follows_argument = i == 0 || signature.arguments[i - 1].name;
 		if (search.widest_read[i])
 			signature.arguments[i] = guessed(names[i], search.widest_read[i]);
-		else if (search.passed_on & (1u << i))
+		else if (follows_argument && (search.passed_on & (1u << i)))
 			signature.arguments[i] = guessed(names[i], ABI_WORD_BYTES);
 	}
 	return signature;
