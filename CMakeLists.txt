@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(pythia VERSION 0.1.0 LANGUAGES C CXX)
+project(pythia VERSION 0.1.0 LANGUAGES C CXX ASM)
 
 option(PYTHIA_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(PYTHIA_WERROR "Treat compiler warnings as errors" OFF)

@@ -1,4 +1,16 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+# The library goes into programs that have no sanitizer's run time. Traps need none.
+get_directory_property(options COMPILE_OPTIONS)
+list(TRANSFORM options REPLACE "^-fsanitize=address,undefined$"
+     "SHELL:-fsanitize=undefined -fsanitize-undefined-trap-on-error")
+set_directory_properties(PROPERTIES COMPILE_OPTIONS "${options}" LINK_OPTIONS "")
+
+file(GLOB sources CONFIGURE_DEPENDS *.c agent/*.c)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  list(APPEND sources agent/x86_64/probe.c agent/x86_64/stubs.S)
+  # It runs amid live vector registers, so it may neither use them nor call memcpy().
+  set_source_files_properties(agent/x86_64/probe.c PROPERTIES
+    COMPILE_OPTIONS "-mgeneral-regs-only;-minline-all-stringops;-fno-stack-protector")
+endif()
 add_library(pythia_runtime SHARED ${sources})
 add_library(Pythia::pythia ALIAS pythia_runtime)
 target_include_directories(pythia_runtime PUBLIC

@@ -46,13 +46,25 @@ static bool speaks_our_version(int fd)
 	return false;
 }
 
+struct wire_region *mapping_open_descriptor(int fd)
+{
+	struct stat file;
+	if (fstat(fd, &file) || !speaks_our_version(fd) ||
+	    file.st_size != sizeof(struct wire_region))
+		return NULL;
+	struct wire_region *region = wire_region_map(fd, PROT_NONE);
+	if (region && !mapping_expose(region, offsetof(struct wire_region, services))) {
+		munmap(region, sizeof(*region));
+		return NULL;
+	}
+	return region;
+}
+
 static struct wire_region *map_descriptor(int fd, const struct address *address)
 {
 	struct stat file;
-	if (fstat(fd, &file) || !looks_like_region(&file, address) || !speaks_our_version(fd) ||
-	    file.st_size != sizeof(struct wire_region))
-		return NULL;
-	return wire_region_map(fd, PROT_NONE);
+	return fstat(fd, &file) || !looks_like_region(&file, address) ? NULL
+	                                                              : mapping_open_descriptor(fd);
 }
 
 /* For a process whose parent closed the descriptor. The node may be gone and its pid reused, so
@@ -80,14 +92,26 @@ struct wire_region *mapping_open(void)
 	if (!text || !address_parse(text, &address))
 		return NULL;
 
-	struct wire_region *region = map_descriptor((int)address.fd, &address);
-	if (!region)
-		region = map_through_proc(&address);
-	if (region && !mapping_expose(region, offsetof(struct wire_region, services))) {
-		munmap(region, sizeof(*region));
+	return map_descriptor((int)address.fd, &address) ?: map_through_proc(&address);
+}
+
+bool mapping_replace(struct wire_region *region, int fd)
+{
+	if (mmap(region, sizeof(*region), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, fd, 0) ==
+	    MAP_FAILED)
+		return false;
+	madvise(region, sizeof(*region), MADV_DONTDUMP);
+	return true;
+}
+
+void *mapping_sparse(size_t size)
+{
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
+	                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	if (memory == MAP_FAILED)
 		return NULL;
-	}
-	return region;
+	madvise(memory, size, MADV_DONTDUMP);
+	return memory;
 }
 
 bool mapping_expose(void *part, size_t size)

@@ -1,5 +1,7 @@
 #include "runtime/sites.h"
 
+#include <string.h>
+
 #include "runtime/mapping.h"
 #include "runtime/names.h"
 #include "runtime/process.h"
@@ -54,6 +56,58 @@ void pythia_register(struct pythia_site *site)
 	wire_store(&site->index, point);
 }
 
+uint16_t sites_add_named(const char *name, uint32_t flags)
+{
+	struct wire_region *region = process.region;
+	struct wire_place place = { .name = names_intern(region, name),
+		                    .flags = flags | WIRE_PLACE_LISTED };
+	uint32_t point = names_point(region, place.name, false);
+	if (point == WIRE_POINT_REFUSED)
+		wire_add(&region->refused, 1);
+	else
+		list_point(&region->services[wire_load(&process.service)], point, place);
+	return point;
+}
+
+static uint32_t copy_name(struct wire_region *to, uint32_t name)
+{
+	const struct wire_name *entry = wire_name_at(process.region, name);
+	char text[WIRE_NAME_MAX + 1] = "";
+	if (entry)
+		memcpy(text, entry->text,
+		       entry->length < WIRE_NAME_MAX ? entry->length : WIRE_NAME_MAX);
+	return names_intern(to, text);
+}
+
+/* The sites cannot be found again, so they keep their numbers, and no new name may get those. */
+int sites_move(struct wire_region *to)
+{
+	const struct wire_region *from = process.region;
+	int number = names_service(to, copy_name(to, from->service_names[process.service]));
+	if (number < 0 || !mapping_expose(&to->services[number], sizeof(struct wire_service)))
+		return -1;
+	for (uint32_t point = WIRE_POINT_FIRST; point < WIRE_POINTS; point++) {
+		if (!(wire_load(&own_points[point / 64]) >> point % 64 & 1))
+			continue;
+		while (WIRE_POINT_FIRST + wire_load(&to->points_used) <= point)
+			wire_add(&to->points_used, 1);
+		struct wire_place place = from->services[process.service].places[point];
+		place.name = copy_name(to, place.name);
+		place.location = (uint64_t)copy_name(to, place.location >> 32) << 32 |
+		                 (uint32_t)place.location;
+		list_point(&to->services[number], point, place);
+	}
+	return number;
+}
+
+void sites_use_service(int number)
+{
+	struct wire_service *service = &process.region->services[number];
+	wire_store(&service->gates[WIRE_POINT_UNREGISTERED], wire_gate(true, 0));
+	wire_store(&process.service, number);
+	wire_store(&pythia_gates, service->gates);
+}
+
 bool sites_serve(const char *service_name)
 {
 	struct wire_region *region = process.region;
@@ -71,9 +125,7 @@ bool sites_serve(const char *service_name)
 			list_point(service, point, former->places[point]);
 		}
 	}
-	wire_store(&service->gates[WIRE_POINT_UNREGISTERED], wire_gate(true, 0));
-	wire_store(&process.service, number);
-	wire_store(&pythia_gates, service->gates);
+	sites_use_service(number);
 	return true;
 }
 

@@ -9,6 +9,13 @@
 /* Makes this the process's service, and lists the sites so far under it. False if it cannot. */
 bool sites_serve(const char *service_name);
 
+/* For a later node: lists the service and its sites there, and returns its number; or -1. */
+int sites_move(struct wire_region *to);
+void sites_use_service(int number);
+
+/* Lists a point that has no site, and returns its number. `flags` are enum wire_place_flag. */
+uint16_t sites_add_named(const char *name, uint32_t flags);
+
 static inline uint32_t site_point(struct pythia_site *site)
 {
 	if (__builtin_expect(wire_load(&site->index) == WIRE_POINT_UNREGISTERED, 0))

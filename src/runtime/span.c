@@ -16,8 +16,7 @@ ALWAYS_INLINE void activate(struct span *span, uint64_t state, uint64_t id)
 ALWAYS_INLINE void descend(struct span *span, struct cursor outer, uint64_t id)
 {
 	span->outer.cursor = outer;
-	thread.position.cursor.span = id;
-	thread.position.cursor.level = (outer.level | LEVEL_DETACHED) + 1; /* the next step up */
+	thread.position.cursor = cursor_within(outer, id);
 }
 
 /* Records a begin or an instant at the thread's position, and returns its id. Without room the span
@@ -109,25 +108,16 @@ static struct position position_of(struct traceparent caller, bool recorded)
 	return (struct position){ .request = request, .cursor.span = caller.parent };
 }
 
-/* The trace id derives from the id that the first span is about to get, so it is as unique. */
-static struct traceparent new_trace(void)
-{
-	thread_make_room();
-	uint64_t salt = wire_load(&process.region->trace_salt);
-	return (struct traceparent){
-		.trace = { .high = wire_mix(thread.next_id ^ salt),
-		           .low = wire_mix(thread.next_id) },
-		.flags = TRACE_FLAG_SAMPLED,
-	};
-}
-
 static struct position first_position(const char *traceparent)
 {
 	bool can_record = process.region && lease_holds(wire_ticks(process.clock));
 	struct traceparent caller;
 	if (traceparent && traceparent_parse(traceparent, &caller))
 		return position_of(caller, can_record);
-	return can_record ? position_of(new_trace(), true) : (struct position){ 0 };
+	if (!can_record)
+		return (struct position){ 0 };
+	return position_of((struct traceparent){ thread_new_trace(), .flags = TRACE_FLAG_SAMPLED },
+	                   true);
 }
 
 /* A request that comes in owes nothing to whatever this thread was doing before. */

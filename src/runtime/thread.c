@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <unistd.h>
 
 #include "runtime/mapping.h"
 
@@ -27,6 +28,7 @@ static void give_back_ring(void *owner)
 	if (thread.writer.ring && is_same_process(thread.identity, wire_load(process.identity)))
 		wire_store((uint32_t *)owner, 0);
 	thread.writer = (struct wire_writer){ 0 };
+	thread.depth = 0;
 	thread_release();
 }
 
@@ -66,6 +68,9 @@ static bool try_ring(struct wire_region *region, uint32_t index)
 	}
 	raise_ring_limit(region, index + 1);
 	thread.writer = wire_writer_of(ring);
+	thread.ring_index = index;
+	ring->position = (uintptr_t)&thread.position;
+	ring->tid = gettid();
 
 	int saved_errno = errno;
 	pthread_setspecific(exit_key, owner);
@@ -88,9 +93,9 @@ bool thread_restock(void)
 	bool is_leased = lease_holds(wire_ticks(process.clock));
 	uint64_t identity = is_leased ? process_join() : wire_load(process.identity);
 	if (!is_same_process(thread.identity, identity)) {
-		/* What it has, if anything, is its parent's. */
+		/* What it has, if anything, is its parent's, or an earlier node's. */
 		thread.writer = (struct wire_writer){ 0 };
-		thread.next_id = thread.id_limit = 0;
+		thread.next_id = thread.id_limit = thread.depth = 0;
 	}
 	thread.identity = identity;
 	thread.header_bits = WIRE_HEADER(.service = identity_service(identity),
@@ -102,6 +107,13 @@ bool thread_restock(void)
 	}
 	return is_leased && (thread.writer.ring || take_ring(region)) &&
 	       wire_find_room(&thread.writer, STRETCH_BYTES);
+}
+
+struct wire_trace thread_new_trace(void)
+{
+	thread_make_room();
+	uint64_t salt = wire_load(&process.region->trace_salt);
+	return (struct wire_trace){ wire_mix(thread.next_id ^ salt), wire_mix(thread.next_id) };
 }
 
 void record_drop(struct wire_trace trace)

@@ -34,6 +34,20 @@ struct position {
 	struct cursor cursor;
 };
 
+/* Which flow of the agent a thread is in. */
+struct flow_origin {
+	uint64_t root; /* its span in this process; or any number, if it is not recorded */
+	int32_t fd;    /* one more than the descriptor that it came in by; or as below; or 0 */
+};
+
+enum {
+	FLOW_OF_FUNCTION = -1, /* a call of a function that the engineer has named */
+	FLOW_OF_TASK = -2,     /* a thread or process that another flow has started */
+	FLOW_OF_NEXT_REQUEST = -3,
+};
+
+#define CALL_PENDING 1 /* in place of a span */
+
 struct thread {
 	struct position position;
 	struct wire_writer writer;
@@ -41,6 +55,14 @@ struct thread {
 	uint64_t next_id, id_limit;
 	uint64_t header_bits; /* its service and process */
 	bool busy;
+
+	/* The agent's. */
+	uint8_t depth; /* of open probed calls */
+	uint16_t ring_index;
+	uint32_t epoch; /* of the channels, when it last used one */
+	struct flow_origin origin;
+	uint64_t call; /* the message whose answer its flow awaits; or 0 */
+	uint64_t lots; /* drawn so far */
 };
 
 /* Initial-exec, because the other models call into the loader, which may allocate. */
@@ -55,6 +77,11 @@ __attribute__((cold)) void record_drop(struct wire_trace trace);
 static inline bool position_in_request(const struct position *position)
 {
 	return position->request.trace.high || position->request.trace.low;
+}
+
+static inline struct cursor cursor_within(struct cursor outer, uint64_t span)
+{
+	return (struct cursor){ span, (outer.level | LEVEL_DETACHED) + 1 }; /* the next step up */
 }
 
 static inline bool thread_acquire(void)
@@ -94,6 +121,9 @@ static inline bool thread_make_room(void)
 {
 	return thread_is_stocked() || thread_restock();
 }
+
+/* It derives from the id that the next span is about to get, so it is as unique. */
+struct wire_trace thread_new_trace(void);
 
 /* Whether it can write a timed record without calling anything. The hot paths are compiled twice,
  * and the copy for this case needs no stack frame. */

@@ -18,6 +18,8 @@ enum wire_record_type {
 	WIRE_DOUBLE,    /* real */
 	WIRE_BOOL,      /* integer */
 	WIRE_STRING,    /* length; the bytes start where `parent` would */
+	WIRE_MESSAGE,   /* ticks, parent: a span that has no length unless it gets a reply */
+	WIRE_REPLY, /* ticks, parent: it lasts at least until now, and that span waited for it */
 };
 
 enum wire_record_flag {
@@ -25,7 +27,9 @@ enum wire_record_flag {
 	WIRE_CLIENT = 1 << 1,
 	WIRE_SERVER = 1 << 2,
 	WIRE_CONSUMER = 1 << 3,
-	WIRE_FAILED = 1 << 4, /* of an end */
+	WIRE_FAILED = 1 << 4,      /* of an end */
+	WIRE_PROBED = 1 << 5,      /* `point` is a probe's number; of a value, an enum wire_value */
+	WIRE_MAY_BE_LATE = 1 << 6, /* of a begin: its sender's request may be over */
 };
 
 struct wire_header {

@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 
 #include "wire/clock.h"
+#include "wire/flows.h"
+#include "wire/probes.h"
 #include "wire/ring.h"
 
 /* "PID:FD:INODE": the node, its descriptor for the region, and the inode that this must have. The
@@ -46,6 +48,7 @@ enum wire_place_flag {
 	WIRE_PLACE_LISTED = 1 << 0, /* set last */
 	WIRE_PLACE_VARIABLE = 1 << 1,
 	WIRE_PLACE_SKELETON = 1 << 2,
+	WIRE_PLACE_SAMPLED = 1 << 3, /* of the skeleton: its gate samples whole requests */
 };
 
 /* What a service says about one of its points. */
@@ -70,6 +73,7 @@ struct wire_process {
 	uint32_t service;
 	uint32_t executable;    /* a name */
 	uint64_t pid_namespace; /* the inode of /proc/self/ns/pid */
+	uint32_t is_patched; /* a futex, which the node sets once it has dealt with the process */
 };
 
 /* The same in every version. */
@@ -82,10 +86,11 @@ struct wire_greeting {
 struct wire_region {
 	/* Written by the node. */
 	struct wire_greeting greeting;
-	uint32_t clock;       /* enum wire_clock */
-	uint64_t lease_ticks; /* nothing is recorded after this */
-	uint64_t id_base;     /* random; span ids count up from it */
-	uint64_t trace_salt;  /* random */
+	uint32_t clock;         /* enum wire_clock */
+	uint64_t lease_ticks;   /* nothing is recorded after this */
+	uint64_t id_base;       /* random; span ids count up from it */
+	uint64_t trace_salt;    /* random */
+	bool patches_newcomers; /* a program waits for that before it starts */
 
 	/* Counted up by processes. */
 	_Alignas(WIRE_CACHE_LINE) uint64_t ids_used;
@@ -100,6 +105,8 @@ struct wire_region {
 	uint32_t service_names[WIRE_SERVICES];
 	uint32_t name_buckets[WIRE_NAME_BUCKETS];
 	uint32_t name_words[WIRE_NAME_WORDS];
+	struct wire_probe probes[WIRE_PROBES];
+	struct wire_flows flows;
 
 	/* A process makes accessible only those of these that it uses. */
 	struct wire_service services[WIRE_SERVICES];

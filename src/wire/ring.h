@@ -25,6 +25,8 @@ static inline bool wire_claim(uint32_t *word, uint32_t value)
 
 struct wire_ring {
 	_Alignas(WIRE_CACHE_LINE) uint64_t head; /* written by the thread */
+	uint64_t position; /* the address of its trace id, in its process: zero outside a request */
+	uint32_t tid;      /* in its own PID namespace */
 	_Alignas(WIRE_CACHE_LINE) uint64_t tail; /* written by the node */
 	_Alignas(WIRE_CACHE_LINE) uint64_t words[(WIRE_RING_BYTES + WIRE_RECORD_MAX) / 8];
 };

@@ -1,0 +1,18 @@
+/* The agent: what follows requests through a program that nobody instrumented. The node patches the
+ * program so that it calls in; until then, nothing in this folder runs. */
+#pragma once
+
+#include "runtime/thread.h"
+#include "wire/agent.h"
+
+#pragma GCC visibility push(hidden)
+
+extern struct wire_agent agent;
+
+/* For each node that the process joins. Returns 0 or an errno. */
+int agent_prepare(void);
+/* In a program that has just been executed: waits until the node has patched it, and takes up the
+ * request that started it, if any. */
+void agent_greet(void);
+
+#pragma GCC visibility pop

@@ -1,0 +1,186 @@
+#include "runtime/agent/protocol.h"
+
+#include <string.h>
+
+#define WORD_MAX 20
+#define SEGMENTS_MAX 6
+#define ID_LENGTH_MIN 8     /* from which a segment with a digit is an id */
+#define TOKEN_LENGTH_MIN 32 /* from which any is */
+#define HEADER_BYTES_MAX 16384
+
+static bool is_letter(char byte)
+{
+	return (unsigned char)((byte | 0x20) - 'a') < 26;
+}
+
+static bool is_digit(char byte)
+{
+	return (unsigned char)(byte - '0') < 10;
+}
+
+static struct message after(struct message message, size_t count)
+{
+	count = count < message.length ? count : message.length;
+	return (struct message){ message.bytes + count, message.length - count };
+}
+
+static bool starts_with(struct message message, const char *text)
+{
+	return message.length >= strlen(text) && memcmp(message.bytes, text, strlen(text)) == 0;
+}
+
+static bool ends_word(char byte)
+{
+	return byte == ' ' || byte == '\r' || byte == '\n' || byte == '\t';
+}
+
+/* 0 unless it stands alone. */
+static size_t word_length(struct message message)
+{
+	size_t length = 0;
+	while (length < message.length && length <= WORD_MAX &&
+	       (is_letter(message.bytes[length]) ||
+	        (length && (message.bytes[length] == '_' || message.bytes[length] == '.'))))
+		length++;
+	bool stands_alone = length == message.length || ends_word(message.bytes[length]);
+	return length >= 2 && length <= WORD_MAX && stands_alone ? length : 0;
+}
+
+/* "*2\r\n$3\r\nget\r\n" */
+static size_t redis_command(struct message message, char *out)
+{
+	for (int line = 0; line < 2; line++) {
+		size_t length = 1;
+		while (length < message.length && is_digit(message.bytes[length]))
+			length++;
+		if (length + 2 > message.length || message.bytes[0] != "*$"[line] ||
+		    message.bytes[length] != '\r')
+			return 0;
+		message = after(message, length + 2);
+	}
+	size_t length = word_length(message);
+	for (size_t i = 0; i < length; i++)
+		out[i] = is_letter(message.bytes[i]) ? message.bytes[i] & ~0x20 : message.bytes[i];
+	return length;
+}
+
+/* What may be somebody's data is left out: numbers, tokens, addresses, escaped text. */
+static bool is_id(struct message segment)
+{
+	size_t digits = 0;
+	for (size_t i = 0; i < segment.length; i++) {
+		char byte = segment.bytes[i];
+		digits += is_digit(byte);
+		if (!is_digit(byte) && !is_letter(byte) && byte != '-' && byte != '_' &&
+		    byte != '.')
+			return true;
+	}
+	return segment.length >= TOKEN_LENGTH_MIN ||
+	       (digits &&
+	        (is_digit(segment.bytes[0]) || digits > 2 || segment.length >= ID_LENGTH_MIN));
+}
+
+static size_t append_path(struct message path, char *out, size_t length)
+{
+	for (int segments = 0; starts_with(path, "/"); segments++) {
+		path = after(path, 1);
+		struct message segment = { path.bytes, 0 };
+		while (segment.length < path.length &&
+		       !strchr("/?#; \r\n", path.bytes[segment.length]))
+			segment.length++;
+		path = after(path, segment.length);
+		if (is_id(segment))
+			segment = (struct message){ "{id}", 4 };
+		if (segments == SEGMENTS_MAX || length + 1 + segment.length >= PROTOCOL_TYPE_MAX)
+			break;
+		out[length++] = '/';
+		memcpy(out + length, segment.bytes, segment.length);
+		length += segment.length;
+	}
+	return length;
+}
+
+/* A proxy is sent the whole URL. */
+static struct message without_origin(struct message target)
+{
+	if (!starts_with(target, "http://") && !starts_with(target, "https://"))
+		return target;
+	target = after(target, strlen("https://"));
+	while (target.length && target.bytes[0] != '/' && !ends_word(target.bytes[0]))
+		target = after(target, 1);
+	return target;
+}
+
+static bool is_http_method(struct message word)
+{
+	static const char *const methods[] = { "GET",    "POST",  "PUT",    "HEAD",
+		                               "DELETE", "PATCH", "OPTIONS" };
+	for (size_t i = 0; i < sizeof(methods) / sizeof(*methods); i++) {
+		if (word.length == strlen(methods[i]) && starts_with(word, methods[i]))
+			return true;
+	}
+	return false;
+}
+
+size_t protocol_type(struct message request, char out[static PROTOCOL_TYPE_MAX])
+{
+	if (request.length && request.bytes[0] == '*')
+		return redis_command(request, out);
+
+	size_t length = word_length(request);
+	memcpy(out, request.bytes, length);
+	struct message path = without_origin(after(request, length + 1));
+	if (!starts_with(path, "/") || !is_http_method((struct message){ request.bytes, length }))
+		return length;
+	out[length] = ' ';
+	return append_path(path, out, length + 1);
+}
+
+static bool is_traceparent_line(struct message line)
+{
+	static const char name[] = "traceparent:";
+	for (size_t i = 0; i < strlen(name); i++) {
+		if (i == line.length || (line.bytes[i] | 0x20) != name[i])
+			return false;
+	}
+	return true;
+}
+
+bool protocol_traceparent(struct message request, struct traceparent *out)
+{
+	if (!is_http_method((struct message){ request.bytes, word_length(request) }))
+		return false;
+	request.length = request.length < HEADER_BYTES_MAX ? request.length : HEADER_BYTES_MAX;
+	for (const char *end; (end = memchr(request.bytes, '\n', request.length));) {
+		struct message line = { request.bytes, end - request.bytes };
+		line.length -= line.length && end[-1] == '\r';
+		request = after(request, end + 1 - request.bytes);
+		if (!line.length)
+			return false;
+		if (!is_traceparent_line(line))
+			continue;
+		char value[2 * TRACEPARENT_LENGTH] = "";
+		line = after(line, strlen("traceparent:"));
+		memcpy(value, line.bytes,
+		       line.length < sizeof(value) ? line.length : sizeof(value) - 1);
+		return traceparent_parse(value, out);
+	}
+	return false;
+}
+
+bool protocol_is_failure(struct message reply)
+{
+	return starts_with(reply, "HTTP/1.1 5") || starts_with(reply, "HTTP/1.0 5");
+}
+
+/* A record of a handshake or of data. */
+bool protocol_is_tls(struct message message)
+{
+	return message.length >= 3 && (message.bytes[0] == 0x16 || message.bytes[0] == 0x17) &&
+	       message.bytes[1] == 3 && (unsigned char)message.bytes[2] <= 4;
+}
+
+bool protocol_is_multiplexed(struct message first)
+{
+	return starts_with(first, "PRI * HTTP/2.0");
+}

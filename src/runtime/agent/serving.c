@@ -1,0 +1,128 @@
+#include "runtime/agent/serving.h"
+
+#include <string.h>
+
+#include "runtime/agent/protocol.h"
+#include "runtime/agent/request_type.h"
+#include "runtime/sites.h"
+
+/* Any thread may take the next datagram while this one is served. */
+static _Thread_local __attribute__((tls_model("initial-exec"))) struct channel datagram;
+
+struct channel *serving_channel(const struct flow_origin *origin)
+{
+	if (origin->fd <= 0)
+		return NULL;
+	struct channel *channel = channel_at(origin->fd - 1);
+	if (channel && channel->kind == CHANNEL_DATAGRAM)
+		channel = &datagram;
+	return channel && channel_is_serving(channel) && channel->flow.origin.root == origin->root
+	               ? channel
+	               : NULL;
+}
+
+static size_t name_by_port(const struct channel *channel, char *out)
+{
+	if (!channel->port)
+		return stpcpy(out, "message") - out;
+	char *end = stpcpy(out, "port ");
+	for (unsigned unit = 10000; unit; unit /= 10) {
+		if (channel->port >= unit)
+			*end++ = (char)('0' + channel->port / unit % 10);
+	}
+	return end - out;
+}
+
+static uint16_t type_of(const struct channel *channel, struct message message)
+{
+	char name[PROTOCOL_TYPE_MAX];
+	size_t length = message.length ? protocol_type(message, name) : 0;
+	return request_type_point(name, length ?: name_by_port(channel, name));
+}
+
+/* Returns the span, or 0 if the request is not recorded. */
+static uint64_t begin_request(struct request *request, uint16_t type, struct message message,
+                              const struct wire_letter *letter)
+{
+	uint64_t header = WIRE_HEADER(.type = WIRE_BEGIN, .flags = WIRE_SERVER | WIRE_MAY_BE_LATE,
+	                              .point = type);
+	if (letter) {
+		*request = flow_request_of(letter->trace, letter->is_recorded && letter->parent);
+		return flow_begin_span(request, header, letter->parent, flow_ticks(request));
+	}
+
+	uint8_t shift = flow_draw_request(request, wire_load(&wire_load(&pythia_gates)[type]));
+	if (LIKELY(!request->recorded))
+		return 0;
+	struct traceparent caller = { 0 };
+	if (protocol_traceparent(message, &caller))
+		*request = flow_request_of(caller.trace, true);
+	uint64_t span = flow_begin_span(request, header, caller.parent, flow_ticks(request));
+	flow_record_shift(request, span, shift);
+	return span;
+}
+
+void serving_start(struct channel *channel, int fd, struct message message,
+                   const struct wire_letter *letter)
+{
+	exchange_turn_to(&(struct flow){ .origin.fd = FLOW_OF_NEXT_REQUEST });
+	uint16_t type = type_of(channel, message);
+	if (channel->kind == CHANNEL_DATAGRAM) {
+		serving_finish(&datagram);
+		datagram.kind = CHANNEL_DATAGRAM;
+		channel = &datagram;
+	}
+	serving_finish(channel);
+
+	struct flow *flow = &channel->flow;
+	uint64_t span = begin_request(&flow->request, type, message, letter);
+	flow->request.recorded = span != 0;
+	/* Without a span, any number tells this request from the channel's others. */
+	flow->origin = (struct flow_origin){ .root = span ?: ++thread.lots, .fd = fd + 1 };
+	channel->state = CHANNEL_SERVING;
+	channel->serial = identity_serial(wire_load(process.identity));
+	channel->has_failed = channel->has_more_to_send = channel->was_crowded_out = false;
+	flow_switch(flow);
+}
+
+static void record_crowding(const struct channel *channel, uint64_t until_ticks)
+{
+	const struct flow *flow = &channel->flow;
+	uint64_t header = WIRE_HEADER(.type = WIRE_BEGIN, .flags = WIRE_PROBED,
+	                              .point = WIRE_BUILTIN_OTHER_REQUESTS);
+	uint64_t span = flow_begin_span(&flow->request, header, flow->origin.root, channel->ticks);
+	flow_end_span(&flow->request, span, 0, until_ticks);
+}
+
+void serving_reply(struct channel *channel, struct message message)
+{
+	const struct flow *flow = &channel->flow;
+	bool comes_back = !flow_is_current(flow);
+	if (comes_back)
+		exchange_turn_to(flow);
+	if (flow->request.recorded) {
+		uint64_t ticks = flow_ticks(&flow->request);
+		if (channel->state == CHANNEL_SERVING && comes_back && channel->was_crowded_out)
+			record_crowding(channel, ticks);
+		if (channel->state == CHANNEL_SERVING)
+			channel->has_failed = protocol_is_failure(message);
+		channel->ticks = ticks;
+		flow_record_reply(&flow->request, flow->origin.root, 0, ticks);
+	}
+	channel->state = CHANNEL_REPLIED;
+}
+
+void serving_finish(struct channel *channel)
+{
+	if (!channel_is_serving(channel))
+		return;
+	const struct flow *flow = &channel->flow;
+	bool has_replied = channel->state == CHANNEL_REPLIED;
+	channel->state = CHANNEL_IDLE;
+	/* A forked child has a copy of the request, which is still its parent's to end. */
+	if (flow->request.recorded &&
+	    channel->serial == identity_serial(wire_load(process.identity)))
+		flow_end_span(&flow->request, flow->origin.root,
+		              channel->has_failed ? WIRE_FAILED : 0,
+		              has_replied ? channel->ticks : flow_ticks(&flow->request));
+}

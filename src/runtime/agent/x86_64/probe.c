@@ -1,0 +1,341 @@
+/* This runs amid the program's live registers. It is compiled for general registers only, and calls
+ * other files through stubs_call_keeping_vectors() alone. */
+#include "runtime/agent/probe.h"
+
+#include <cpuid.h>
+
+#include "runtime/agent/roles.h"
+#include "runtime/agent/x86_64/layout.h"
+#include "runtime/mapping.h"
+
+#define DEPTH_MAX 96
+#define HEAT_BUCKETS 256
+#define HEAT_STRIDE 256            /* calls between two looks at their pace */
+#define CALLS_PER_REQUEST_MAX 4096 /* of one probe */
+#define RETURN_STUB_TRIES 16
+#define CALL_BYTES_MAX (sizeof(struct wire_record) + WIRE_VALUE_COUNT * WIRE_SHORT_RECORD)
+
+_Static_assert(LAYOUT_SLOTS == WIRE_SLOTS && LAYOUT_STUB_BYTES == WIRE_STUB_BYTES, "");
+_Static_assert(LAYOUT_SLOT_BYTES == sizeof(struct wire_slot), "");
+_Static_assert(LAYOUT_FIRST_SLOT == offsetof(struct wire_agent, slots[0].resume), "");
+_Static_assert(LAYOUT_THREAD_RECORDED == offsetof(struct thread, position.request.recorded), "");
+_Static_assert(LAYOUT_THREAD_DEPTH == offsetof(struct thread, depth), "");
+
+struct frame {
+	uint64_t stack, callee;
+	uint64_t span; /* 0 if the frame is there only for its role */
+	struct wire_trace trace;
+	struct cursor outer;
+	struct wire_probe probe;
+};
+
+/* Too large for the static thread-local storage that a late library can count on. */
+struct thread_calls {
+	struct frame frames[DEPTH_MAX];
+	struct heat {
+		uint32_t tag, calls; /* of a probe in a request */
+		uint64_t ticks;
+	} heat[HEAT_BUCKETS];
+};
+
+#pragma GCC visibility push(hidden)
+extern const char stubs_for_calls[], stubs_for_returns[], stubs_entry_handler[];
+void stubs_call_keeping_vectors(void (*function)(void *), void *argument);
+uint64_t probe_return_addresses[LAYOUT_RETURN_STUBS]; /* each is claimed once, for good */
+#pragma GCC visibility pop
+
+static struct thread_calls *calls_by_ring;
+
+bool probes_prepare(void)
+{
+	unsigned features, unused;
+	if (!__get_cpuid(1, &unused, &unused, &features, &unused) || !(features & bit_OSXSAVE))
+		return false;
+	agent.stubs = (uintptr_t)stubs_for_calls;
+	agent.entry_handler = (uintptr_t)stubs_entry_handler;
+	calls_by_ring = calls_by_ring ?: mapping_sparse(WIRE_RINGS * sizeof(*calls_by_ring));
+	return calls_by_ring != NULL;
+}
+
+/* The thread must have a ring, as it does while it has frames. */
+ALWAYS_INLINE struct thread_calls *own_calls(void)
+{
+	return &calls_by_ring[thread.ring_index];
+}
+
+static void read_clock(void *ticks)
+{
+	*(uint64_t *)ticks = wire_ticks(process.clock);
+}
+
+ALWAYS_INLINE uint64_t now_ticks(void)
+{
+	if (LIKELY(process.clock == WIRE_CLOCK_TSC))
+		return __builtin_ia32_rdtsc();
+	uint64_t ticks = 0;
+	stubs_call_keeping_vectors(read_clock, &ticks);
+	return ticks;
+}
+
+ALWAYS_INLINE bool has_room(void)
+{
+	return LIKELY(thread.identity == wire_load(process.identity)) &&
+	       LIKELY(thread.writer.head + CALL_BYTES_MAX < thread.writer.limit);
+}
+
+static void restock(void *trace)
+{
+	thread_restock();
+	if (trace && !has_room())
+		record_drop(*(struct wire_trace *)trace);
+}
+
+/* It may empty the stack of frames, if that was another process's. */
+ALWAYS_INLINE bool make_room(struct wire_trace *trace)
+{
+	if (has_room())
+		return true;
+	stubs_call_keeping_vectors(restock, trace);
+	return has_room();
+}
+
+ALWAYS_INLINE void record_short(uint64_t header, const struct frame *frame, uint64_t word)
+{
+	struct wire_record *record = record_start(header, WIRE_SHORT_RECORD);
+	record->trace = frame->trace;
+	record->span = frame->span;
+	record->ticks = word;
+	wire_commit(&thread.writer, WIRE_SHORT_RECORD);
+}
+
+ALWAYS_INLINE void record_value(const struct frame *frame, enum wire_value value, uint64_t bits)
+{
+	if (frame->probe.values & 1 << value)
+		record_short(WIRE_HEADER(.type = WIRE_INT, .flags = WIRE_PROBED, .point = value),
+		             frame, bits);
+}
+
+/* `result` is NULL if the call was not seen to return. */
+ALWAYS_INLINE void close_frame(const uint64_t *result)
+{
+	struct frame *frame = &own_calls()->frames[--thread.depth];
+	if (LIKELY(frame->span) && make_room(&frame->trace)) {
+		record_short(WIRE_HEADER(.type = WIRE_END), frame, now_ticks());
+		if (UNLIKELY(frame->probe.values) && result)
+			record_value(frame, WIRE_VALUE_RESULT, *result);
+	}
+	if (LIKELY(frame->span && frame->trace.low == thread.position.request.trace.low))
+		thread.position.cursor = frame->outer;
+	if (UNLIKELY(frame->probe.role))
+		stubs_call_keeping_vectors(role_leave,
+		                           &(struct role_call){ frame->probe, .values = result });
+}
+
+ALWAYS_INLINE bool has_frame_within(uint64_t stack)
+{
+	return thread.depth && own_calls()->frames[thread.depth - 1].stack <= stack;
+}
+
+__attribute__((noinline)) static void close_frames_within(uint64_t stack)
+{
+	while (has_frame_within(stack))
+		close_frame(NULL);
+}
+
+void probes_close_all(void)
+{
+	close_frames_within(UINT64_MAX);
+}
+
+__attribute__((noinline)) static void judge_heat(struct heat *heat, uint16_t number, uint64_t ticks)
+{
+	uint64_t hot_ticks = wire_load(&process.region->flows.hot_ticks);
+	if (hot_ticks && (ticks - heat->ticks < HEAT_STRIDE * hot_ticks ||
+	                  heat->calls >= CALLS_PER_REQUEST_MAX)) {
+		wire_store(&process.region->probes[number].gate, 0);
+		wire_store(&process.region->probes[number].is_hot, 1);
+	}
+	heat->ticks = ticks;
+}
+
+ALWAYS_INLINE void count_call(uint16_t number, uint64_t ticks)
+{
+	struct heat *heat = &own_calls()->heat[number % HEAT_BUCKETS];
+	uint32_t tag = (uint32_t)thread.position.request.trace.low ^ number;
+	if (heat->tag != tag)
+		*heat = (struct heat){ .tag = tag, .ticks = ticks };
+	if (UNLIKELY(++heat->calls % HEAT_STRIDE == 0))
+		judge_heat(heat, number, ticks);
+}
+
+__attribute__((noinline)) static void record_arguments(const struct frame *frame,
+                                                       const struct registers *registers)
+{
+	for (int value = 0; value < WIRE_VALUE_ARGUMENTS; value++)
+		record_value(frame, value, registers->arguments[value]);
+	record_value(frame, WIRE_VALUE_CALLEE, frame->callee);
+}
+
+ALWAYS_INLINE uint64_t stack_of(const struct registers *registers)
+{
+	return (uintptr_t)(registers + 1);
+}
+
+ALWAYS_INLINE struct frame *push_frame(const struct registers *registers, uint64_t callee,
+                                       struct wire_probe probe)
+{
+	struct frame *frame = &own_calls()->frames[thread.depth++];
+	frame->stack = stack_of(registers);
+	frame->callee = callee;
+	frame->span = 0;
+	frame->probe = probe;
+	return frame;
+}
+
+/* Given room. */
+ALWAYS_INLINE void record_call(struct frame *frame, const struct registers *registers,
+                               uint16_t number)
+{
+	struct position *position = &thread.position;
+	uint64_t ticks = now_ticks();
+	frame->span = thread.next_id++;
+	frame->trace = position->request.trace;
+	frame->outer = position->cursor;
+
+	uint8_t flags = WIRE_PROBED | (position->cursor.level & LEVEL_DETACHED);
+	struct wire_record *record =
+		record_start(WIRE_HEADER(.type = WIRE_BEGIN) | WIRE_HEADER(.flags = 1) * flags |
+	                             WIRE_HEADER(.point = 1) * number,
+	                     sizeof(*record));
+	record->trace = frame->trace;
+	record->span = frame->span;
+	record->ticks = ticks;
+	record->parent = frame->outer.span;
+	wire_commit(&thread.writer, sizeof(*record));
+
+	position->cursor = cursor_within(frame->outer, frame->span);
+	if (UNLIKELY(frame->probe.values))
+		record_arguments(frame, registers);
+	count_call(number, ticks);
+}
+
+ALWAYS_INLINE struct wire_probe load_probe(uint16_t number)
+{
+	struct wire_probe probe;
+	__atomic_load(&process.region->probes[number], &probe, __ATOMIC_RELAXED);
+	return probe;
+}
+
+ALWAYS_INLINE bool is_wanted(struct wire_probe probe)
+{
+	const struct request *request = &thread.position.request;
+	return request->recorded && wire_gate_admits(probe.gate, request->sample_depth);
+}
+
+void probe_call(const struct registers *registers)
+{
+	size_t slot = (registers->return_address - (uintptr_t)stubs_for_calls) / WIRE_STUB_BYTES;
+	uint16_t number = agent.slots[slot].probe;
+	struct wire_probe probe = load_probe(number);
+	if (!is_wanted(probe) || !thread_acquire())
+		return;
+	if (UNLIKELY(has_frame_within(stack_of(registers))))
+		close_frames_within(stack_of(registers));
+	probe.role = WIRE_ROLE_NONE; /* a slot can outlast its node, and its number mean another */
+	if (is_wanted(probe) && thread.depth < DEPTH_MAX &&
+	    make_room(&thread.position.request.trace))
+		record_call(push_frame(registers, registers->callee, probe), registers, number);
+	thread_release();
+}
+
+void probe_return(const struct registers *registers)
+{
+	uint64_t stack = stack_of(registers);
+	if (!thread_acquire())
+		return;
+	/* Several have this very stack pointer if one jumped to the next, as its tail call. */
+	while (has_frame_within(stack)) {
+		bool is_own = own_calls()->frames[thread.depth - 1].stack == stack;
+		close_frame(is_own ? &registers->rax : NULL);
+	}
+	thread_release();
+}
+
+/* 0 if the table is full. */
+ALWAYS_INLINE uint64_t return_stub_for(uint64_t address)
+{
+	uint64_t first = address * 0x9e3779b97f4a7c15 >> 32;
+	for (uint64_t attempt = 0; attempt < RETURN_STUB_TRIES; attempt++) {
+		size_t index = (first + attempt) % LAYOUT_RETURN_STUBS;
+		uint64_t *entry = &probe_return_addresses[index];
+		if (UNLIKELY(!wire_load(entry)))
+			__sync_bool_compare_and_swap(entry, 0, address);
+		if (LIKELY(wire_load(entry) == address))
+			return (uintptr_t)stubs_for_returns + index * WIRE_STUB_BYTES;
+	}
+	return 0;
+}
+
+ALWAYS_INLINE bool is_stub(uint64_t address)
+{
+	return address - (uintptr_t)stubs_for_calls <
+	       (WIRE_SLOTS + LAYOUT_RETURN_STUBS) * WIRE_STUB_BYTES;
+}
+
+/* By the probe at its call site. A function's window may come after its endbr64. */
+ALWAYS_INLINE bool is_recorded_already(const struct registers *registers,
+                                       const struct wire_slot *slot)
+{
+	const struct frame *top = thread.depth ? &own_calls()->frames[thread.depth - 1] : NULL;
+	return top && top->stack == stack_of(registers) && slot->address - top->callee <= 4;
+}
+
+/* Returns whether it pushed a frame. */
+__attribute__((noinline)) static bool
+enter_role(const struct registers *registers, const struct wire_slot *slot, struct wire_probe probe)
+{
+	make_room(NULL);
+	if (!thread.writer.ring)
+		return false;
+	struct role_call call = { probe, .values = registers->arguments };
+	stubs_call_keeping_vectors(role_enter, &call);
+	if (!call.probe.role && !is_wanted(probe))
+		return false;
+
+	struct frame *frame = push_frame(registers, slot->address, call.probe);
+	if (is_wanted(call.probe) && make_room(&thread.position.request.trace)) {
+		record_call(frame, registers, slot->probe);
+		stubs_call_keeping_vectors(role_recorded, &call);
+	}
+	return true;
+}
+
+bool probe_entry(struct registers *registers)
+{
+	const struct wire_slot *slot = &agent.slots[registers->next];
+	struct wire_probe probe = load_probe(slot->probe);
+	registers->next = registers->callee = slot->resume;
+	if ((!is_wanted(probe) && LIKELY(!probe.role)) || !thread_acquire())
+		return false;
+
+	/* A call that returns through a stub anyway needs no second one. */
+	bool has_stub = is_stub(registers->return_address);
+	if (UNLIKELY(has_frame_within(stack_of(registers) - has_stub)))
+		close_frames_within(stack_of(registers) - has_stub);
+	uint64_t stub = has_stub ? 0 : return_stub_for(registers->return_address);
+	bool has_frame = (has_stub || stub) && thread.depth < DEPTH_MAX;
+
+	if (UNLIKELY(probe.role))
+		has_frame = has_frame && enter_role(registers, slot, probe);
+	else if (has_frame && is_wanted(probe) &&
+	         !(has_stub && is_recorded_already(registers, slot)) &&
+	         make_room(&thread.position.request.trace))
+		record_call(push_frame(registers, slot->address, probe), registers, slot->probe);
+	else
+		has_frame = false;
+	thread_release();
+
+	if (has_frame && stub)
+		registers->next = stub;
+	return has_frame && stub;
+}
