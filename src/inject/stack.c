@@ -104,5 +104,7 @@ int stack_sample(struct target *target, pid_t tid, stack_condition *condition, v
 	if (!status)
 		leave_out_agent(target, &sample->stack, out);
 	free(sample);
+	if (status == -ESRCH && !target_has_ended(target))
+		return -EAGAIN; /* only the thread has */
 	return status || out->depth ? status : -EAGAIN;
 }

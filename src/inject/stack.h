@@ -16,6 +16,7 @@ struct stack {
 typedef bool stack_condition(void *context);
 
 /* `tid` is the thread's id in our PID namespace. -EAGAIN if the condition failed, or if the thread
- * is in a system call that a stop would cut short. */
+ * is in a system call that a stop would cut short, or has ended. One that sleeps is not stopped at
+ * all if its stack can be unwound without, or if a stop would begin its timeout anew. */
 int stack_sample(struct target *target, pid_t tid, stack_condition *condition, void *context,
                  struct stack *out);

@@ -50,6 +50,9 @@ static int await_any_stop(struct tracee *tracee, int64_t deadline_ns)
 		if (monotonic_ns() > deadline_ns)
 			return -EAGAIN;
 	}
+	/* Until it is reaped, a thread that has ended counts as one of its process. */
+	if (info.si_code != CLD_TRAPPED && tracee->tid != tracee->target->pid)
+		waitid(P_PID, tracee->tid, &(siginfo_t){ 0 }, WEXITED | WNOHANG | __WALL);
 	if (info.si_code != CLD_TRAPPED || registers_read(tracee->tid, &tracee->registers))
 		return -ESRCH;
 	tracee->is_stopped = true;
