@@ -6,6 +6,6 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   list(FILTER sources EXCLUDE REGEX "/unsupported\\.c$")
 else()
   list(FILTER sources INCLUDE REGEX
-       "/(frame_tables|mapped_file|maps|proc|target|target_memory|unsupported)\\.c$")
+       "/(frame_tables|mapped_file|maps|proc|target[a-z_]*|unsupported)\\.c$")
 endif()
 set_target_properties(pythia_inject PROPERTIES SOURCES "${sources}")

@@ -61,10 +61,11 @@ static int compare_with_pc(const void *key, const void *element)
 
 static void block_around(const struct editor *editor, uint64_t pc)
 {
-	const edit_list *edits = editor->edits;
-	struct edit *edit =
-		bsearch(&pc, edits->items + editor->first_placing,
-	                edits->count - editor->first_placing, sizeof(*edit), compare_with_pc);
+	struct edit *first = &editor->edits->items[editor->first_placing];
+	const struct edit *last = vec_last(editor->edits);
+	if (compare_with_pc(&pc, first) < 0 || compare_with_pc(&pc, last) > 0)
+		return;
+	struct edit *edit = bsearch(&pc, first, last - first + 1, sizeof(*edit), compare_with_pc);
 	if (edit && !is_one_instruction(edit->slot))
 		edit->is_blocked = true;
 }

@@ -8,7 +8,7 @@
 #define RETRY_INTERVAL_NS NS_PER_MS
 #define PATIENCE_NS (5 * NS_PER_MS)
 /* On a crowded machine a thread may need longer just to get a processor. */
-#define MISSES_PER_DOUBLING 4
+#define MISSES_PER_DOUBLING 12
 
 struct freeze {
 	struct target *target;

@@ -22,6 +22,6 @@ void journal_close(struct journal *journal);
 int journal_slot_for(struct journal *journal, const struct patch *patch, uint32_t *out,
                      struct error *err);
 /* Tells the agent which probe the slot now stands for. */
-int journal_assign(struct journal *journal, uint32_t slot, uint32_t probe);
+int journal_assign(struct journal *journal, uint32_t number, uint32_t probe);
 
 bool journal_has_island_at(const struct target *target, uint64_t address);

@@ -55,13 +55,19 @@ void maps_free(struct maps *maps)
 	buffer_free(&maps->text);
 }
 
+static int compare_with_address(const void *key, const void *element)
+{
+	uint64_t address = *(const uint64_t *)key;
+	const struct mapping *mapping = element;
+	return address < mapping->start ? -1 : address >= mapping->end;
+}
+
 const struct mapping *maps_at(const struct maps *maps, uint64_t address)
 {
-	vec_for_each(mapping, &maps->mappings) {
-		if (address >= mapping->start && address < mapping->end)
-			return mapping;
-	}
-	return NULL;
+	if (!maps->mappings.count)
+		return NULL;
+	return bsearch(&address, maps->mappings.items, maps->mappings.count, sizeof(struct mapping),
+	               compare_with_address);
 }
 
 const struct mapping *maps_named(const struct maps *maps, const char *name)

@@ -45,8 +45,8 @@ int target_write(const struct target *target, uint64_t address, const void *byte
 const struct mapped_module *target_module_at(const struct target *target, uint64_t address);
 /* The first definition of a dynamic symbol, with the program's before the libraries'; or 0. */
 uint64_t target_export(const struct target *target, const char *name);
-/* As target_refresh(), which may take a second to notice that a library gave way to another of the
- * same size, and does not keep `maps` up to date. This misses nothing. */
+/* To be cheap, target_refresh() may take a second to see any change but one in the total size of
+ * the libraries. This misses nothing. */
 int target_read_maps(struct target *target, struct error *err);
 bool target_has_ended(const struct target *target);
 const struct mapped_module *target_libc(const struct target *target);         /* or NULL */

@@ -139,7 +139,7 @@ static int serve_from_libc(const void *a, const void *b)
 /* The main thread serves where it cannot be borrowed, so the workers have to be. */
 void scene_busy(void)
 {
-	signal(SIGPROF, on_timer);
+	sigaction(SIGPROF, &(struct sigaction){ .sa_handler = on_timer }, NULL);
 	start_thread(work);
 	start_thread(work);
 	start_thread(come_and_go);
