@@ -12,3 +12,9 @@ endforeach()
 
 add_executable(shop programs/shop.c)
 target_link_libraries(shop PRIVATE Pythia::pythia)
+
+pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp)
+add_executable(confine programs/confine.c)
+target_compile_options(confine PRIVATE -fno-sanitize=all)
+target_link_options(confine PRIVATE -fno-sanitize=all)
+target_link_libraries(confine PRIVATE PkgConfig::seccomp)
