@@ -1,0 +1,1 @@
+pythia_module(checkup USES pythia_binary pythia_inject pythia_wire)

@@ -1,0 +1,53 @@
+#include "checkup/check.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+struct check *check_add(check_list *checks, const char *subject, enum check_outcome outcome,
+                        const char *finding, ...)
+{
+	vec_push(checks, (struct check){ .subject = subject, .outcome = outcome });
+	struct check *check = vec_last(checks);
+
+	va_list arguments;
+	va_start(arguments, finding);
+	vsnprintf(check->finding, sizeof(check->finding), finding, arguments);
+	va_end(arguments);
+	return check;
+}
+
+void check_advise(struct check *check, const char *advice, ...)
+{
+	va_list arguments;
+	va_start(arguments, advice);
+	vsnprintf(check->advice, sizeof(check->advice), advice, arguments);
+	va_end(arguments);
+}
+
+const struct check *checkup_worst(const check_list *checks)
+{
+	const struct check *worst = NULL;
+	vec_for_each(check, checks) {
+		if (check->outcome > (worst ? worst->outcome : CHECK_PASSED))
+			worst = check;
+	}
+	return worst;
+}
+
+struct target *check_open_target(pid_t pid, struct module_cache *cache, check_list *checks)
+{
+	struct target *target = NULL;
+	struct error err;
+	int rc = target_open(pid, cache, &target, &err);
+	if (!rc && target->modules.count && target->modules.items[0].is_program)
+		return target;
+	if (!rc)
+		target_close(target);
+
+	struct check *check =
+		check_add(checks, "program", CHECK_REFUSED, "Its code cannot be read: %s.",
+	                  rc ? err.message : "its program is not among its mappings");
+	check_advise(check, "If it is still running, try sudo, or give its OpenTelemetry traces to "
+	                    "`pythia analyze`.");
+	return NULL;
+}

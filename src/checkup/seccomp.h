@@ -1,0 +1,14 @@
+/* Whether a process's seccomp filters allow all that Pythia makes it do. */
+#pragma once
+
+#include "checkup/check.h"
+#include "checkup/procfs.h"
+
+#define ADVICE_READ_FILTERS                                                                        \
+	"Root can read a filter and tell: run Pythia with sudo, outside any container or sandbox."
+
+bool seccomp_may_read_filters(const struct task_status *self);
+
+/* Each thread that has a filter is stopped for a moment, by itself. No other is. */
+void check_seccomp(struct target *target, const task_list *threads, bool has_agent,
+                   check_list *checks);
