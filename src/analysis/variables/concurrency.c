@@ -94,6 +94,13 @@ static double rank_correlation(struct sample a, const double *b)
 	return correlation;
 }
 
+/* One that comes long after the edge has emptied may just have missed a slow spell. */
+static bool are_neighbours(const struct visit *previous, const struct visit *visit)
+{
+	int64_t idle_ns = visit->start_ns - previous->end_ns;
+	return visit->others || (previous->others && idle_ns < visit->end_ns - visit->start_ns);
+}
+
 /* How clearly the visits form a queue, as a rank correlation; 0 if they do not. */
 static double queue_evidence(const visit_list *visits)
 {
@@ -105,7 +112,7 @@ static double queue_evidence(const visit_list *visits)
 	for (size_t i = 1; i < visits->count; i++) {
 		const struct visit *previous = &visits->items[i - 1];
 		const struct visit *visit = &visits->items[i];
-		if (visit->pool != previous->pool || (!visit->others && !previous->others))
+		if (visit->pool != previous->pool || !are_neighbours(previous, visit))
 			continue;
 		longer[steps] = visit->piece->time_ns - previous->piece->time_ns;
 		fuller[steps] = (double)visit->others - previous->others;
