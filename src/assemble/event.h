@@ -9,21 +9,24 @@ enum event_type {
 	EVENT_VALUE,
 	EVENT_DETACH, /* work was handed off, and more of the request is to come */
 	EVENT_RESUME, /* that work was taken up */
+	EVENT_REPLY,  /* the span lasts at least until now; see replies.h */
 };
 
 struct event {
-	uint8_t type;   /* enum event_type */
-	uint8_t kind;   /* of a begin: enum span_kind */
-	uint8_t status; /* of an end: enum span_status */
-	bool is_entry; /* of a begin: it has no parent, or one that no source of ours will report */
-	uint16_t flags;   /* of a begin or an end: enum span_flag */
-	uint16_t process; /* a span begins and ends in the same one */
+	uint8_t type;         /* enum event_type */
+	uint8_t kind;         /* of a begin: enum span_kind */
+	uint8_t status;       /* of an end: enum span_status */
+	bool is_entry : 1;    /* of a begin: it has no parent, or one that no source of ours will
+	                         report */
+	bool may_be_late : 1; /* of a begin: its parent's request may have been handed over */
+	uint16_t flags;       /* of a begin or an end: enum span_flag */
+	uint16_t process;     /* a span begins and ends in the same one */
 	uint64_t span;
 	union {
 		struct {
 			int64_t time_ns;
-			uint64_t parent; /* these three only in a begin */
-			const struct symbol *name;
+			uint64_t parent;           /* in a begin or a reply */
+			const struct symbol *name; /* these two only in a begin */
 			const struct resource *resource;
 		};
 		struct attribute value; /* a number, a bool, or text that need not be valid UTF-8 */

@@ -1,5 +1,7 @@
 #include "assemble/request.h"
 
+#include "assemble/replies.h"
+
 #define TEXT_ARENA_BYTES 2048 /* what the first text costs */
 
 static bool opens_span(const struct event *event)
@@ -10,7 +12,7 @@ static bool opens_span(const struct event *event)
 /* A message can wait in a queue until its sender's request has been handed over. */
 static bool may_lack_parent(const struct event *begin)
 {
-	return begin->is_entry || begin->kind == SPAN_KIND_CONSUMER;
+	return begin->is_entry || begin->may_be_late || begin->kind == SPAN_KIND_CONSUMER;
 }
 
 static bool enters_request(const struct request *request, const struct event *event)
@@ -44,10 +46,12 @@ void request_add(struct request *request, const struct event *event)
 	request->open_branches += (event->type == EVENT_DETACH) - (event->type == EVENT_RESUME);
 	if (enters_request(request, event)) {
 		request->entry = event->span;
-		request->entry_count++;
+		request->entry_count += !request->is_entry_doubtful;
+		request->is_entry_doubtful = !event->is_entry;
 		request->answered_ns = 0;
 	}
-	if (event->type == EVENT_END && event->span == request->entry && request->entry_count == 1)
+	bool answers = event->type == EVENT_END || event->type == EVENT_REPLY;
+	if (answers && event->span == request->entry && request->entry_count == 1)
 		request->answered_ns = event->time_ns;
 }
 
@@ -118,7 +122,7 @@ static uint64_t subject_of(const struct event *event)
 {
 	if (event->type == EVENT_BEGIN)
 		return may_lack_parent(event) ? 0 : event->parent;
-	return event->type == EVENT_END || event->type == EVENT_VALUE ? event->span : 0;
+	return event->type == EVENT_DETACH || event->type == EVENT_RESUME ? 0 : event->span;
 }
 
 /* Recording a span takes two records. Half of each falls inside the span, half in its parent. */
@@ -146,7 +150,8 @@ static bool apply_events(const struct request *request, double span_cost_ns,
 		} else if (event->type == EVENT_VALUE) {
 			span->attributes.count++; /* for now, how many to make room for */
 			charge(span, span_cost_ns / 4);
-		} else if (event->resource == span->resource && !(event->flags & SPAN_ASYNC)) {
+		} else if (event->type == EVENT_BEGIN && event->resource == span->resource &&
+		           !(event->flags & SPAN_ASYNC)) {
 			charge(span, span_cost_ns / 2);
 		}
 	}
@@ -180,6 +185,7 @@ bool request_build(const struct request *request, int64_t now_ns, double span_co
 		batch->spans.count = first;
 		return false;
 	}
+	replies_apply(request, scratch, batch->spans.items, first, batch->spans.count);
 
 	vec_for_each(event, &request->events) {
 		if (event->type != EVENT_VALUE || !event->span)

@@ -16,7 +16,8 @@ struct request {
 	uint64_t entry;       /* the id of its latest entry span */
 	uint32_t entry_count; /* several if another tracer's request enters more than once */
 	int32_t open_spans, open_branches;
-	bool is_cut; /* it met a limit, and its events are no longer kept */
+	bool is_entry_doubtful; /* its parent may yet show up */
+	bool is_cut;            /* it met a limit, and its events are no longer kept */
 };
 
 void request_add(struct request *request, const struct event *event);

@@ -28,11 +28,13 @@ struct command {
 	const char *name, *operands, *summary, *example;
 	unsigned flag_groups;
 	bool operands_end_flags; /* what follows the first operand belongs to another program */
+	/* For operands that are no inputs: an error is wrong usage. May be NULL. */
+	int (*check_operands)(const struct options *options, struct error *err);
 	/* Returns the exit status; or a negative errno, with the reason in *err. */
 	int (*run)(const struct options *options, struct error *err);
 };
 
-extern const struct command command_analyze, command_anomalies, command_convert, command_path,
-	command_replay, command_run;
+extern const struct command command_analyze, command_anomalies, command_attach, command_convert,
+	command_doctor, command_path, command_replay, command_run;
 
 const struct command *command_at(size_t index); /* NULL past the last */

@@ -22,6 +22,8 @@ int drive(const struct driver *driver, struct error *err)
 
 		struct decisions decisions = loop_step(driver->loop, &observation);
 		driver->plane->apply(driver->plane, decisions.switches, decisions.switch_count);
+		if (driver->plane->explore)
+			driver->plane->explore(driver->plane, decisions.exploration);
 		for (size_t i = 0; driver->shows_steps && i < decisions.step_count; i++)
 			step_write_text(stderr, &decisions.steps[i], decisions.start_ns);
 	}

@@ -101,7 +101,28 @@ int parse_duration(struct options *options, const char *value, struct error *err
 int parse_probe(struct options *options, const char *value, struct error *err)
 {
 	(void)err;
-	vec_push(&options->probes, value);
+	vec_push(&options->probes, symbol_of(value));
+	return 0;
+}
+
+int parse_probed_body(struct options *options, const char *value, struct error *err)
+{
+	(void)err;
+	vec_push(&options->probed_bodies, symbol_of(value));
+	return 0;
+}
+
+int parse_request(struct options *options, const char *value, struct error *err)
+{
+	(void)err;
+	vec_push(&options->requests, symbol_of(value));
+	return 0;
+}
+
+int parse_spread_to(struct options *options, const char *value, struct error *err)
+{
+	(void)err;
+	vec_push(&options->spread_to, symbol_of(value));
 	return 0;
 }
 

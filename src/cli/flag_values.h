@@ -12,5 +12,8 @@ int parse_sample_rate(struct options *options, const char *value, struct error *
 int parse_column(struct options *options, const char *value, struct error *err);
 int parse_duration(struct options *options, const char *value, struct error *err);
 int parse_probe(struct options *options, const char *value, struct error *err);
+int parse_probed_body(struct options *options, const char *value, struct error *err);
+int parse_request(struct options *options, const char *value, struct error *err);
+int parse_spread_to(struct options *options, const char *value, struct error *err);
 int parse_budget(struct options *options, const char *value, struct error *err);
 int parse_strategy(struct options *options, const char *value, struct error *err);

@@ -98,6 +98,8 @@ static int check_whole(const struct options *options, const struct command *comm
                        struct error *err)
 {
 	const struct selector *selector = &options->selector;
+	if (command->check_operands)
+		return command->check_operands(options, err);
 	if (command->operands_end_flags && !options->program)
 		return error_set(err, -EINVAL, "%s needs a command to start", command->name);
 	if (!command->operands_end_flags && !options->inputs.count)
@@ -128,5 +130,8 @@ void options_free(struct options *options)
 	vec_free(&options->good);
 	vec_free(&options->columns);
 	vec_free(&options->probes);
+	vec_free(&options->probed_bodies);
+	vec_free(&options->requests);
+	vec_free(&options->spread_to);
 	vec_free(&options->selector.conditions);
 }

@@ -23,7 +23,7 @@ struct options {
 	const struct strategy *strategy;
 	struct budget budget;
 	int64_t duration_ns; /* 0 for no limit */
-	string_list probes;
+	glob_list probes, probed_bodies, requests, spread_to;
 	const char *save;
 
 	string_list good;

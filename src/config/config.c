@@ -27,6 +27,7 @@ void config_free(struct config *config)
 	free_patterns(&config->ignored);
 	vec_free(&config->pinned);
 	vec_free(&config->banned);
+	vec_free(&config->queues);
 }
 
 bool pattern_names_point(const struct pattern *pattern, const struct symbol *service,

@@ -17,6 +17,15 @@ struct expectation {
 	const struct symbol *by;   /* an attribute with a group per value; or NULL */
 };
 
+#define QUEUE_KEY_RETURN 6
+
+/* Two functions by which a program hands its requests from thread to thread. A key is the
+ * number of the argument that is the item, or QUEUE_KEY_RETURN. */
+struct queue {
+	const struct symbol *enqueue, *dequeue;
+	uint8_t enqueue_key, dequeue_key;
+};
+
 struct thresholds {
 	double cov;           /* from which a group's latency counts as varying */
 	size_t min_requests;  /* in a group, before it is judged */
@@ -27,6 +36,7 @@ struct config {
 	VEC(struct expectation) expectations;
 	pattern_list ignored;
 	glob_list pinned, banned;
+	VEC(struct queue) queues;
 	struct thresholds thresholds;
 };
 

@@ -170,6 +170,45 @@ static int read_expectations(struct reader *reader, yaml_node_t *node, void *tar
 	return read_list(reader, node, add_expectation, target);
 }
 
+static int read_queue_key(struct reader *reader, yaml_node_t *node, void *target)
+{
+	static const char *const names[] = {
+		"arg0", "arg1", "arg2", "arg3", "arg4", "arg5", [QUEUE_KEY_RETURN] = "return"
+	};
+	for (size_t key = 0; key < ARRAY_LEN(names); key++) {
+		*(uint8_t *)target = key;
+		if (slice_is(text_of(node), names[key]))
+			return 0;
+	}
+	return expected(reader, node, "arg0 to arg5, or return");
+}
+
+static int add_queue(struct reader *reader, yaml_node_t *node, void *target)
+{
+	static const struct key keys[] = {
+		{ "enqueue", read_name, offsetof(struct queue, enqueue) },
+		{ "enqueue_key", read_queue_key, offsetof(struct queue, enqueue_key) },
+		{ "dequeue", read_name, offsetof(struct queue, dequeue) },
+		{ "dequeue_key", read_queue_key, offsetof(struct queue, dequeue_key) },
+		{ 0 },
+	};
+	struct queue queue = { .enqueue_key = 1, .dequeue_key = QUEUE_KEY_RETURN };
+	int rc = read_mapping(reader, node, keys, &queue);
+	if (!rc && (!queue.enqueue || !queue.dequeue))
+		return expected(reader, node, "a queue with 'enqueue' and 'dequeue'");
+	if (!rc && queue.enqueue_key == QUEUE_KEY_RETURN)
+		return expected(
+			reader, node,
+			"an argument as 'enqueue_key': by its return, the item may be gone");
+	vec_push(&((struct config *)target)->queues, queue);
+	return rc;
+}
+
+static int read_queues(struct reader *reader, yaml_node_t *node, void *target)
+{
+	return read_list(reader, node, add_queue, target);
+}
+
 static int read_ratio(struct reader *reader, yaml_node_t *node, void *target)
 {
 	double *ratio = target;
@@ -213,6 +252,7 @@ static int read_document(struct reader *reader)
 		{ "ignore", read_patterns, offsetof(struct config, ignored) },
 		{ "pin", read_globs, offsetof(struct config, pinned) },
 		{ "ban", read_globs, offsetof(struct config, banned) },
+		{ "queues", read_queues, 0 },
 		{ "thresholds", read_thresholds, offsetof(struct config, thresholds) },
 		{ 0 },
 	};

@@ -18,15 +18,15 @@ static void count_hit(struct points *points, uint32_t point, double weight)
 	state->hits += ldexp(weight, state->sample_shift);
 }
 
-static void count_hits(struct points *points, const struct trace *trace)
+static void count_hits(struct points *points, const struct trace *trace, double weight)
 {
 	for (const struct span *span = trace->spans; span < trace->spans + trace->span_count;
 	     span++) {
-		count_hit(points, points_find_source(points, span, NULL), trace->weight);
+		count_hit(points, points_find_source(points, span, NULL), weight);
 		for (uint32_t i = 0; i < span->attributes.count; i++)
 			count_hit(points,
 			          points_find_source(points, span, &span->attributes.items[i]),
-			          trace->weight);
+			          weight);
 	}
 }
 
@@ -45,8 +45,10 @@ void meter_read(struct meter *meter, struct points *points, const struct observa
 	}
 	meter->requests *= fading;
 	for (size_t i = 0; i < observation->trace_count; i++) {
-		meter->requests += observation->traces[i].weight;
-		count_hits(points, &observation->traces[i]);
+		/* What a live plane has sampled out costs nothing. */
+		double weight = observation->period_ns ? observation->traces[i].weight : 1;
+		meter->requests += weight;
+		count_hits(points, &observation->traces[i], weight);
 	}
 
 	const struct plane_usage *usage = &observation->usage;

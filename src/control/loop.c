@@ -1,5 +1,6 @@
 #include "analysis/edges/grouping.h"
 #include "control/investigation/decision.h"
+#include "control/investigation/exploration.h"
 #include "control/state.h"
 
 #define WINDOW_SPANS_MAX 1000000 /* over all types */
@@ -22,6 +23,7 @@ void loop_free(struct loop *loop)
 		investigation_free(*investigation);
 	vec_free(&scene->investigations);
 	vec_free(&scene->past);
+	vec_free(&scene->callers);
 	points_free(&scene->points);
 	totals_free(&scene->totals);
 	lineage_free(&scene->lineage);
@@ -45,6 +47,16 @@ static struct investigation *investigation_for(struct loop *loop, const struct s
 	return *vec_last(&scene->investigations);
 }
 
+/* Those of one trace; or with NULL, those of none. */
+static void pass_sightings(struct scene *scene, struct investigation *investigation,
+                           const struct observation *observation, const struct trace *trace)
+{
+	for (size_t i = 0; i < observation->sighting_count; i++) {
+		if (observation->sightings[i].trace == trace)
+			exploration_add(scene, investigation, &observation->sightings[i]);
+	}
+}
+
 /* A request's type and group come from the points that are always on, so no switch changes them. */
 static void take_in(struct loop *loop, const struct observation *observation)
 {
@@ -65,10 +77,12 @@ static void take_in(struct loop *loop, const struct observation *observation)
 		if (is_first_time)
 			totals_add(&scene->totals, group_name_of(&table, request), request);
 		struct investigation *investigation = investigation_for(loop, request->type);
-		if (investigation)
-			investigation_add(scene, investigation, trace);
-		else
+		if (!investigation) {
 			loop->unwatched += is_first_time;
+			continue;
+		}
+		investigation_add(scene, investigation, trace);
+		pass_sightings(scene, investigation, observation, trace);
 	}
 	edge_table_free(&table);
 }
@@ -83,7 +97,10 @@ static void observe(struct loop *loop, const struct observation *observation)
 	scene->settled_ns = observation->settled_ns;
 	scene->period_ns = observation->period_ns;
 	scene->at_end = observation->last;
+	scene->can_explore = observation->last ? scene->can_explore : observation->can_explore;
+	scene->callers.count = 0;
 	vec_for_each(each, &scene->investigations) {
+		pass_sightings(scene, *each, observation, NULL);
 		if ((*each)->switching)
 			(*each)->since_ns = observation->switched_ns;
 		(*each)->switching = false;
@@ -163,10 +180,15 @@ struct decisions loop_step(struct loop *loop, const struct observation *observat
 	point_set enabled = loop_enabled_points(loop);
 	loop->peak_enabled = MAX(loop->peak_enabled, points_count(&scene->points, &enabled));
 	vec_free(&enabled);
+	struct exploration exploration = { 0, scene->callers.items, scene->callers.count };
+	vec_for_each(each, &scene->investigations)
+		exploration_request(*each, &exploration);
+
 	first_new_step = MAX(first_new_step, lineage->forgotten);
 	return (struct decisions){
 		.switches = loop->switches.items,
 		.switch_count = loop->switches.count,
+		.exploration = exploration,
 		.steps = lineage_find(lineage, first_new_step),
 		.step_count = lineage->forgotten + lineage->steps.count - first_new_step,
 		.start_ns = scene->start_ns,

@@ -20,6 +20,7 @@ struct loop_options {
 struct decisions {
 	const struct point_switch *switches;
 	size_t switch_count;
+	struct exploration exploration;
 	const struct step *steps; /* those that were added to the lineage */
 	size_t step_count;
 	int64_t start_ns; /* of the loop */

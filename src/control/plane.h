@@ -16,7 +16,10 @@ struct point {
 	const struct symbol *service, *name;
 	const struct symbol *file; /* NULL if unknown */
 	uint32_t line;
-	bool skeleton; /* always on, for every request; every other point starts off */
+	bool skeleton;     /* always on, for every request; every other point starts off */
+	bool is_found;     /* by exploring, and so surveyed only for a search that has led to it */
+	bool is_leaf;      /* exploring would find nothing beneath it */
+	bool is_withdrawn; /* it cannot be turned on any more, being too hot */
 };
 
 #define SAMPLE_SHIFT_MAX 16
@@ -36,6 +39,22 @@ struct plane_usage {
 	int64_t process_cpu_ns; /* used by the traced processes; 0 if unknown */
 };
 
+/* The points on a stack that was sampled during a request; or those that a function calls. */
+struct sighting {
+	const struct trace *trace; /* one of the observation's; or NULL, and then: */
+	uint32_t caller;
+	const uint32_t *points; /* with those of their variables */
+	size_t point_count;
+};
+
+/* What the loop wants to know of points that are not listed yet. */
+struct exploration {
+	int64_t scout_after_ns;  /* sample threads that have been in one request this long; 0 for
+	                            none */
+	const uint32_t *callers; /* read what these call */
+	size_t caller_count;
+};
+
 /* What a plane has seen since it was last asked. It owns the arrays, until it is asked again.
  * All times are on the clock of the spans. */
 struct observation {
@@ -43,6 +62,9 @@ struct observation {
 	size_t point_count;
 	const struct trace *traces; /* requests that have ended, each handed over once */
 	size_t trace_count;
+	const struct sighting *sightings;
+	size_t sighting_count;
+	bool can_explore;
 	int64_t now_ns;
 	int64_t settled_ns; /* requests that began before this have been handed over, unless hung */
 	int64_t switched_ns; /* requests that began at or after this saw every switch so far */
@@ -57,4 +79,5 @@ struct plane {
 	int (*observe)(struct plane *plane, struct observation *out, struct error *err);
 	/* A switch also holds for processes that start later. */
 	void (*apply)(struct plane *plane, const struct point_switch *switches, size_t count);
+	void (*explore)(struct plane *plane, struct exploration exploration); /* may be NULL */
 };

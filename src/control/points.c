@@ -30,10 +30,13 @@ static uint32_t find_original(struct points *points, const struct point *point, 
 void points_extend(struct points *points, const struct point *list, size_t count,
                    const struct config *config)
 {
+	for (size_t index = 0; index < points->all.count; index++)
+		points->all.items[index].banned |= list[index].is_withdrawn;
 	for (uint32_t index = points->all.count; index < count; index++) {
 		const struct point *point = &list[index];
-		bool banned = !point->skeleton &&
-		              globs_name_point(&config->banned, point->service, point->name);
+		bool banned = point->is_withdrawn ||
+		              (!point->skeleton &&
+		               globs_name_point(&config->banned, point->service, point->name));
 		bool pinned = globs_name_point(&config->pinned, point->service, point->name) ||
 		              is_needed_by(config, point);
 		struct point_state state = {
@@ -99,7 +102,7 @@ size_t points_count(const struct points *points, const point_set *set)
 bool points_any_switchable(const struct points *points)
 {
 	vec_for_each(state, &points->all) {
-		if (point_is_switchable(state))
+		if (point_is_switchable(state) && !state->point.is_found)
 			return true;
 	}
 	return false;

@@ -46,7 +46,7 @@ static inline bool point_is_switchable(const struct point_state *state)
 
 /* Services that share code share its points, and each is counted once. */
 size_t points_count(const struct points *points, const point_set *set);
-bool points_any_switchable(const struct points *points);
+bool points_any_switchable(const struct points *points); /* of those listed from the start */
 
 static inline struct point_name point_name_of(const struct point *point)
 {

@@ -151,7 +151,9 @@ static void apply(struct plane *plane, const struct point_switch *switches, size
 struct replay *replay_new(const struct trace *traces, size_t count)
 {
 	struct replay *replay = NEW(struct replay, 1);
-	*replay = (struct replay){ .plane = { observe, apply }, .traces = traces, .count = count };
+	*replay = (struct replay){ .plane = { .observe = observe, .apply = apply },
+		                   .traces = traces,
+		                   .count = count };
 	/* Requests without times sort first, and are no part of the recording's length. */
 	size_t first = 0;
 	while (first + 1 < count && (traces[first].spans[0].flags & SPAN_UNTIMED))

@@ -143,6 +143,9 @@ static int start(struct borrowed *thread, const struct injection *injection, str
 		                 target->pid);
 	borrowed_call(thread, function, ARGUMENTS(injection->theirs[REGION]));
 	int failure = read_word(target, offsetof(struct wire_agent, status));
+	if (failure == EBUSY)
+		return error_set(err, -EBUSY, "another Pythia is attached to process %d",
+		                 target->pid);
 	if (failure)
 		return error_set(err, -EIO, "the agent in process %d did not start: %s",
 		                 target->pid, strerror(failure));

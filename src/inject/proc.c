@@ -139,13 +139,6 @@ uint64_t proc_stack_limit(pid_t pid)
 	return MIN(limit, UNLIMITED_STACK_BYTES);
 }
 
-int64_t monotonic_ns(void)
-{
-	struct timespec now;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NS_PER_S + now.tv_nsec;
-}
-
 void sleep_ns(int64_t ns)
 {
 	struct timespec duration = { ns / NS_PER_S, ns % NS_PER_S };

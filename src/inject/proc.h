@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include "base/buffer.h"
+#include "base/clock.h"
 #include "base/vec.h"
 
 typedef VEC(pid_t) tid_list;
@@ -34,5 +35,4 @@ bool proc_share_memory(pid_t a, pid_t b);
 /* How far the main thread's stack may grow. */
 uint64_t proc_stack_limit(pid_t pid);
 
-int64_t monotonic_ns(void);
 void sleep_ns(int64_t ns);

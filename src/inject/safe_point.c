@@ -100,6 +100,15 @@ static const char *frames_obstacle(const struct target *target, const struct unw
 	return NULL;
 }
 
+/* In a wrapper of libc's that the application itself has called, and so under none of its locks. */
+static bool is_in_plain_io(const struct tracee *thread, const struct unwound *stack)
+{
+	const struct target *target = thread->target;
+	return system_call_was_io(&thread->registers) && stack->is_complete && stack->depth > 1 &&
+	       !mapped_export(&target->modules.items[0], "malloc") &&
+	       owner_of(target, target_libc(target), stack->addresses[1]) != OWNER_LIBC;
+}
+
 const char *safe_point_obstacle(const struct tracee *thread, enum thread_use use,
                                 uint64_t main_stack_limit)
 {
@@ -117,7 +126,7 @@ const char *safe_point_obstacle(const struct tracee *thread, enum thread_use use
 		return NULL;
 	if (thread->is_job_stopped)
 		return "is stopped";
-	bool is_idle = system_call_was_idle(&thread->registers);
+	bool is_idle = system_call_was_idle(&thread->registers) || is_in_plain_io(thread, &stack);
 	if (!is_idle && !stack.is_complete)
 		return "is busy, and its stack cannot be unwound";
 	if (!is_idle && mapped_export(&target->modules.items[0], "malloc"))

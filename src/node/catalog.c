@@ -1,5 +1,7 @@
 #include "node/catalog.h"
 
+#include "result/finding.h"
+
 #define POINTS_MAX 1000000 /* over all services */
 
 _Static_assert(SAMPLE_SHIFT_MAX == WIRE_SAMPLE_DEPTH_MAX, "every shift must be able to record");
@@ -11,6 +13,40 @@ void catalog_free(struct catalog *catalog)
 		free(catalog->services[i].points);
 	vec_free(&catalog->points);
 	vec_free(&catalog->gates);
+	map_free(&catalog->by_name);
+}
+
+uint32_t catalog_index(const struct catalog *catalog, enum point_kind kind,
+                       const struct symbol *service, const struct symbol *name)
+{
+	return map_get(&catalog->by_name, service->hash + kind, name->hash);
+}
+
+uint32_t catalog_add(struct catalog *catalog, struct point point)
+{
+	uint32_t index = map_get_or_add(&catalog->by_name, point.service->hash + point.kind,
+	                                point.name->hash, catalog->points.count);
+	if (index == catalog->points.count) {
+		vec_push(&catalog->points, point);
+		vec_push(&catalog->gates, NULL);
+	}
+	return index;
+}
+
+const struct symbol *catalog_probe_name(const struct catalog *catalog, uint16_t number)
+{
+	switch (number) {
+	case WIRE_BUILTIN_OTHER_REQUESTS:
+		return SYMBOL(OTHER_REQUESTS_NAME);
+	case WIRE_BUILTIN_THREAD:
+		return SYMBOL("(thread)");
+	case WIRE_BUILTIN_PROCESS:
+		return SYMBOL("(child process)");
+	case WIRE_BUILTIN_QUEUE:
+		return SYMBOL("(queue)");
+	default:
+		return catalog->probe_names[number];
+	}
 }
 
 const struct symbol *catalog_service(struct catalog *catalog, uint8_t service)
@@ -36,12 +72,13 @@ static void add_point(struct catalog *catalog, uint8_t service, uint16_t number,
 		.name = region_name(catalog->region, wire_load(&shared->places[number].name)),
 		.file = region_name(catalog->region, location >> 32),
 		.line = (uint32_t)location,
+		.is_leaf = flags & WIRE_PLACE_CALL,
 	};
 	if (!point.name || catalog->points.count >= POINTS_MAX)
 		return;
-	vec_push(&catalog->points, point);
-	vec_push(&catalog->gates, &shared->gates[number]);
-	catalog->services[service].points[number] = catalog->points.count;
+	uint32_t index = catalog_add(catalog, point);
+	catalog->gates.items[index] = &shared->gates[number];
+	catalog->services[service].points[number] = index + 1;
 }
 
 static void read_place(struct catalog *catalog, uint8_t service, uint16_t number)
@@ -53,7 +90,8 @@ static void read_place(struct catalog *catalog, uint8_t service, uint16_t number
 		add_point(catalog, service, number, flags);
 
 	/* Skeleton sites ignore the gate. It is opened for ordinary sites of the same name. */
-	if (points[number] && (flags & WIRE_PLACE_SKELETON)) {
+	if (points[number] && (flags & WIRE_PLACE_SKELETON) &&
+	    !catalog->points.items[points[number] - 1].skeleton) {
 		catalog->points.items[points[number] - 1].skeleton = true;
 		wire_store(catalog->gates.items[points[number] - 1], wire_gate(true, 0));
 	}
@@ -89,8 +127,16 @@ const struct point *catalog_find(struct catalog *catalog, uint8_t service, uint1
 
 void catalog_switch(struct catalog *catalog, struct point_switch change)
 {
-	if (change.point >= catalog->points.count || catalog->points.items[change.point].skeleton)
+	if (change.point >= catalog->points.count || catalog->points.items[change.point].skeleton ||
+	    !catalog->gates.items[change.point])
 		return;
 	uint8_t gate = wire_gate(change.on, MIN(change.sample_shift, SAMPLE_SHIFT_MAX));
 	__atomic_store_n(catalog->gates.items[change.point], gate, __ATOMIC_SEQ_CST);
+}
+
+void catalog_sample_type(struct catalog *catalog, uint32_t point, uint8_t sample_shift)
+{
+	if (point < catalog->points.count && catalog->gates.items[point] &&
+	    !catalog->points.items[point].file)
+		wire_store(catalog->gates.items[point], wire_gate(true, sample_shift));
 }

@@ -12,7 +12,9 @@
 struct catalog {
 	struct region *region;
 	VEC(struct point) points;
-	VEC(uint8_t *) gates; /* of each point, in the region */
+	VEC(uint8_t *) gates; /* of each point, in the region; NULL for one that was added */
+	struct map by_name;
+	const struct symbol *probe_names[WIRE_PROBES];
 	struct catalog_service {
 		const struct symbol *name; /* NULL while it is left out */
 		uint32_t *points; /* by wire number: the index in `points` plus one, or 0 */
@@ -33,3 +35,13 @@ const struct point *catalog_find(struct catalog *catalog, uint8_t service, uint1
 
 /* Unknown points and the skeleton stay as they are. */
 void catalog_switch(struct catalog *catalog, struct point_switch change);
+/* Records one in 2^shift of the requests that the agent has found to be of this type. */
+void catalog_sample_type(struct catalog *catalog, uint32_t point, uint8_t sample_shift);
+
+/* Both give an index into `points`, or MAP_MISSING. Adding gives that of an equal point, if any. */
+uint32_t catalog_index(const struct catalog *catalog, enum point_kind kind,
+                       const struct symbol *service, const struct symbol *name);
+uint32_t catalog_add(struct catalog *catalog, struct point point);
+
+const struct symbol *catalog_probe_name(const struct catalog *catalog,
+                                        uint16_t number); /* or NULL */

@@ -113,18 +113,37 @@ static struct plane_usage usage_of(const struct intake *intake)
 	};
 }
 
-/* Takes what the drainer goes on changing. The slow part, assembly, needs no lock. */
-static void take_locked(struct collector *collector, struct observation *out)
+static struct intake *lock(struct collector *collector)
 {
-	struct intake *intake = &collector->intake;
-	catalog_refresh(&intake->catalog);
-	collector->points.count = 0;
-	vec_for_each(point, &intake->catalog.points)
-		vec_push(&collector->points, *point);
+	pthread_mutex_lock(&collector->lock);
+	return &collector->intake;
+}
 
+static void unlock(struct collector *collector)
+{
+	pthread_mutex_unlock(&collector->lock);
+}
+
+void collector_list_points(struct collector *collector, struct observation *out)
+{
+	struct catalog *catalog = &lock(collector)->catalog;
+	catalog_refresh(catalog);
+	collector->points.count = 0;
+	vec_for_each(point, &catalog->points)
+		vec_push(&collector->points, *point);
+	unlock(collector);
+	out->points = collector->points.items;
+	out->point_count = collector->points.count;
+}
+
+/* Takes what the drainer goes on changing. The slow part, assembly, needs no lock. */
+static void take_requests(struct collector *collector, struct observation *out)
+{
+	struct intake *intake = lock(collector);
 	out->settled_ns = assembler_take(intake->assembler, &collector->traces);
 	out->now_ns = timebase_now_ns(&intake->timebase);
 	out->usage = usage_of(intake);
+	unlock(collector);
 }
 
 void collector_observe(struct collector *collector, bool last, struct observation *out)
@@ -136,17 +155,14 @@ void collector_observe(struct collector *collector, bool last, struct observatio
 	}
 
 	*out = (struct observation){ .switched_ns = collector->switched_ns, .last = last };
-	pthread_mutex_lock(&collector->lock);
-	take_locked(collector, out);
-	pthread_mutex_unlock(&collector->lock);
+	take_requests(collector, out);
+	collector_list_points(collector, out);
 
 	entries_assemble(&collector->traces);
 	vec_for_each(trace, &collector->traces.traces) {
 		struct trace_id id = trace->spans[0].trace;
 		trace->sample_depth = wire_sample_depth((struct wire_trace){ id.high, id.low });
 	}
-	out->points = collector->points.items;
-	out->point_count = collector->points.count;
 	out->traces = collector->traces.traces.items;
 	out->trace_count = collector->traces.traces.count;
 }
@@ -163,9 +179,68 @@ void collector_apply(struct collector *collector, const struct point_switch *swi
 	pthread_mutex_unlock(&collector->lock);
 }
 
-void collector_warn(struct collector *collector, struct warnings *warnings)
+void collector_warn(struct collector *collector, bool saw_sockets, struct warnings *warnings)
 {
-	pthread_mutex_lock(&collector->lock);
-	intake_warn(&collector->intake, warnings);
-	pthread_mutex_unlock(&collector->lock);
+	intake_warn(lock(collector), saw_sockets, warnings);
+	unlock(collector);
+}
+
+uint32_t collector_find_point(struct collector *collector, enum point_kind kind,
+                              const struct symbol *service, const struct symbol *name)
+{
+	uint32_t index = catalog_index(&lock(collector)->catalog, kind, service, name);
+	unlock(collector);
+	return index;
+}
+
+uint32_t collector_add_point(struct collector *collector, struct point point)
+{
+	uint32_t index = catalog_add(&lock(collector)->catalog, point);
+	unlock(collector);
+	return index;
+}
+
+void collector_withdraw_point(struct collector *collector, uint32_t point)
+{
+	lock(collector)->catalog.points.items[point].is_withdrawn = true;
+	unlock(collector);
+}
+
+void collector_name_probe(struct collector *collector, uint16_t number, const struct symbol *name)
+{
+	lock(collector)->catalog.probe_names[number] = name;
+	unlock(collector);
+}
+
+void collector_sample_type(struct collector *collector, const struct symbol *service,
+                           const struct symbol *name, uint8_t sample_shift)
+{
+	struct catalog *catalog = &lock(collector)->catalog;
+	catalog_sample_type(catalog, catalog_index(catalog, POINT_SPAN, service, name),
+	                    sample_shift);
+	unlock(collector);
+}
+
+const struct symbol *collector_service_of(struct collector *collector, uint32_t slot)
+{
+	struct region *region = &lock(collector)->region;
+	uint8_t service = wire_load(&region->shared->processes[slot].service);
+	const struct symbol *name =
+		region_name(region, wire_load(&region->shared->service_names[service]));
+	unlock(collector);
+	return name;
+}
+
+void collector_locate(struct collector *collector, uint32_t slot, pid_t pid)
+{
+	struct intake *intake = lock(collector);
+	roster_locate(&intake->roster, slot, pid, timebase_now_ns(&intake->timebase));
+	unlock(collector);
+}
+
+uint64_t collector_ticks_in(struct collector *collector, int64_t ns)
+{
+	double ns_per_tick = lock(collector)->timebase.line.ns_per_tick;
+	unlock(collector);
+	return (uint64_t)((double)ns / ns_per_tick);
 }

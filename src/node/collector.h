@@ -3,6 +3,8 @@
  * signal blocked, drains the rings and renews the lease. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "base/warnings.h"
 #include "control/plane.h"
 #include "node/region.h"
@@ -18,4 +20,21 @@ const struct region *collector_region(const struct collector *collector);
 void collector_observe(struct collector *collector, bool last, struct observation *out);
 void collector_apply(struct collector *collector, const struct point_switch *switches,
                      size_t count);
-void collector_warn(struct collector *collector, struct warnings *warnings);
+void collector_warn(struct collector *collector, bool saw_sockets, struct warnings *warnings);
+
+/* For native tracing, which adds points of its own. Indices are those of the observation's points,
+ * and MAP_MISSING is none. */
+
+uint32_t collector_find_point(struct collector *collector, enum point_kind kind,
+                              const struct symbol *service, const struct symbol *name);
+uint32_t collector_add_point(struct collector *collector, struct point point);
+void collector_withdraw_point(struct collector *collector, uint32_t point);
+void collector_list_points(struct collector *collector, struct observation *out); /* again */
+void collector_name_probe(struct collector *collector, uint16_t number, const struct symbol *name);
+void collector_sample_type(struct collector *collector, const struct symbol *service,
+                           const struct symbol *name, uint8_t sample_shift);
+
+const struct symbol *collector_service_of(struct collector *collector, uint32_t slot); /* or NULL */
+/* Gives the id here of the process in this slot, which may be in another PID namespace. */
+void collector_locate(struct collector *collector, uint32_t slot, pid_t pid);
+uint64_t collector_ticks_in(struct collector *collector, int64_t ns);

@@ -20,13 +20,42 @@ size_t record_copy(struct wire_ring *ring, uint64_t position, size_t available,
 	return size;
 }
 
-static enum span_kind kind_of(uint8_t flags)
+const struct symbol *raw_value_key(enum wire_value value)
 {
+	const struct symbol *const keys[WIRE_VALUE_COUNT] = {
+		SYMBOL("pythia.rdi"), SYMBOL("pythia.rsi"),    SYMBOL("pythia.rdx"),
+		SYMBOL("pythia.rcx"), SYMBOL("pythia.r8"),     SYMBOL("pythia.r9"),
+		SYMBOL("pythia.rax"), SYMBOL("pythia.callee"), SYMBOL("pythia.sample_shift"),
+	};
+	return keys[value];
+}
+
+enum wire_value raw_value_of(const struct symbol *key)
+{
+	enum wire_value value = 0;
+	while (value < WIRE_VALUE_COUNT && raw_value_key(value) != key)
+		value++;
+	return value;
+}
+
+static enum span_kind kind_of(struct wire_header header)
+{
+	uint8_t flags = header.flags;
 	if (flags & WIRE_CLIENT)
-		return SPAN_KIND_CLIENT;
+		return header.type == WIRE_MESSAGE ? SPAN_KIND_PRODUCER : SPAN_KIND_CLIENT;
 	if (flags & WIRE_SERVER)
 		return SPAN_KIND_SERVER;
 	return flags & WIRE_CONSUMER ? SPAN_KIND_CONSUMER : SPAN_KIND_INTERNAL;
+}
+
+static const struct symbol *name_of(struct catalog *catalog, struct wire_header header)
+{
+	if (header.flags & WIRE_PROBED)
+		return catalog_probe_name(catalog, header.point);
+	const struct point *point = catalog_find(catalog, header.service, header.point);
+	if (point && point->kind == POINT_SPAN)
+		return point->name;
+	return header.point == WIRE_POINT_REFUSED ? SYMBOL("(unlisted)") : NULL;
 }
 
 static bool decode_begin(const struct decoder *decoder, const struct wire_record *record,
@@ -38,17 +67,15 @@ static bool decode_begin(const struct decoder *decoder, const struct wire_record
 	if (!service || !record->span || header.words * sizeof(uint64_t) != sizeof(*record))
 		return false;
 
-	const struct point *point = catalog_find(catalog, header.service, header.point);
-	if (point && point->kind == POINT_SPAN)
-		event->name = point->name;
-	else if (header.point == WIRE_POINT_REFUSED)
-		event->name = SYMBOL("(unlisted)");
+	event->name = name_of(catalog, header);
 	event->resource =
 		roster_resource(decoder->roster, header.process, service, decoder->now_ns);
 	event->parent = record->parent;
-	event->kind = kind_of(header.flags);
+	event->kind = kind_of(header);
+	event->may_be_late = header.flags & WIRE_MAY_BE_LATE;
 	event->flags = (header.flags & WIRE_ASYNC ? SPAN_ASYNC : 0) |
-	               (header.type == WIRE_INSTANT ? SPAN_INSTANT : 0);
+	               (header.type == WIRE_INSTANT ? SPAN_INSTANT : 0) |
+	               (header.type == WIRE_MESSAGE ? SPAN_INSTANT | SPAN_ASYNC : 0);
 
 	bool has_caller = header.flags & (WIRE_SERVER | WIRE_CONSUMER);
 	event->is_entry =
@@ -60,6 +87,11 @@ static bool decode_value(struct catalog *catalog, const union record_copy *copy,
                          struct attribute *value)
 {
 	const struct wire_record *record = &copy->record;
+	if (record->header.flags & WIRE_PROBED) {
+		*value = attribute_int(raw_value_key(record->header.point % WIRE_VALUE_COUNT),
+		                       record->integer);
+		return record->header.type == WIRE_INT && record->header.point < WIRE_VALUE_COUNT;
+	}
 	const struct point *point =
 		catalog_find(catalog, record->header.service, record->header.point);
 	if (!point || point->kind != POINT_VARIABLE)
@@ -92,7 +124,10 @@ static enum event_type type_of(uint8_t wire_type)
 	switch (wire_type) {
 	case WIRE_BEGIN:
 	case WIRE_INSTANT:
+	case WIRE_MESSAGE:
 		return EVENT_BEGIN;
+	case WIRE_REPLY:
+		return EVENT_REPLY;
 	case WIRE_END:
 		return EVENT_END;
 	case WIRE_DETACH:
@@ -123,5 +158,7 @@ bool record_decode(const struct decoder *decoder, const union record_copy *copy,
 	out->time_ns = timebase_ns(decoder->timebase, record->ticks);
 	if (!out->time_ns || out->time_ns > decoder->now_ns + FUTURE_MAX_NS)
 		return false;
+	if (out->type == EVENT_REPLY)
+		out->parent = record->parent;
 	return out->type != EVENT_BEGIN || decode_begin(decoder, record, out);
 }

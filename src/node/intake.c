@@ -133,7 +133,8 @@ void intake_finish(struct intake *intake)
 	assembler_finish(intake->assembler, timebase_now_ns(&intake->timebase));
 }
 
-static void warn_about_processes(const struct intake *intake, struct warnings *warnings)
+static void warn_about_processes(const struct intake *intake, bool saw_sockets,
+                                 struct warnings *warnings)
 {
 	struct wire_region *shared = intake->region.shared;
 	if (wire_load(&shared->greeting.strangers))
@@ -141,9 +142,13 @@ static void warn_about_processes(const struct intake *intake, struct warnings *w
 		                       "another version of Pythia; install the two together");
 	else if (!intake->roster.seen_count)
 		warnings_add(warnings,
-		             "no process used the Pythia SDK: link the program with libpythia, and "
-		             "keep %s in the environment of the processes that it starts",
+		             "no process loaded libpythia: it must be linked dynamically, and keep "
+		             "LD_PRELOAD and %s in its environment",
 		             WIRE_REGION_VARIABLE);
+	else if (!intake->records && saw_sockets)
+		warnings_add(warnings,
+		             "no request came in on a socket; if the work arrives by other means, "
+		             "name the function that does it with --request");
 	else if (!intake->records && !wire_load(&shared->dropped))
 		warnings_add(warnings, "the program served no request: one starts at a "
 		                       "PYTHIA_SERVER or PYTHIA_SKELETON span");
@@ -162,9 +167,9 @@ static void warn_about_processes(const struct intake *intake, struct warnings *w
 			count_text(intake->garbled).text, plural(intake->garbled));
 }
 
-void intake_warn(const struct intake *intake, struct warnings *warnings)
+void intake_warn(const struct intake *intake, bool saw_sockets, struct warnings *warnings)
 {
-	warn_about_processes(intake, warnings);
+	warn_about_processes(intake, saw_sockets, warnings);
 
 	uint64_t dropped = wire_load(&intake->region.shared->dropped);
 	struct assembler_losses losses = assembler_losses(intake->assembler);

@@ -29,4 +29,5 @@ size_t intake_round(struct intake *intake);
 /* The last round: ends the lease, and concludes every request. */
 void intake_finish(struct intake *intake);
 
-void intake_warn(const struct intake *intake, struct warnings *warnings);
+/* `saw_sockets` if requests were looked for in some process's I/O. */
+void intake_warn(const struct intake *intake, bool saw_sockets, struct warnings *warnings);

@@ -1,39 +1,90 @@
 #include "node/live_plane.h"
 
-#include "base/units.h"
-#include "node/collector.h"
+#include "node/native/native.h"
 #include "node/program.h"
 #include "node/timebase.h"
 
-#define OBSERVE_INTERVAL_MS 100
+#define OBSERVE_INTERVAL_NS (100 * NS_PER_MS)
 
 struct live_plane {
 	struct plane plane; /* first, so that the two pointers convert */
 	struct collector *collector;
+	struct native_options native_options;
+	struct native *native; /* NULL if only the SDK is steered */
 	struct program program;
+	bool is_attached, is_stopped;
 };
+
+/* Returns whether all is over. */
+static bool wait_a_while(struct live_plane *live)
+{
+	int64_t end_ns = monotonic_ns() + OBSERVE_INTERVAL_NS;
+	for (int64_t left_ns = OBSERVE_INTERVAL_NS; left_ns > 0;
+	     left_ns = end_ns - monotonic_ns()) {
+		int64_t pause_ns = live->native ? native_tend(live->native) : left_ns;
+		pause_ns = MIN(pause_ns, left_ns);
+		if (!live->is_attached && program_wait(&live->program, pause_ns))
+			return true;
+		if (live->is_attached && (live->is_stopped || !native_has_targets(live->native)))
+			return true;
+		if (live->is_attached)
+			nanosleep(&(struct timespec){ .tv_nsec = pause_ns }, NULL);
+	}
+	return false;
+}
 
 static int observe(struct plane *plane, struct observation *out, struct error *err)
 {
 	(void)err;
 	struct live_plane *live = (struct live_plane *)plane;
-	collector_observe(live->collector, program_wait(&live->program, OBSERVE_INTERVAL_MS), out);
+	collector_observe(live->collector, wait_a_while(live), out);
+	if (!live->native)
+		return 0;
+	if (out->last)
+		native_detach(live->native);
+	native_observe(live->native, out);
+	collector_list_points(live->collector, out);
 	return 0;
 }
 
 static void apply(struct plane *plane, const struct point_switch *switches, size_t count)
 {
-	collector_apply(((struct live_plane *)plane)->collector, switches, count);
+	struct live_plane *live = (struct live_plane *)plane;
+	if (live->native)
+		native_apply(live->native, switches, count);
+	collector_apply(live->collector, switches, count);
+}
+
+static void explore(struct plane *plane, struct exploration exploration)
+{
+	struct live_plane *live = (struct live_plane *)plane;
+	if (live->native)
+		native_explore(live->native, exploration);
+}
+
+static int start(struct live_plane *live, const struct live_plane_options *options,
+                 struct error *err)
+{
+	live->native_options = options->native;
+	if (options->native.library)
+		live->native = native_new(live->collector, &live->native_options);
+	live->is_attached = live->native && options->pid_count;
+	if (live->is_attached)
+		return native_attach(live->native, options->pids, options->pid_count, err);
+
+	int rc = program_start(&live->program, options, collector_region(live->collector), err);
+	if (!rc && live->native)
+		native_follow(live->native, live->program.keeper);
+	return rc;
 }
 
 int live_plane_open(const struct live_plane_options *options, struct live_plane **out,
                     struct error *err)
 {
 	struct live_plane *live = NEW(struct live_plane, 1);
-	live->plane = (struct plane){ .observe = observe, .apply = apply };
-	int rc = collector_open(timebase_best_clock(), &live->collector, err);
-	if (!rc)
-		rc = program_start(&live->program, options, collector_region(live->collector), err);
+	live->plane = (struct plane){ .observe = observe, .apply = apply, .explore = explore };
+	int rc = collector_open(timebase_best_clock(), &live->collector, err)
+	                 ?: start(live, options, err);
 	if (rc) {
 		live_plane_close(live);
 		return rc;
@@ -49,6 +100,7 @@ struct plane *live_plane_as_plane(struct live_plane *live)
 
 void live_plane_stop(struct live_plane *live)
 {
+	live->is_stopped = true;
 	program_stop(&live->program);
 }
 
@@ -59,7 +111,8 @@ struct program_exit live_plane_exit(const struct live_plane *live)
 
 void live_plane_warn(struct live_plane *live, struct warnings *warnings)
 {
-	collector_warn(live->collector, warnings);
+	collector_warn(live->collector, live->native && native_warn(live->native, warnings),
+	               warnings);
 	if (live->program.was_abandoned)
 		warnings_add(warnings, "some of the program's processes may still be running");
 	else if (live->program.was_killed)
@@ -67,13 +120,22 @@ void live_plane_warn(struct live_plane *live, struct warnings *warnings)
 		             duration_text((double)live->program.grace_ns).text);
 }
 
+void live_plane_annotate(struct live_plane *live, struct report *report)
+{
+	if (live->native)
+		native_annotate(live->native, report);
+}
+
 void live_plane_close(struct live_plane *live)
 {
 	if (!live)
 		return;
 	program_stop(&live->program);
-	while (!program_wait(&live->program, OBSERVE_INTERVAL_MS))
+	while (!program_wait(&live->program, OBSERVE_INTERVAL_NS))
 		continue;
+	if (live->native)
+		native_detach(live->native);
+	native_free(live->native);
 	collector_close(live->collector);
 	free(live);
 }

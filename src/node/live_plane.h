@@ -1,17 +1,24 @@
-/* The live plane: starts a program, and steers the SDK's points in it and in its descendants.
+/* The live plane: starts a program or attaches to processes, and steers the points in them and in
+ * their descendants.
  *
  * The caller owns the plane and uses it from one thread. A thread of the plane's own, with every
  * signal blocked, drains the rings meanwhile. The program stays in the caller's process group, so
  * it can use the terminal and gets Ctrl-C too. If the caller dies, the program goes on. */
 #pragma once
 
-#include "base/warnings.h"
+#include <sys/types.h>
+
 #include "control/plane.h"
+#include "node/native/options.h"
+#include "result/report.h"
 
 struct live_plane_options {
 	char *const *argv;     /* ends with NULL; argv[0] is looked up in PATH */
 	bool stdout_to_stderr; /* keeps the program's output out of a report on standard output */
 	int64_t grace_ns;      /* from SIGTERM to SIGKILL; 0 means 3 s */
+	const pid_t *pids;     /* to attach to, in place of `argv` */
+	size_t pid_count;
+	struct native_options native;
 };
 
 /* How the command itself ended. */
@@ -24,7 +31,7 @@ struct program_exit {
 
 struct live_plane;
 
-/* Starts the command. Returns 0 and sets *out, or a negative errno. */
+/* Starts the command, or attaches. Returns 0 and sets *out, or a negative errno. */
 int live_plane_open(const struct live_plane_options *options, struct live_plane **out,
                     struct error *err);
 
@@ -33,13 +40,17 @@ int live_plane_open(const struct live_plane_options *options, struct live_plane 
 struct plane *live_plane_as_plane(struct live_plane *live);
 
 /* Sends SIGTERM to the command and all that it started, and returns at once. Keep observing until
- * `last`: whatever outlasts the grace period gets SIGKILL. A second call does nothing. */
+ * `last`: whatever outlasts the grace period gets SIGKILL. A second call does nothing.
+ * Processes that were attached to get their code back instead, and go on. */
 void live_plane_stop(struct live_plane *live);
 
 struct program_exit live_plane_exit(const struct live_plane *live);
 
 /* Adds what the user should know about the run: no process used the SDK, records were lost... */
 void live_plane_warn(struct live_plane *live, struct warnings *warnings);
+
+/* Adds what the programs' code can tell to a report that the loop has filled in. */
+void live_plane_annotate(struct live_plane *live, struct report *report);
 
 /* Stops what still runs, and waits for it. Accepts NULL. */
 void live_plane_close(struct live_plane *live);

@@ -5,26 +5,72 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/units.h"
-#include "node/descendants.h"
+#include "base/buffer.h"
+#include "base/clock.h"
 #include "node/keeper.h"
-#include "node/timebase.h"
+#include "node/procfs.h"
 
 #define DEFAULT_GRACE_NS (3 * NS_PER_S)
 #define KILL_PATIENCE_NS (5 * NS_PER_S)
 
-/* Ours, with `variable` in place of any earlier value. Released with free(). */
-static char **environment_with(const char *variable)
+struct environment {
+	VEC(char *) entries;
+	struct buffer preload, sanitizer;
+};
+
+/* Puts `entry`, a "NAME=value", in the place of any earlier value. */
+static void set_variable(struct environment *environment, const char *entry)
 {
-	size_t prefix_length = strcspn(variable, "=") + 1;
-	VEC(char *) entries = { 0 };
-	for (char **entry = environ; entry && *entry; entry++) {
-		if (strncmp(*entry, variable, prefix_length) != 0)
-			vec_push(&entries, *entry);
+	size_t prefix_length = strcspn(entry, "=") + 1;
+	size_t kept = 0;
+	vec_for_each(known, &environment->entries) {
+		if (strncmp(*known, entry, prefix_length) != 0)
+			environment->entries.items[kept++] = *known;
 	}
-	vec_push(&entries, (char *)variable);
-	vec_push(&entries, NULL);
-	return entries.items;
+	environment->entries.count = kept;
+	vec_push(&environment->entries, (char *)entry);
+}
+
+static void extend_variable(struct environment *environment, struct buffer *entry, const char *name,
+                            const char *item)
+{
+	const char *value = getenv(name) ?: "";
+	buffer_printf(entry, "%s=%s%s%s", name, value, *value ? ":" : "", item);
+	set_variable(environment, entry->data);
+}
+
+static struct environment environment_for(const struct region *region, const char *library)
+{
+	struct environment environment = { 0 };
+	for (char **entry = environ; entry && *entry; entry++)
+		vec_push(&environment.entries, *entry);
+	set_variable(&environment, region->variable);
+	/* LD_PRELOAD cannot quote; a program that goes without is injected a moment later. */
+	if (library && !strpbrk(library, " :$")) {
+		extend_variable(&environment, &environment.preload, "LD_PRELOAD", library);
+		/* Else a program that was built with AddressSanitizer refuses to start. */
+		extend_variable(&environment, &environment.sanitizer, "ASAN_OPTIONS",
+		                "verify_asan_link_order=0");
+	}
+	vec_push(&environment.entries, NULL);
+	return environment;
+}
+
+static void environment_free(struct environment *environment)
+{
+	vec_free(&environment->entries);
+	buffer_free(&environment->preload);
+	buffer_free(&environment->sanitizer);
+}
+
+static void signal_descendants(pid_t ancestor, int signal)
+{
+	pid_list family = { 0 };
+	vec_push(&family, ancestor);
+	procfs_add_descendants(&family);
+	for (size_t i = 1; i < family.count; i++)
+		kill(family.items[i], signal);
+	vec_free(&family);
 }
 
 /* False once the keeper has exited. */
@@ -48,12 +94,12 @@ int program_start(struct program *program, const struct live_plane_options *opti
 	if (!options->argv || !options->argv[0])
 		return error_set(err, -EINVAL, "there is no command to run");
 
-	char **environment = environment_with(region->variable);
-	struct keeper_command command = { options->argv, environment, region->fd,
+	struct environment environment = environment_for(region, options->native.library);
+	struct keeper_command command = { options->argv, environment.entries.items, region->fd,
 		                          options->stdout_to_stderr };
 	pid_t keeper = keeper_start(&command, &program->reports);
 	int code = errno;
-	free(environment);
+	environment_free(&environment);
 	if (keeper > 0) {
 		program->keeper = keeper;
 		program->grace_ns = options->grace_ns ?: DEFAULT_GRACE_NS;
@@ -84,15 +130,16 @@ static void kill_if_overdue(struct program *program)
 	if (!program->stopped_ns || overdue_ns < 0)
 		return;
 	program->was_killed = true;
-	descendants_signal(program->keeper, SIGKILL);
+	signal_descendants(program->keeper, SIGKILL);
 	if (overdue_ns > KILL_PATIENCE_NS)
 		kill(program->keeper, SIGKILL);
 }
 
-bool program_wait(struct program *program, int timeout_ms)
+bool program_wait(struct program *program, int64_t timeout_ns)
 {
 	struct pollfd reports = { .fd = program->reports, .events = POLLIN };
-	while (program->keeper && poll(&reports, 1, timeout_ms) > 0) {
+	struct timespec timeout = { timeout_ns / NS_PER_S, timeout_ns % NS_PER_S };
+	while (program->keeper && ppoll(&reports, 1, &timeout, NULL) > 0) {
 		int status;
 		if (read_report(program, &status))
 			note_exit(program, status);
@@ -109,6 +156,6 @@ void program_stop(struct program *program)
 	if (program->stopped_ns || program_wait(program, 0))
 		return;
 	program->stopped_ns = monotonic_ns();
-	descendants_signal(program->keeper, SIGTERM);
-	descendants_signal(program->keeper, SIGCONT); /* or a stopped one would never see it */
+	signal_descendants(program->keeper, SIGTERM);
+	signal_descendants(program->keeper, SIGCONT); /* or a stopped one would never see it */
 }

@@ -20,6 +20,6 @@ int program_start(struct program *program, const struct live_plane_options *opti
                   const struct region *region, struct error *err);
 
 /* Waits at most that long, or until a signal comes. Returns whether all of it has ended. */
-bool program_wait(struct program *program, int timeout_ms);
+bool program_wait(struct program *program, int64_t timeout_ns);
 
 void program_stop(struct program *program); /* later waits see it through */

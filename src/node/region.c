@@ -51,6 +51,8 @@ int region_open(struct region *region, enum wire_clock clock, struct error *err)
 	shared->clock = clock;
 	shared->id_base = region->id_base;
 	shared->trace_salt = random[1];
+	/* A thread tells by its process's serial that it has come under another node. */
+	shared->serials_used = (uint32_t)(random[0] >> 34);
 	return 0;
 }
 
@@ -59,6 +61,9 @@ void region_close(struct region *region)
 	if (!region->shared)
 		return;
 	wire_store(&region->shared->lease_ticks, 0);
+	/* Processes that live on keep it mapped, and should not keep its rings in memory. */
+	fallocate(region->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+	          offsetof(struct wire_region, rings), sizeof(region->shared->rings));
 	munmap(region->shared, sizeof(*region->shared));
 	close(region->fd);
 	vec_free(&region->names);

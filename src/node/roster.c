@@ -3,8 +3,8 @@
 #include <limits.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/map.h"
-#include "base/units.h"
 
 /* Resources live for ever, so a server that forks for each request cannot have one per process. */
 #define OWN_RESOURCES_MAX 10000
@@ -21,6 +21,7 @@ void roster_init(struct roster *roster, struct catalog *catalog)
 	char host[HOST_NAME_MAX + 1] = "";
 	gethostname(host, HOST_NAME_MAX);
 	roster->catalog = catalog;
+	roster->start_ns = monotonic_ns();
 	roster->host = symbol_of(host);
 	roster->pid_namespace = wire_pid_namespace();
 }
@@ -45,6 +46,15 @@ static struct member *find_member(struct roster *roster, size_t slot, int64_t no
 	};
 	roster->seen_count++;
 	return member;
+}
+
+void roster_locate(struct roster *roster, uint16_t slot, pid_t pid, int64_t now_ns)
+{
+	struct member *member = find_member(roster, slot, now_ns);
+	if (!member)
+		return;
+	member->pid = pid;
+	member->is_visible = true;
 }
 
 static struct attribute text_attribute(const struct symbol *key, const struct symbol *text)
@@ -84,7 +94,9 @@ static bool sample_cpu_time(struct roster *roster, struct member *member)
 	if (!member->pid || clock_getcpuclockid(member->pid, &clock) || clock_gettime(clock, &used))
 		return false;
 	int64_t cpu_ns = used.tv_sec * NS_PER_S + used.tv_nsec;
-	roster->cpu_ns += MAX(cpu_ns - member->cpu_ns, 0);
+	/* One that is older than this run has used most of its time before. */
+	int64_t limit_ns = member->cpu_ns ? INT64_MAX : monotonic_ns() - roster->start_ns;
+	roster->cpu_ns += MIN(MAX(cpu_ns - member->cpu_ns, 0), limit_ns);
 	member->cpu_ns = cpu_ns;
 	return true;
 }
@@ -143,6 +155,7 @@ void roster_release_ended(struct roster *roster)
 			continue;
 		roster->ended_ns[slot] = 0;
 		roster->members[slot] = (struct member){ 0 };
+		wire_store(&shared->processes[slot].is_patched, 0);
 		wire_store(&shared->processes[slot].serial, 0);
 		wire_store(&shared->processes[slot].pid, 0);
 	}

@@ -1,6 +1,6 @@
 /* The traced processes: who they are, what CPU time they use, and when they end. One thread uses
- * it at a time. Processes in another PID namespace are traced, but not seen to end or to use
- * CPU time. */
+ * it at a time. Processes in another PID namespace are not seen to end or to use CPU time
+ * until they have been located. */
 #pragma once
 
 #include "node/catalog.h"
@@ -9,6 +9,7 @@ struct roster {
 	struct catalog *catalog;
 	const struct symbol *host;
 	uint64_t pid_namespace;
+	int64_t start_ns;
 	uint64_t seen_count; /* processes so far */
 	int64_t cpu_ns;      /* that they had used when last looked at */
 	uint64_t resource_count;
@@ -27,6 +28,9 @@ void roster_init(struct roster *roster, struct catalog *catalog); /* of a zeroed
 /* NULL if there is no such process. */
 const struct resource *roster_resource(struct roster *roster, uint16_t slot,
                                        const struct symbol *service, int64_t now_ns);
+
+/* Gives its id in our PID namespace. */
+void roster_locate(struct roster *roster, uint16_t slot, pid_t pid, int64_t now_ns);
 
 /* Looks at every process, and fills in `ended_ns`. Returns whether any has ended. */
 bool roster_poll(struct roster *roster, int64_t now_ns);

@@ -26,11 +26,6 @@ enum wire_clock timebase_best_clock(void)
 	return strcmp(source, "tsc\n") == 0 ? WIRE_CLOCK_TSC : WIRE_CLOCK_MONOTONIC;
 }
 
-int64_t monotonic_ns(void)
-{
-	return (int64_t)wire_ticks(WIRE_CLOCK_MONOTONIC);
-}
-
 /* The tightest of a few tries, since the thread can be interrupted between the two clocks. */
 static struct clock_reading read_clocks(const struct timebase *base)
 {

@@ -6,6 +6,7 @@
  * never jumps or runs backwards, unless the machine was suspended. */
 #pragma once
 
+#include "base/clock.h"
 #include "wire/clock.h"
 
 struct clock_reading {
@@ -25,8 +26,6 @@ struct timebase {
 
 /* The TSC if the kernel itself keeps time by it, having checked that all processors agree. */
 enum wire_clock timebase_best_clock(void);
-
-int64_t monotonic_ns(void);
 
 void timebase_open(struct timebase *base, enum wire_clock clock); /* takes 2 ms */
 void timebase_maintain(struct timebase *base);                    /* call often */

@@ -12,6 +12,8 @@ static void append_stretch(struct buffer *out, const struct finding *finding)
 	place_describe(out, finding->place);
 	if (finding->is_spread)
 		buffer_printf(out, ", with all that it calls,");
+	else if (finding->within)
+		buffer_printf(out, ", in %s,", finding->within->text);
 	else if (finding->unfinished)
 		return;
 	else if (after && before)
@@ -83,7 +85,10 @@ void wording_cause(struct buffer *out, const struct finding *finding)
 		return;
 	}
 	buffer_printf(out, "Some %s requests %s slow because ", finding->group->text, tense);
-	if (finding->variable_count) {
+	if (finding_is_symptom(finding)) {
+		buffer_printf(out, "they wait %s while their thread in %s serves other requests",
+		              duration_text(finding->tail_ns).text, finding->blamed.service->text);
+	} else if (finding->variable_count) {
 		append_dependence(out, finding);
 	} else {
 		append_stretch(out, finding);
@@ -129,6 +134,14 @@ void wording_next_step(struct buffer *out, const struct finding *finding)
 	const char *operation = finding->blamed.name->text;
 	if (finding->kind == FINDING_ANOMALY)
 		wording_anomaly_next_step(out, finding);
+	else if (finding_is_symptom(finding))
+		buffer_printf(out,
+		              "Look at the other findings in %s first. If there are none, its "
+		              "event loop is too busy.",
+		              service);
+	else if (finding->is_call)
+		buffer_printf(out, "The time passes in the process at the other end. If that is on "
+		                   "this host, name it with --spread-to.");
 	else if (finding->unfinished)
 		buffer_printf(out,
 		              "The search had not reached the bottom of %s; give it more requests "
@@ -151,6 +164,11 @@ void wording_next_step(struct buffer *out, const struct finding *finding)
 		buffer_printf(out,
 		              "If %s should not take this long, profile it. If it should, list it "
 		              "under `ignore` in a --config file.",
+		              operation);
+	else if (finding->is_function)
+		buffer_printf(out,
+		              "No argument explains it. Look in %s for what it waits for, or for a "
+		              "loop whose length varies.",
 		              operation);
 	else
 		buffer_printf(out,

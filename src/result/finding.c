@@ -59,3 +59,8 @@ void finding_set_source(struct finding *finding, const struct span *span)
 	if (file.length && attribute_to_number(line, &number) && number > 0 && number < UINT32_MAX)
 		finding->line = (uint32_t)number;
 }
+
+bool finding_is_symptom(const struct finding *finding)
+{
+	return finding->blamed.name == SYMBOL(OTHER_REQUESTS_NAME);
+}

@@ -14,6 +14,9 @@
 #define FINDING_EXAMPLES_MAX 3
 #define FINDING_OTHER_GROUPS_MAX 4
 
+/* The span of a request's wait for its thread, which serves others meanwhile. */
+#define OTHER_REQUESTS_NAME "(other requests)"
+
 enum finding_kind {
 	FINDING_VARIANCE, /* requests that should be alike are not */
 	FINDING_SLOW,     /* a group is consistently slow */
@@ -67,7 +70,11 @@ struct finding {
 	struct place place;
 	/* The children between which an operation spends the time; NULL names at its own ends. */
 	struct frame after, before;
+	const struct symbol
+		*within; /* a library's or an inlined function that has its time; or NULL */
 	bool has_children;
+	bool is_function;          /* and no span that somebody wrote */
+	bool is_call;              /* to a process that is not traced */
 	const struct symbol *file; /* may be NULL */
 	uint32_t line;
 	struct frame stack[FINDING_STACK_MAX]; /* outermost first; a longer one loses its middle */
@@ -106,6 +113,8 @@ const char *finding_kind_name(enum finding_kind kind);
 /* The same for the same cause, in any group and any run. */
 uint32_t finding_id(const struct finding *finding);
 bool finding_passes(const struct finding *finding, struct frame frame); /* on its stack */
+
+bool finding_is_symptom(const struct finding *finding); /* of other requests' slowness */
 
 void finding_add_other_group(struct finding *finding, const struct symbol *group);
 /* Takes the file and line from the span's attributes, if it has them. */

@@ -9,6 +9,7 @@
 
 enum step_action {
 	STEP_SURVEY,   /* recorded a few requests in full, to learn what calls what */
+	STEP_EXPLORE,  /* sampled stacks or read code, to find functions to look at */
 	STEP_NARROW,   /* turned on points to look closer */
 	STEP_DEFER,    /* the budget has no room for the points that are wanted */
 	STEP_THROTTLE, /* sampled more thinly, to stay within the budget */

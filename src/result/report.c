@@ -19,6 +19,8 @@ static int compare_findings(const void *left, const void *right)
 		return COMPARE(a->tentative, b->tentative);
 	if (!a->ended_ns != !b->ended_ns)
 		return a->ended_ns ? 1 : -1;
+	if (finding_is_symptom(a) != finding_is_symptom(b))
+		return finding_is_symptom(a) ? 1 : -1;
 	if (a->kind != b->kind)
 		return COMPARE(a->kind, b->kind);
 	if (a->stake_ns != b->stake_ns)

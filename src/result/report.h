@@ -26,6 +26,7 @@ struct instrumentation {
 	uint64_t surveyed_requests, dropped;
 	double overhead; /* recording's share of the traced CPU time, or of one core if that is more
 	                  */
+	int64_t longest_pause_ns; /* of a traced thread */
 	int64_t start_ns;
 	point_name_list points; /* those on at the end, in each service that has reached them */
 	struct lineage lineage;

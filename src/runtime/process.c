@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "runtime/agent/agent.h"
+
 struct process process;
 
 static uint64_t identity_of(uint64_t slot, uint32_t serial)
@@ -27,6 +29,7 @@ static uint64_t take_slot(struct wire_region *region)
 		entry->service = wire_load(&process.service);
 		entry->executable = process.executable;
 		entry->pid_namespace = pid_namespace;
+		agent.serial = serial;
 		wire_store(&entry->serial, serial);
 		return identity_of(slot, serial);
 	}

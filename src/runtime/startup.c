@@ -71,7 +71,6 @@ static int join_first_node(struct wire_region *region)
 	sites_use_service(number);
 
 	pthread_atfork(NULL, NULL, start_child);
-	process_join();
 	return 0;
 }
 
@@ -92,7 +91,6 @@ static int change_node(struct wire_region *region, int fd)
 	process.clock = region->clock;
 	sites_use_service(number);
 	wire_store(process.identity, 0);
-	process_join();
 	return 0;
 }
 
@@ -114,6 +112,8 @@ void pythia_agent_start(int region_fd)
 {
 	int saved_errno = errno;
 	agent.status = join_node(region_fd) ?: agent_prepare();
+	if (!agent.status)
+		process_join();
 	errno = saved_errno;
 }
 
@@ -122,9 +122,12 @@ __attribute__((constructor)) static void start(void)
 	int saved_errno = errno;
 	agent.version = WIRE_AGENT_VERSION;
 	struct wire_region *region = mapping_open();
-	if (region && !join_first_node(region) && wire_load(&region->patches_newcomers)) {
-		agent.status = agent_prepare();
-		agent_greet();
+	if (region && !join_first_node(region)) {
+		bool will_be_patched = wire_load(&region->patches_newcomers);
+		agent.status = will_be_patched ? agent_prepare() : 0;
+		process_join(); /* last, since the node may patch as soon as it knows of us */
+		if (will_be_patched)
+			agent_greet();
 	}
 	errno = saved_errno;
 }

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #define LONG_NUMBER_DIGITS 5
+#define PORT_DIGITS_MAX 5
 #define HEX_ID_DIGITS 12
 #define TOKEN_ID_LENGTH 20
 
@@ -44,6 +45,17 @@ static struct slice without_query(struct slice name)
 	return name;
 }
 
+/* The number after an address, as in 10.0.0.7:50051 or [::1]:27017. */
+static bool is_port(struct slice name, size_t start, size_t end)
+{
+	if (start < 2 || name.data[start - 1] != ':' || end - start > PORT_DIGITS_MAX)
+		return false;
+	size_t host = start - 1;
+	while (host && isdigit((unsigned char)name.data[host - 1]))
+		host--;
+	return host && name.data[host - 1] == (host == start - 1 ? ']' : '.');
+}
+
 static void append_template(struct buffer *out, struct slice name)
 {
 	name = without_query(name);
@@ -53,7 +65,9 @@ static void append_template(struct buffer *out, struct slice name)
 		end = MAX(end, start + 1);
 		struct slice word = slice_range(name, start, end);
 		bool in_path = start > 0 && name.data[start - 1] == '/';
-		buffer_append(out, is_id(word, in_path) ? slice_of("{id}") : word);
+		buffer_append(out, is_id(word, in_path) && !is_port(name, start, end)
+		                           ? slice_of("{id}")
+		                           : word);
 	}
 }
 

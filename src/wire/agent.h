@@ -62,4 +62,8 @@ struct wire_agent {
 	uint32_t slot_count, island_count;
 	struct wire_island islands[WIRE_ISLANDS];
 	struct wire_slot slots[WIRE_SLOTS];
+
+	/* Written by the agent: its process's in the region, which tells a slot that is out of
+	 * date. */
+	uint32_t serial;
 };

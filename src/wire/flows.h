@@ -32,6 +32,11 @@ static inline uint64_t wire_address(enum wire_address_kind kind, uint64_t value)
 	return value << 3 | kind;
 }
 
+static inline uint64_t wire_address_value(uint64_t address)
+{
+	return address >> 3;
+}
+
 static inline uint64_t wire_hash_bytes(const void *bytes, uint64_t length)
 {
 	uint64_t hash = length;

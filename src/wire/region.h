@@ -48,7 +48,7 @@ enum wire_place_flag {
 	WIRE_PLACE_LISTED = 1 << 0, /* set last */
 	WIRE_PLACE_VARIABLE = 1 << 1,
 	WIRE_PLACE_SKELETON = 1 << 2,
-	WIRE_PLACE_SAMPLED = 1 << 3, /* of the skeleton: its gate samples whole requests */
+	WIRE_PLACE_CALL = 1 << 3, /* the agent's, to another process */
 };
 
 /* What a service says about one of its points. */
@@ -83,7 +83,7 @@ struct wire_greeting {
 	uint32_t strangers; /* processes whose library has another version */
 };
 
-struct wire_region {
+struct wire_region { /* NOLINT(clang-analyzer-optin.performance.Padding): cache lines */
 	/* Written by the node. */
 	struct wire_greeting greeting;
 	uint32_t clock;         /* enum wire_clock */

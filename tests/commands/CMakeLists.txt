@@ -18,3 +18,11 @@ add_executable(confine programs/confine.c)
 target_compile_options(confine PRIVATE -fno-sanitize=all)
 target_link_options(confine PRIVATE -fno-sanitize=all)
 target_link_libraries(confine PRIVATE PkgConfig::seccomp)
+
+# Programs that stand for other people's: optimised, and with no instrumentation of any kind.
+foreach(program backend relay)
+  add_executable(${program} programs/${program}.c)
+  target_compile_options(${program} PRIVATE -O2 -g -fno-sanitize=all)
+  target_link_options(${program} PRIVATE -fno-sanitize=all)
+  target_link_libraries(${program} PRIVATE Threads::Threads)
+endforeach()

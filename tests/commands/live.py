@@ -1,6 +1,7 @@
-"""Runs `pythia run` in the background, so that a test can wait for what the loop does."""
+"""Runs `pythia run` or `attach` in the background, so that a test can wait for what the loop does."""
 
 import json
+import os
 import re
 import signal
 import subprocess
@@ -8,14 +9,14 @@ import threading
 
 import harness
 
-GIVE_UP_S = 200
+GIVE_UP_S = int(os.environ.get("PYTHIA_TEST_PATIENCE_S", 200))
 
 
 class LiveCase(harness.TestCase):
-    def start(self, *arguments):
+    def start(self, *arguments, command="run"):
         self.report = self.scratch / "report.json"
-        command = [harness.PYTHIA, "run", "--json", "-o", self.report, *arguments]
-        self.process = subprocess.Popen(list(map(str, command)), stderr=subprocess.PIPE, text=True)
+        words = [harness.PYTHIA, command, "--json", "-o", self.report, *arguments]
+        self.process = subprocess.Popen(list(map(str, words)), stderr=subprocess.PIPE, text=True)
         self.log = ""
         watchdog = threading.Timer(GIVE_UP_S, self.process.terminate)
         watchdog.start()
@@ -23,6 +24,10 @@ class LiveCase(harness.TestCase):
         self.addCleanup(self.process.wait)
         self.addCleanup(self.process.terminate)
         self.addCleanup(watchdog.cancel)
+
+    def attach(self, *arguments):
+        self.start(*arguments, command="attach")
+        self.wait_for("^attached")
 
     def wait_for(self, pattern):
         for line in self.process.stderr:

@@ -259,7 +259,9 @@ class Selection(AnalyzeCase):
         self.assertAlmostEqual(group["mean_us"], (4 * 10_000 + 100_000) / 5)
 
     def test_sampled_input_says_that_it_hides_queues(self):
-        report = self.analyze(cache_misses, "--sample-rate", "10%")
+        report = self.analyze(
+            lambda moment: checkout(moment, Call("query", moment.choice([8, 8, 60]))),
+            "--sample-rate", "10%")
         self.assertEqual(report["groups"][0]["estimated_count"], 4000)
         self.assertIn("a queue may not show", report["warnings"][0])
 

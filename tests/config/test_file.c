@@ -126,7 +126,7 @@ TEST(a_mistake_is_reported_with_its_file_line_and_cause)
 		const char *text, *want;
 	} cases[] = {
 		{ "pin: x\nignored: y\n", "line 2: unknown key 'ignored'; the keys here are "
-		                          "expectations, ignore, pin, ban, thresholds" },
+		                          "expectations, ignore, pin, ban, queues, thresholds" },
 		{ "thresholds:\n  cv: 1\n",
 		  "line 2: unknown key 'cv'; the keys here are cov, min_requests, min_impact" },
 		{ "pin: x\nban: y\npin: z\n", "line 3: expected each key only once" },

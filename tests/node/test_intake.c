@@ -131,7 +131,7 @@ TEST(nonsense_is_skipped_with_a_warning_and_later_requests_arrive)
 	write_request();
 	assert_string_equal(finish(), "request[user=ada]");
 	struct warnings warnings = { 0 };
-	intake_warn(intake, &warnings);
+	intake_warn(intake, false, &warnings);
 	assert_non_null(strstr(warnings.texts.items[0], "overwrote the memory"));
 	warnings_free(&warnings);
 }

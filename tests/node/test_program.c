@@ -67,7 +67,7 @@ TEST(a_program_without_the_sdk_gives_its_status_and_a_warning)
 	assert_true(end.ended && end.by_itself);
 	assert_int_equal(end.status, 7);
 	assert_int_equal(warnings.texts.count, 1);
-	assert_non_null(strstr(warnings.texts.items[0], "no process used the Pythia SDK"));
+	assert_non_null(strstr(warnings.texts.items[0], "no process loaded libpythia"));
 }
 
 TEST(stopping_reaches_the_children_too)

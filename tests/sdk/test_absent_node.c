@@ -40,7 +40,7 @@ static void expect_inert(char *variable)
 static void expect_warning_and_free(struct intake *intake, const char *text)
 {
 	struct warnings warnings = { 0 };
-	intake_warn(intake, &warnings);
+	intake_warn(intake, false, &warnings);
 	assert_int_equal(warnings.texts.count, 1);
 	assert_non_null(strstr(warnings.texts.items[0], text));
 	warnings_free(&warnings);

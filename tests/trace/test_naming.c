@@ -9,6 +9,8 @@ TEST(a_template_drops_ids_and_queries_and_nothing_else)
 		const char *name, *want;
 	} cases[] = {
 		{ "GET /users/42?tab=a", "GET /users/{id}" },
+		{ "call 10.0.0.7:50051", "call 10.0.0.7:50051" },
+		{ "get user:50051", "get user:{id}" },
 		{ "/users/42/orders/7.json", "/users/{id}/orders/{id}.json" },
 		{ "/carts/123e4567-e89b-12d3-a456-426614174000", "/carts/{id}" },
 		{ "/products/2ZYFJ3GM2N7X1", "/products/{id}" },

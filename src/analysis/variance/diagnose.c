@@ -8,6 +8,8 @@
 
 #define ALPHA 0.01
 #define SUBGROUPS_MAX 8
+#define FEWEST_REQUESTS 5
+#define BLATANT_OVER_MEDIAN 20
 #define SAMPLED_WEIGHT 1.5
 
 struct diagnosis {
@@ -180,6 +182,25 @@ static bool fails_fast(const struct report *report, const struct partition_part 
 	return false;
 }
 
+size_t diagnose_fewest_requests(struct thresholds thresholds)
+{
+	return MAX(thresholds.min_requests / 4, FEWEST_REQUESTS);
+}
+
+/* A few requests say little of variance, but plenty of a slowness that is blatant. */
+static void examine_small_group(struct diagnosis *diagnosis, const struct cohort *cohort,
+                                uint32_t group)
+{
+	const struct standards *standards = &diagnosis->standards;
+	if (cohort->count < diagnose_fewest_requests(standards->thresholds) ||
+	    cohort->latency.values[cohort->order[0]] <
+	            BLATANT_OVER_MEDIAN * standards->population.median_ns)
+		return;
+	struct judgement slowness = judge_slowness(cohort, standards);
+	add_findings(diagnosis, &slowness, group);
+	judgement_free(&slowness);
+}
+
 static void examine_type(struct diagnosis *diagnosis, const struct partition_part *part)
 {
 	struct cohort cohort = cohort_make(diagnosis->table, &part->members);
@@ -193,6 +214,8 @@ static void examine_type(struct diagnosis *diagnosis, const struct partition_par
 
 	if (part->is_overflow || cohort.count < diagnosis->standards.thresholds.min_requests) {
 		diagnosis->unjudged += cohort.count;
+		if (!part->is_overflow)
+			examine_small_group(diagnosis, &cohort, group);
 	} else {
 		diagnosis->judged += cohort.count;
 		if (!fails_fast(diagnosis->report, part, &cohort))
@@ -220,7 +243,8 @@ static void warn_of_sampling(const struct diagnosis *diagnosis)
 {
 	vec_for_each(finding, &diagnosis->report->findings) {
 		double weight = finding->latency.weight / (double)finding->latency.count;
-		if (finding->kind != FINDING_VARIANCE || weight < SAMPLED_WEIGHT)
+		if (finding->kind != FINDING_VARIANCE || finding->variable_count ||
+		    finding_is_symptom(finding) || weight < SAMPLED_WEIGHT)
 			continue;
 		warnings_add(&diagnosis->report->warnings,
 		             "these traces are sampled (about 1 in %.3g), which hides most other "

@@ -19,3 +19,6 @@ void diagnose(const struct edge_table *table, struct diagnosis_options options,
 /* The same for whole traces, in order of start. */
 void diagnose_traces(const struct trace *traces, size_t count, const struct config *config,
                      struct report *report);
+
+/* In a group, below which there can be no finding of any kind. */
+size_t diagnose_fewest_requests(struct thresholds thresholds);

@@ -9,6 +9,7 @@
 #include "stats/significance.h"
 
 #define SHARE_MIN 0.2
+#define ENOUGH_TO_LEAD 0.5
 #define TAIL_PART_MIN 0.25   /* of a suspect's share, that its share of the tail must reach */
 #define STAKE_PART_MIN 0.002 /* of all the system's request time */
 #define RESOLUTION_PART 0.05 /* of the median latency: smaller differences make no shape */
@@ -21,6 +22,7 @@
 #define REPEATS_OVER_THRESHOLD 2
 #define IRREGULAR_REPEATS_OVER_THRESHOLD 1.5
 #define SLOW_OVER_MEDIAN 3
+#define BATCH_WAIT_NS 1e6
 
 struct trial {
 	const struct cohort *cohort;
@@ -150,6 +152,10 @@ static bool deserves_a_look(const struct trial *trial, const struct cluster *clu
 	double impact_ns = cluster->joint_share * moments_deviation(trial->cohort->moments);
 	if (!is_worth_reporting(trial->cohort, trial->standards, impact_ns))
 		return false;
+	/* An event loop takes requests in batches by design. */
+	if (leader->place.operation.name == SYMBOL(OTHER_REQUESTS_NAME) &&
+	    impact_ns < BATCH_WAIT_NS)
+		return false;
 	return cluster->joint_share >= SHARE_MIN &&
 	       (is_wild(trial, cluster) || leader->tail_share >= TAIL_PART_MIN * leader->share);
 }
@@ -235,16 +241,18 @@ struct judgement judge_variance(const struct cohort *cohort, const struct standa
 	vec_sort(&sites, contribution_compare_shares);
 	trial.suspects = suspects_measure(cohort, &sites, SUSPECTS_MAX);
 	bool taken[SUSPECTS_MAX] = { false };
+	bool has_leader = false;
 	for (size_t leader = 0; leader < trial.suspects.count; leader++) {
 		if (taken[leader] || trial.suspects.items[leader].share <= 0)
 			continue;
 		struct cluster cluster = cluster_around(cohort, &trial.suspects, leader, taken);
 		for (size_t i = 0; i < trial.suspects.count; i++)
 			taken[i] |= cluster.members[i];
+		has_leader |= cluster.joint_share >= ENOUGH_TO_LEAD;
 		if (deserves_a_look(&trial, &cluster))
 			try_cluster(&trial, &cluster, &judgement);
 	}
-	if (!judgement.findings.count)
+	if (!judgement.findings.count && !has_leader)
 		try_spread(&trial, &judgement);
 	suspects_free(&trial.suspects);
 	vec_free(&sites);

@@ -1,123 +1,16 @@
-#include "base/text.h"
-#include "cli/command.h"
-#include "cli/drive.h"
-#include "cli/interrupt.h"
-#include "cli/output.h"
-#include "node/live_plane.h"
+#include "cli/live.h"
 
-struct run {
-	const struct options *options;
-	struct config config;
-	struct output output, saved;
-	struct live_plane *live;
-	struct report report;
-	int64_t start_ns;
-};
-
-static void on_observation(void *context, const struct observation *observation)
+static int run(const struct options *options, struct error *err)
 {
-	struct run *run = context;
-	run->report.trace_count += observation->trace_count;
-	for (size_t i = 0; i < observation->trace_count; i++)
-		run->report.span_count += observation->traces[i].span_count;
-	if (run->saved.stream && observation->trace_count)
-		trace_writer_find("otlp-json")
-			->write(run->saved.stream, observation->traces, observation->trace_count);
-
-	run->start_ns = run->start_ns ? run->start_ns : observation->now_ns;
-	int64_t duration_ns = run->options->duration_ns;
-	if (interrupt_was_requested() ||
-	    (duration_ns && observation->now_ns - run->start_ns >= duration_ns))
-		live_plane_stop(run->live);
-}
-
-/* All that can be refused is, before the program starts. */
-static int start(struct run *run, struct error *err)
-{
-	const struct options *options = run->options;
-	int rc = options->config ? config_load(&run->config, options->config, err) : 0;
-	vec_for_each(glob, &options->probes)
-		vec_push(&run->config.pinned, symbol_of(*glob));
-	if (!rc)
-		rc = output_open(&run->output, options->output, err);
-	if (!rc && options->save)
-		rc = output_open(&run->saved, options->save, err);
-	if (rc)
-		return rc;
-
-	struct live_plane_options plane = {
-		.argv = options->program,
-		.stdout_to_stderr = (options->json && run->output.stream == stdout) ||
-		                    run->saved.stream == stdout,
-	};
-	interrupt_catch();
-	return live_plane_open(&plane, &run->live, err);
-}
-
-/* Returns the status of a program that failed by itself, else 0. */
-static int note_exit(struct run *run)
-{
-	struct program_exit exit = live_plane_exit(run->live);
-	const char *name = run->options->program[0];
-	if (!exit.by_itself || !exit.status || interrupt_was_requested())
-		return 0;
-	if (exit.signal)
-		warnings_add(&run->report.warnings, "%s was killed by signal %d (%s)", name,
-		             exit.signal, strsignal(exit.signal));
-	else
-		warnings_add(&run->report.warnings, "%s exited with status %d", name, exit.status);
-	return exit.status;
-}
-
-static int diagnose(struct run *run, struct error *err)
-{
-	struct driver driver = {
-		.loop = drive_new_loop(run->options, &run->config),
-		.plane = live_plane_as_plane(run->live),
-		.shows_steps = true,
-		.on_observation = on_observation,
-		.context = run,
-	};
-	int rc = drive(&driver, err);
-	int program_status = note_exit(run);
-	live_plane_warn(run->live, &run->report.warnings);
-	loop_report(driver.loop, &run->report);
-	if (run->report.instrumentation->lineage.steps.count)
-		fputc('\n', stderr);
-	loop_free(driver.loop);
-	if (rc)
-		return rc;
-
-	int status = output_report(&run->output, run->options, &run->report, err);
-	if (status >= 0 && run->saved.stream && output_close(&run->saved, err))
-		return -EIO;
-	return status >= 0 && program_status ? program_status : status;
-}
-
-static int run_program(const struct options *options, struct error *err)
-{
-	struct run run = { .options = options, .config = config_default() };
-	int status = start(&run, err);
-	if (!status)
-		status = diagnose(&run, err);
-
-	struct error ignored;
-	if (run.output.stream)
-		output_close(&run.output, &ignored);
-	if (run.saved.stream)
-		output_close(&run.saved, &ignored);
-	live_plane_close(run.live);
-	report_free(&run.report);
-	config_free(&run.config);
-	return status;
+	return live_diagnose(options, NULL, 0, err);
 }
 
 const struct command command_run = {
 	.name = "run",
 	.operands = "-- COMMAND...",
-	.summary = "Start a program, and turn on its trace points until the cause is found",
+	.summary = "Start a program, and instrument it until the cause is found",
 	.example = "--duration 30s -- ./server --port 8080",
 	.flag_groups = FLAGS_JSON | FLAGS_DIAGNOSIS | FLAGS_LOOP | FLAGS_LIVE,
 	.operands_end_flags = true,
-	.run = run_program,
+	.run = run,
 };

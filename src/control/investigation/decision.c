@@ -45,7 +45,8 @@ static void record(struct scene *scene, struct investigation *investigation, str
 {
 	struct step *previous =
 		investigation->step ? lineage_find(&scene->lineage, investigation->step - 1) : NULL;
-	if (previous && (previous->action == STEP_SURVEY || previous->action == STEP_NARROW))
+	if (previous && (previous->action == STEP_SURVEY || previous->action == STEP_NARROW ||
+	                 previous->action == STEP_EXPLORE))
 		previous->outcome = memory_duplicate(step.evidence, strlen(step.evidence) + 1, 1);
 
 	step.cycle = ++scene->cycles;
@@ -66,7 +67,9 @@ static void update_wanted(const struct scene *scene, struct investigation *inves
 	point_set_add_all(&wanted, &investigation->view);
 	for (uint32_t i = 0; investigation->phase == PHASE_SURVEYING && i < scene->points.all.count;
 	     i++) {
-		if (point_is_switchable(&scene->points.all.items[i]))
+		const struct point_state *state = &scene->points.all.items[i];
+		if (point_is_switchable(state) &&
+		    (!state->point.is_found || point_set_has(&investigation->search.found, i)))
 			point_set_add(&wanted, i);
 	}
 

@@ -121,6 +121,8 @@ void investigation_advance(struct scene *scene, struct investigation *investigat
 		hold_release_all(scene, investigation);
 	} else if (investigation->phase == PHASE_SURVEYING) {
 		search_end_survey_if_done(scene, investigation);
+	} else if (investigation->phase == PHASE_EXPLORING) {
+		search_end_exploration_if_done(scene, investigation);
 	} else if (is_look_due(scene, investigation)) {
 		investigation->look_ns = scene->now_ns;
 		if (investigation->phase == PHASE_WATCHING)
@@ -156,7 +158,7 @@ void investigation_report(struct scene *scene, struct investigation *investigati
 		const struct finding *lead = first_new_lead(investigation, &look);
 		if (lead && !lead->tentative) {
 			struct finding unsearched = *lead;
-			unsearched.unfinished = points_any_switchable(&scene->points);
+			unsearched.unfinished = search_could_go_deeper(scene, lead);
 			unsearched.began_ns = scene->now_ns;
 			findings_add(findings, &unsearched);
 		}

@@ -18,7 +18,8 @@ struct scene {
 	struct totals totals;
 	VEC(struct investigation *) investigations;
 	int64_t start_ns, now_ns, settled_ns, period_ns; /* see struct observation */
-	bool at_end;
+	bool at_end, can_explore;
+	point_set callers; /* whose code is to be read */
 
 	uint32_t cycles;
 	uint64_t surveyed_requests;
@@ -30,6 +31,7 @@ struct scene {
 enum phase {
 	PHASE_WATCHING,
 	PHASE_SURVEYING,  /* all points are on for a few requests, to learn what calls what */
+	PHASE_EXPLORING,  /* the plane looks for points beneath the lead */
 	PHASE_NARROWING,  /* points beneath the lead are on */
 	PHASE_EXPLAINING, /* nothing lies beneath the lead, and its variables are on */
 };
@@ -40,6 +42,15 @@ struct search {
 	unsigned backtracks; /* moves that turned on nothing untried */
 	size_t patience;     /* requests in which the lead should show */
 	size_t surveyed, surveyed_slow;
+
+	/* See exploration.h. */
+	point_set found, sighted;
+	struct map explored, sightings_by_point;
+	size_t surveyed_found; /* how many of `found` a survey has had */
+	size_t sighting_count;
+	uint32_t caller; /* whose code is being read; POINT_NONE while stacks are sampled */
+	bool has_read_code;
+	int64_t explored_ns;
 
 	/* The deepest lead that was not tentative, to fall back on. */
 	struct finding anchor;

@@ -8,8 +8,17 @@
 /* A lead far smaller than the last is something else, seen while the problem pauses. */
 #define IMPACT_PART_MIN 0.3
 
+bool leads_is_slow(const struct finding *lead, const struct trace *trace)
+{
+	double slow_ns =
+		(lead->latency.p50_ns + lead->examples[lead->example_count - 1].latency_ns) / 2;
+	return lead->kind == FINDING_SLOW || (double)span_duration_ns(trace->spans) >= slow_ns;
+}
+
 size_t leads_patience(const struct scene *scene, const struct finding *lead)
 {
+	if (lead->kind == FINDING_SLOW) /* every request shows it */
+		return scene->config->thresholds.min_requests / 2;
 	double least = 3 * (double)scene->config->thresholds.min_requests;
 	return (size_t)fmin(fmax(SHOWINGS * lead->rarity, least), WINDOW_REQUESTS_MAX / 2.0);
 }

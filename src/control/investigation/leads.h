@@ -8,6 +8,7 @@ struct waiting {
 	bool overdue; /* so many that what has not shown is not there */
 };
 
+bool leads_is_slow(const struct finding *lead, const struct trace *trace); /* as its examples are */
 size_t leads_patience(const struct scene *scene, const struct finding *lead);
 struct waiting leads_waiting(const struct scene *scene, const struct investigation *investigation,
                              const struct look *look);

@@ -106,7 +106,7 @@ struct look look_at(struct scene *scene, const struct investigation *investigati
 	look.exhausted =
 		investigation->window.forgotten_ns >= MAX(stretch.since_ns, 1) ||
 		(scene->period_ns && scene->settled_ns - stretch.since_ns >= scene->period_ns);
-	if (!look.count || look.count < scene->config->thresholds.min_requests)
+	if (!look.count || look.count < diagnose_fewest_requests(scene->config->thresholds))
 		return look;
 
 	struct edge_table table = { .config = scene->config };

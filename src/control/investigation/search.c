@@ -4,12 +4,14 @@
 
 #include "base/units.h"
 #include "control/investigation/decision.h"
+#include "control/investigation/exploration.h"
 #include "control/investigation/hold.h"
 #include "control/investigation/leads.h"
 #include "control/investigation/rest.h"
 
 #define SURVEY_REQUESTS_MIN 8
 #define SURVEY_SLOW_MIN 2
+#define SURVEY_ALL_SLOW_MIN 3
 #define BACKTRACKS_MAX 2
 
 void search_free(struct search *search)
@@ -17,6 +19,10 @@ void search_free(struct search *search)
 	vec_free(&search->points);
 	vec_free(&search->tried);
 	vec_free(&search->anchor_points);
+	vec_free(&search->found);
+	vec_free(&search->sighted);
+	map_free(&search->explored);
+	map_free(&search->sightings_by_point);
 	*search = (struct search){ 0 };
 }
 
@@ -33,36 +39,15 @@ static struct surroundings survey_around(struct scene *scene,
 	return surroundings_of(finding, &investigation->tree, &scene->points, &investigation->view);
 }
 
-void search_open(struct scene *scene, struct investigation *investigation,
-                 const struct finding *lead, const struct look *look)
-{
-	struct search *search = &investigation->search;
-	*search = (struct search){
-		.opening = *lead,
-		.lead = *lead,
-		.patience = leads_patience(scene, lead),
-		.anchor = *lead,
-		.has_anchor = !lead->tentative,
-	};
-	search->opening.began_ns = scene->now_ns;
-	search->anchor.unfinished = points_any_switchable(&scene->points);
-	investigation->phase = PHASE_SURVEYING;
-	decision_make(scene, investigation, STEP_SURVEY, lead, look, "recording a few in full");
-}
-
 /* Slow requests may take paths that no other does. */
 void search_survey(struct scene *scene, struct investigation *investigation,
                    const struct trace *trace)
 {
 	struct search *search = &investigation->search;
-	const struct finding *lead = &search->lead;
-	double slow_ns =
-		(lead->latency.p50_ns + lead->examples[lead->example_count - 1].latency_ns) / 2;
 	context_tree_learn(&investigation->tree, &scene->points, trace);
 	scene->surveyed_requests++;
 	search->surveyed++;
-	search->surveyed_slow +=
-		lead->kind == FINDING_SLOW || (double)span_duration_ns(trace->spans) >= slow_ns;
+	search->surveyed_slow += leads_is_slow(&search->lead, trace);
 }
 
 static void take_as_lead(struct scene *scene, struct search *search, const struct finding *finding,
@@ -73,7 +58,8 @@ static void take_as_lead(struct scene *scene, struct search *search, const struc
 	if (finding->tentative)
 		return;
 	search->anchor = *finding;
-	search->anchor.unfinished = surroundings->hidden.count > 0;
+	search->anchor.unfinished =
+		surroundings->hidden.count || exploration_is_due(scene, search, finding);
 	search->has_anchor = true;
 	search->anchor_points.count = 0;
 	point_set_add_all(&search->anchor_points, &surroundings->shown);
@@ -94,6 +80,26 @@ static point_set choose_deeper(const struct scene *scene, struct search *search,
 	return deeper;
 }
 
+/* They are the cheaper thing to try, and say more than a function's name. */
+static bool has_declared_variables(const struct points *points, const point_set *set)
+{
+	vec_for_each(index, set) {
+		const struct point *point = &points->all.items[*index].point;
+		if (point->kind == POINT_VARIABLE && !point->is_found)
+			return true;
+	}
+	return false;
+}
+
+static void explore(struct scene *scene, struct investigation *investigation,
+                    const struct finding *finding, const struct look *look)
+{
+	investigation->phase = PHASE_EXPLORING;
+	investigation->arrived = 0;
+	decision_make(scene, investigation, STEP_EXPLORE, finding, look,
+	              exploration_begin(scene, &investigation->search));
+}
+
 static void follow(struct scene *scene, struct investigation *investigation,
                    const struct finding *finding, const struct look *look, const char *remark)
 {
@@ -103,14 +109,75 @@ static void follow(struct scene *scene, struct investigation *investigation,
 
 	point_set points = choose_deeper(scene, search, &surroundings);
 	investigation->phase = points.count ? PHASE_NARROWING : PHASE_EXPLAINING;
-	if (investigation->phase == PHASE_EXPLAINING)
+	bool has_variables =
+		finding->kind != FINDING_SLOW && investigation->phase == PHASE_EXPLAINING;
+	bool explores = !points.count && exploration_is_due(scene, search, finding) &&
+	                !(has_variables &&
+	                  has_declared_variables(&scene->points, &surroundings.explaining));
+	if (has_variables && !explores)
 		point_set_add_all(&points, &surroundings.explaining);
 	point_set_add_all(&points, &surroundings.shown);
 	point_set_add_all(&points, &surroundings.bounds);
 	point_set_add_all(&points, &search->anchor_points);
 	point_set_replace(&search->points, points);
 	surroundings_free(&surroundings);
-	decision_make(scene, investigation, STEP_NARROW, look ? finding : NULL, look, remark);
+	if (explores)
+		explore(scene, investigation, finding, look);
+	else
+		decision_make(scene, investigation, STEP_NARROW, look ? finding : NULL, look,
+		              remark);
+}
+
+bool search_could_go_deeper(struct scene *scene, const struct finding *lead)
+{
+	return points_any_switchable(&scene->points) ||
+	       exploration_is_due(scene, &(struct search){ 0 }, lead);
+}
+
+static void begin_survey(struct scene *scene, struct investigation *investigation,
+                         const struct finding *lead, const struct look *look, const char *remark)
+{
+	investigation->phase = PHASE_SURVEYING;
+	investigation->search.surveyed = investigation->search.surveyed_slow = 0;
+	decision_make(scene, investigation, STEP_SURVEY, lead, look, remark);
+}
+
+void search_open(struct scene *scene, struct investigation *investigation,
+                 const struct finding *lead, const struct look *look)
+{
+	struct search *search = &investigation->search;
+	*search = (struct search){
+		.opening = *lead,
+		.lead = *lead,
+		.patience = leads_patience(scene, lead),
+		.anchor = *lead,
+		.has_anchor = !lead->tentative,
+	};
+	search->opening.began_ns = scene->now_ns;
+	search->anchor.unfinished = search_could_go_deeper(scene, lead);
+	if (points_any_switchable(&scene->points))
+		begin_survey(scene, investigation, lead, look, "recording a few in full");
+	else
+		follow(scene, investigation, lead, look, NULL);
+}
+
+void search_end_exploration_if_done(struct scene *scene, struct investigation *investigation)
+{
+	struct search *search = &investigation->search;
+	size_t known_count = search->surveyed_found;
+	if (!exploration_is_over(scene, investigation))
+		return;
+	search->surveyed_found = search->found.count;
+	struct finding lead = search->lead;
+	if (search->found.count == known_count) {
+		follow(scene, investigation, &lead, NULL, "that showed nothing new");
+		return;
+	}
+	char remark[128];
+	snprintf(remark, sizeof(remark),
+	         "that led to %zu points; recording a few requests with them",
+	         search->found.count - known_count);
+	begin_survey(scene, investigation, NULL, NULL, remark);
 }
 
 /* A variable is recorded only with its span, and only a survey shows which span that is. */
@@ -132,6 +199,18 @@ static bool pin_owners_of_pinned(struct points *points, const struct context_tre
 	return pinned_any;
 }
 
+/* In a process that was attached to, a point is listed only when it is first reached. */
+static bool has_missed_points(const struct points *points, const point_set *surveyed)
+{
+	for (uint32_t i = 0; i < points->all.count; i++) {
+		const struct point_state *state = &points->all.items[i];
+		if (point_is_switchable(state) && !state->point.is_found &&
+		    !point_set_has(surveyed, i))
+			return true;
+	}
+	return false;
+}
+
 static void start_afresh(struct scene *scene, struct investigation *investigation)
 {
 	investigation->over_ns = scene->now_ns;
@@ -145,10 +224,16 @@ void search_end_survey_if_done(struct scene *scene, struct investigation *invest
 	const struct search *search = &investigation->search;
 	bool saw_all =
 		scene->period_ns && scene->settled_ns - investigation->since_ns >= scene->period_ns;
-	bool saw_enough =
-		search->surveyed >= SURVEY_REQUESTS_MIN && search->surveyed_slow >= SURVEY_SLOW_MIN;
+	size_t wanted =
+		search->lead.kind == FINDING_SLOW ? SURVEY_ALL_SLOW_MIN : SURVEY_REQUESTS_MIN;
+	bool saw_enough = search->surveyed >= wanted && search->surveyed_slow >= SURVEY_SLOW_MIN;
 	if (!saw_all && !saw_enough && search->surveyed < search->patience)
 		return;
+	if (has_missed_points(&scene->points, &investigation->wanted)) {
+		begin_survey(scene, investigation, NULL, NULL,
+		             "more points have appeared; recording a few in full again");
+		return;
+	}
 	if (pin_owners_of_pinned(&scene->points, &investigation->tree)) {
 		start_afresh(scene, investigation);
 		return;
@@ -254,6 +339,17 @@ static void back_out(struct scene *scene, struct investigation *investigation)
 	vec_free(&view);
 }
 
+/* By something that the program or its host has said, so that no function's name would add much. */
+static bool is_explained(const struct finding *finding)
+{
+	for (size_t i = 0; i < finding->variable_count; i++) {
+		enum variable_source source = finding->variables[i].source;
+		if (source == VARIABLE_ATTRIBUTE || source == VARIABLE_PROCESS)
+			return true;
+	}
+	return false;
+}
+
 static void weigh_explanation(struct scene *scene, struct investigation *investigation,
                               const struct finding *finding, const struct look *look,
                               struct waiting waiting)
@@ -266,7 +362,10 @@ static void weigh_explanation(struct scene *scene, struct investigation *investi
 	struct surroundings surroundings = survey_around(scene, investigation, finding);
 	take_as_lead(scene, &investigation->search, finding, &surroundings);
 	surroundings_free(&surroundings);
-	if (waiting.ripe)
+	if (waiting.ripe && !is_explained(finding) &&
+	    exploration_is_due(scene, &investigation->search, finding))
+		explore(scene, investigation, finding, look);
+	else if (waiting.ripe)
 		conclude(scene, investigation, finding, look);
 }
 
@@ -299,10 +398,12 @@ void search_report(struct scene *scene, const struct investigation *investigatio
 	const struct finding *latest =
 		leads_choose(scene, investigation, look, (struct waiting){ 0 });
 	struct finding finding = search->anchor;
-	if (latest && investigation->phase != PHASE_SURVEYING) {
+	if (latest && investigation->phase != PHASE_SURVEYING &&
+	    investigation->phase != PHASE_EXPLORING) {
 		struct surroundings surroundings = survey_around(scene, investigation, latest);
 		finding = *latest;
-		finding.unfinished = surroundings.hidden.count > 0;
+		finding.unfinished =
+			surroundings.hidden.count || exploration_is_due(scene, search, latest);
 		surroundings_free(&surroundings);
 	} else if (!search->has_anchor) {
 		return;

@@ -128,6 +128,21 @@ bool system_call_was_idle(const struct registers *registers)
 	return has_trait(call.number, IDLES);
 }
 
+bool system_call_was_io(const struct registers *registers)
+{
+	static const long numbers[] = {
+		SYS_read,    SYS_readv,    SYS_recvfrom,  SYS_recvmsg,    SYS_write,
+		SYS_writev,  SYS_sendto,   SYS_sendmsg,   SYS_sendfile,   SYS_accept,
+		SYS_accept4, SYS_connect,  SYS_epoll_ctl, SYS_epoll_wait, SYS_epoll_pwait,
+		SYS_poll,    SYS_pwrite64, SYS_fsync,     SYS_fdatasync,
+	};
+	for (size_t i = 0; i < ARRAY_LEN(numbers); i++) {
+		if ((long)registers->user.orig_rax == numbers[i])
+			return true;
+	}
+	return false;
+}
+
 struct registers system_call_restarted(const struct registers *registers)
 {
 	struct registers restarted = *registers;

@@ -15,5 +15,7 @@ bool system_call_forgets_time(const struct system_call *call);
 bool system_call_make_restartable(struct registers *registers);
 /* It was waiting for work or for time to pass, as no thread does under one of libc's own locks. */
 bool system_call_was_idle(const struct registers *registers);
+/* It has just done I/O, as no allocator does. A busy server is nearly always stopped here. */
+bool system_call_was_io(const struct registers *registers);
 /* The registers with which it will go on, once the kernel has arranged any restart. */
 struct registers system_call_restarted(const struct registers *registers);

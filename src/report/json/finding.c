@@ -25,6 +25,7 @@ static void write_place(struct json_writer *json, const struct finding *finding)
 	json_write_array_end(json);
 	json_write_int(json, "stack_omitted", (int64_t)finding->stack_omitted);
 	json_write_link(json, finding->place);
+	json_write_symbol(json, "within", finding->within);
 	json_write_symbol(json, "after", finding->after.name);
 	json_write_symbol(json, "before", finding->before.name);
 	/* Spans alone do not say what was waited for. */

@@ -90,8 +90,7 @@ void json_write_loop(struct json_writer *json, const struct instrumentation *loo
 	json_write_int(json, "available", (int64_t)loop->available);
 	json_write_int(json, "dropped", (int64_t)loop->dropped);
 	json_write_double(json, "overhead", loop->overhead);
-	/* A switch is a store to shared memory: no thread is ever stopped. */
-	json_write_int(json, "longest_pause_us", 0);
+	json_write_time(json, "longest_pause_us", (double)loop->longest_pause_ns);
 	json_write_int(json, "surveyed_requests", (int64_t)loop->surveyed_requests);
 	write_points(json, "points", &loop->points);
 	json_write_array(json, "lineage");

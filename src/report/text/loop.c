@@ -96,6 +96,9 @@ void text_write_loop(FILE *out, const struct instrumentation *loop)
 	        loop->passes ? "would have cost" : "cost",
 	        loop->overhead < OVERHEAD_SHOWN_MIN ? "under" : "about",
 	        100 * MAX(loop->overhead, OVERHEAD_SHOWN_MIN));
+	if (loop->longest_pause_ns)
+		fprintf(out, "No thread was stopped for more than %s.\n",
+		        duration_text((double)loop->longest_pause_ns).text);
 	if (loop->surveyed_requests)
 		fprintf(out, "Besides, %s request%s recorded in full, to learn what calls what.\n",
 		        count_text(loop->surveyed_requests).text,

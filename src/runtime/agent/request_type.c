@@ -25,7 +25,7 @@ void request_types_forget(void)
 __attribute__((noinline)) static uint16_t add_name(struct names *names, uint64_t *bucket,
                                                    uint64_t hash, const char *text, size_t length)
 {
-	uint32_t flags = WIRE_PLACE_SKELETON | (names == &types ? WIRE_PLACE_SAMPLED : 0);
+	uint32_t flags = WIRE_PLACE_SKELETON | (names == &callees ? WIRE_PLACE_CALL : 0);
 	if (wire_load(&names->count) >= NAMES_MAX) {
 		names->overflow = names->overflow
 		                          ?: sites_add_named(names == &types ? "(other)"

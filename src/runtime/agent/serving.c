@@ -102,6 +102,9 @@ void serving_reply(struct channel *channel, struct message message)
 		exchange_turn_to(flow);
 	if (flow->request.recorded) {
 		uint64_t ticks = flow_ticks(&flow->request);
+		/* A pool's thread that came only to reply does another request's work next. */
+		if (channel->state == CHANNEL_SERVING && comes_back)
+			thread.position.request = flow_request_of(flow->request.trace, false);
 		if (channel->state == CHANNEL_SERVING && comes_back && channel->was_crowded_out)
 			record_crowding(channel, ticks);
 		if (channel->state == CHANNEL_SERVING)

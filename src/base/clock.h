@@ -1,0 +1,13 @@
+/* The clock for intervals and deadlines. */
+#pragma once
+
+#include <time.h>
+
+#include "base/units.h"
+
+static inline int64_t monotonic_ns(void)
+{
+	struct timespec now;
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NS_PER_S + now.tv_nsec;
+}

@@ -1,0 +1,164 @@
+#include <limits.h>
+
+#include "base/json_writer.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "checkup/checkup.h"
+#include "cli/command.h"
+#include "cli/output.h"
+
+#define SCHEMA 1
+#define OUTCOME_WIDTH 8
+#define SUBJECT_WIDTH 13
+
+static const char *const outcome_names[] = {
+	[CHECK_PASSED] = "passed",
+	[CHECK_LIMITED] = "limited",
+	[CHECK_REFUSED] = "refused",
+};
+
+static enum check_outcome verdict_of(const check_list *checks)
+{
+	const struct check *worst = checkup_worst(checks);
+	return worst ? worst->outcome : CHECK_PASSED;
+}
+
+static void write_row(FILE *out, const char *outcome, const char *subject, const char *text)
+{
+	text_print_line(out, "%-*s %-*s %s", OUTCOME_WIDTH, outcome, SUBJECT_WIDTH, subject, text);
+}
+
+static void write_obstacles(FILE *out, const struct site_census *sites)
+{
+	for (enum obstacle obstacle = OBSTACLE_NONE + 1; obstacle < OBSTACLE_COUNT; obstacle++) {
+		if (!sites->by_obstacle[obstacle])
+			continue;
+		char text[128];
+		snprintf(text, sizeof(text), "%7s cannot: %s",
+		         count_text(sites->by_obstacle[obstacle]).text, obstacle_text(obstacle));
+		write_row(out, "", "", text);
+	}
+}
+
+static void write_text(FILE *out, pid_t pid, const check_list *checks)
+{
+	static const char *const verdicts[] = {
+		[CHECK_PASSED] = "can be traced",
+		[CHECK_LIMITED] = "can be traced, within these limits",
+		[CHECK_REFUSED] = "cannot be traced with probes",
+	};
+	const char *last_advice = "";
+	vec_for_each(check, checks) {
+		write_row(out, outcome_names[check->outcome], check->subject, check->finding);
+		write_obstacles(out, &check->code.sites);
+		if (check->advice[0] && strcmp(check->advice, last_advice) != 0)
+			write_row(out, "", "", check->advice);
+		last_advice = check->advice;
+	}
+	if (pid)
+		fprintf(out, "\nProcess %d %s.\n", pid, verdicts[verdict_of(checks)]);
+	else
+		fprintf(out, "\nPrograms on this host %s.\n", verdicts[verdict_of(checks)]);
+}
+
+static void write_code_json(struct json_writer *json, const struct code_figures *code)
+{
+	json_write_object(json, "code");
+	json_write_string(json, "module", code->module->text);
+	json_write_int(json, "functions", code->functions);
+	json_write_int(json, "named_functions", code->named_functions);
+	json_write_bool(json, "debug_information", code->has_debug_information);
+	json_write_int(json, "call_sites", code->sites.total);
+	json_write_int(json, "probeable_call_sites", code->sites.by_obstacle[OBSTACLE_NONE]);
+	json_write_array(json, "obstacles");
+	for (enum obstacle obstacle = OBSTACLE_NONE + 1; obstacle < OBSTACLE_COUNT; obstacle++) {
+		if (!code->sites.by_obstacle[obstacle])
+			continue;
+		json_write_object(json, NULL);
+		json_write_string(json, "reason", obstacle_text(obstacle));
+		json_write_int(json, "call_sites", code->sites.by_obstacle[obstacle]);
+		json_write_object_end(json);
+	}
+	json_write_array_end(json);
+	json_write_object_end(json);
+}
+
+static void write_json(FILE *out, pid_t pid, const check_list *checks)
+{
+	struct json_writer json = { .out = out };
+	json_write_object(&json, NULL);
+	json_write_int(&json, "schema", SCHEMA);
+	if (pid)
+		json_write_int(&json, "pid", pid);
+	json_write_string(&json, "verdict", outcome_names[verdict_of(checks)]);
+	json_write_array(&json, "checks");
+	vec_for_each(check, checks) {
+		json_write_object(&json, NULL);
+		json_write_string(&json, "subject", check->subject);
+		json_write_string(&json, "outcome", outcome_names[check->outcome]);
+		json_write_string(&json, "finding", check->finding);
+		json_write_string(&json, "advice", check->advice[0] ? check->advice : NULL);
+		if (check->code.module)
+			write_code_json(&json, &check->code);
+		json_write_object_end(&json);
+	}
+	json_write_array_end(&json);
+	json_write_object_end(&json);
+	json_write_line_end(&json);
+}
+
+static void examine_process(pid_t pid, check_list *checks)
+{
+	struct module_cache *cache = module_cache_new();
+	checkup_process(pid, cache, false, checks);
+	if (verdict_of(checks) != CHECK_REFUSED)
+		checkup_code(pid, cache, checks);
+	module_cache_free(cache);
+}
+
+/* 0 unless the operands are one process id. */
+static pid_t pid_in(const string_list *operands)
+{
+	int64_t number;
+	if (operands->count != 1 || !slice_to_int(slice_of(operands->items[0]), &number))
+		return 0;
+	return number > 0 && number <= INT_MAX ? (pid_t)number : 0;
+}
+
+static int check_operands(const struct options *options, struct error *err)
+{
+	if (options->inputs.count && !pid_in(&options->inputs))
+		return error_set(err, -EINVAL, "doctor takes one process id, or none");
+	return 0;
+}
+
+static int run(const struct options *options, struct error *err)
+{
+	pid_t pid = pid_in(&options->inputs);
+	struct output output;
+	int rc = output_open(&output, options->output, err);
+	if (rc)
+		return rc;
+
+	check_list checks = { 0 };
+	if (pid)
+		examine_process(pid, &checks);
+	else
+		checkup_host(&checks);
+	if (options->json)
+		write_json(output.stream, pid, &checks);
+	else
+		write_text(output.stream, pid, &checks);
+	vec_free(&checks);
+	return output_close(&output, err);
+}
+
+const struct command command_doctor = {
+	.name = "doctor",
+	.operands = "[PID]",
+	.summary = "Say whether this host or a process can be traced, and what to do if not",
+	.example = "$(pgrep -o nginx)",
+	.flag_groups = FLAGS_JSON,
+	.check_operands = check_operands,
+	.run = run,
+};

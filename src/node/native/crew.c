@@ -1,0 +1,252 @@
+#include "node/native/crew.h"
+
+#include "base/clock.h"
+#include "checkup/checkup.h"
+
+#define KEPT_AFTER_END_NS (5 * NS_PER_S)
+#define RESTORE_TRIES 20
+
+void crew_free(struct crew *crew)
+{
+	vec_for_each(member, &crew->members)
+		target_close(member->target);
+	vec_free(&crew->members);
+	vec_free(&crew->programs);
+	map_free(&crew->known_modules);
+	warnings_free(&crew->warnings);
+	module_cache_free(crew->modules);
+}
+
+/* The SDK's skeleton says what the requests are, and the sockets would only contradict it. */
+static bool has_own_skeleton(const struct target *target)
+{
+	vec_for_each(mapped, &target->modules) {
+		if (module_imports(mapped->module, "pythia_skeleton_begin"))
+			return true;
+	}
+	return false;
+}
+
+/* The library's own, even where a sanitizer or the program stands in front of it. */
+static void add_hook(const struct target *target, const char *name, enum wire_hook hook,
+                     patch_list *out)
+{
+	const char *library = strncmp(name, "SSL_", 4) == 0 ? "libssl." : "libc.";
+	vec_for_each(mapped, &target->modules) {
+		if (!slice_starts_with(symbol_slice(module_name(mapped->module)), library))
+			continue;
+		uint64_t address = module_export(mapped->module, name);
+		const struct function *function =
+			address ? module_function_at(mapped->module, address) : NULL;
+		struct window window =
+			function ? site_of_entry(mapped->module, function)
+				 : (struct window){ .obstacle = OBSTACLE_NO_FUNCTION };
+		if (!window.obstacle)
+			vec_push(out,
+			         (struct patch){ WIRE_SLOT_HOOK, *mapped, window, .probe = hook });
+		return;
+	}
+}
+
+static void list_hooks(const struct target *target, patch_list *out)
+{
+#define HOOK_NAME(name) #name,
+	static const char *const names[] = { WIRE_HOOKS(HOOK_NAME) };
+	for (size_t hook = 0; hook < ARRAY_LEN(names); hook++)
+		add_hook(target, names[hook], hook, out);
+}
+
+static void meet_modules(struct crew *crew, const struct crew_member *member)
+{
+	struct scope scope = { crew->probes, member->service, member->target };
+	size_t known_count = crew->known_modules.count;
+	vec_for_each(mapped, &member->target->modules) {
+		size_t count = crew->known_modules.count;
+		if (map_get_or_add(&crew->known_modules, member->service->hash,
+		                   (uintptr_t)mapped->module, count) == count)
+			discover_named(scope, mapped->module, crew->options);
+	}
+	if (crew->known_modules.count > known_count)
+		probes_publish(crew->probes);
+}
+
+static void count_program(struct crew *crew, const struct target *target)
+{
+	vec_for_each(known, &crew->programs) {
+		if (*known == target->modules.items[0].module)
+			return;
+	}
+	vec_push(&crew->programs, target->modules.items[0].module);
+}
+
+static void note_outcome(struct crew *crew, struct crew_member *member, const patch_list *patches)
+{
+	member->probe_count = 0;
+	vec_for_each(patch, patches) {
+		member->probe_count += patch->is_placed && patch->kind != WIRE_SLOT_HOOK;
+		crew->has_hooks |= patch->is_placed && patch->kind == WIRE_SLOT_HOOK;
+	}
+	crew->peak_probes = MAX(crew->peak_probes, member->probe_count);
+	if (member->probe_count)
+		count_program(crew, member->target);
+}
+
+static void patch_member(struct crew *crew, struct crew_member *member)
+{
+	struct target *target = member->target;
+	if (member->ended_ns || member->is_refused || crew->is_leaving)
+		return;
+	meet_modules(crew, member);
+	if (member->is_patched && member->modules_revision == target->revision &&
+	    member->probes_revision == crew->probes->revision)
+		return;
+
+	patch_list patches = { 0 };
+	if (!has_own_skeleton(target))
+		list_hooks(target, &patches);
+	probes_list_patches(crew->probes, member->service, target, &patches);
+	struct error err;
+	int rc = patches_set(target, patches.items, patches.count, &err);
+	if (rc && rc != -ESRCH && rc != -EAGAIN)
+		warnings_add(&crew->warnings, "cannot patch %s: %s", member->service->text,
+		             err.message);
+
+	note_outcome(crew, member, &patches);
+	crew->longest_pause_ns = MAX(crew->longest_pause_ns, target->longest_pause_ns);
+	member->is_patched = rc != -EAGAIN;
+	member->modules_revision = target->revision;
+	member->probes_revision = crew->probes->revision;
+	vec_free(&patches);
+}
+
+void crew_patch(struct crew *crew)
+{
+	vec_for_each(member, &crew->members)
+		patch_member(crew, member);
+}
+
+static bool is_refused(struct crew *crew, const struct crew_member *member)
+{
+	check_list checks = { 0 };
+	checkup_process(member->target->pid, crew->modules, true, &checks);
+	bool refused = false;
+	vec_for_each(check, &checks) {
+		refused |= check->outcome == CHECK_REFUSED;
+		if (check->outcome == CHECK_REFUSED && !has_own_skeleton(member->target) &&
+		    target_refresh(member->target, &(struct error){ 0 }) == 0)
+			warnings_add(&crew->warnings, "%s is not traced: %s %s",
+			             member->service->text, check->finding, check->advice);
+		else if (check->outcome == CHECK_LIMITED &&
+		         module_imports(member->target->modules.items[0].module, "listen"))
+			warnings_add(&crew->warnings, "%s: %s %s", member->service->text,
+			             check->finding, check->advice);
+	}
+	vec_free(&checks);
+	return refused;
+}
+
+static const struct symbol *service_of(const struct crew *crew, uint32_t slot)
+{
+	return collector_service_of(crew->probes->collector, slot) ?: SYMBOL("unknown");
+}
+
+/* The process may have gone on to another program since it took the slot. */
+static bool holds_slot(const struct target *target, uint32_t serial)
+{
+	uint32_t own_serial = 0;
+	int32_t status = 0;
+	return target->agent && target->modules.count &&
+	       !target_read(target, target->agent + offsetof(struct wire_agent, serial),
+	                    &own_serial, sizeof(own_serial)) &&
+	       !target_read(target, target->agent + offsetof(struct wire_agent, status), &status,
+	                    sizeof(status)) &&
+	       own_serial == serial && status != ENOMEM && status != ENOTSUP;
+}
+
+void crew_enlist(struct crew *crew, uint32_t slot, pid_t pid, bool is_checked)
+{
+	struct crew_member member = { .service = service_of(crew, slot), .slot = slot };
+	struct error err;
+	int rc = target_open(pid, crew->modules, &member.target, &err);
+	if (rc && rc != -ESRCH && rc != -EAGAIN)
+		warnings_add(&crew->warnings, "cannot probe %s: %s", member.service->text,
+		             err.message);
+	if (rc)
+		return;
+	if (!holds_slot(member.target, crew->serials[slot])) {
+		target_close(member.target);
+		return;
+	}
+	struct crew_member *former = crew_find(crew, pid); /* before it called exec */
+	if (former)
+		former->ended_ns = monotonic_ns();
+	member.is_refused = !is_checked && is_refused(crew, &member);
+	vec_push(&crew->members, member);
+	patch_member(crew, vec_last(&crew->members));
+}
+
+void crew_refresh(struct crew *crew)
+{
+	int64_t now_ns = monotonic_ns();
+	size_t kept = 0;
+	vec_for_each(member, &crew->members) {
+		struct error err;
+		if (!member->ended_ns && target_refresh(member->target, &err) == -ESRCH)
+			member->ended_ns = now_ns;
+		const struct symbol *service =
+			member->ended_ns
+				? NULL
+				: collector_service_of(crew->probes->collector, member->slot);
+		member->is_patched &= !service || service == member->service;
+		member->service = service ?: member->service;
+		crew->longest_pause_ns =
+			MAX(crew->longest_pause_ns, member->target->longest_pause_ns);
+
+		if (member->ended_ns && now_ns - member->ended_ns > KEPT_AFTER_END_NS)
+			target_close(member->target);
+		else
+			crew->members.items[kept++] = *member;
+	}
+	crew->members.count = kept;
+}
+
+void crew_restore(struct crew *crew)
+{
+	crew->is_leaving = true;
+	vec_for_each(member, &crew->members) {
+		struct error err;
+		int rc = member->ended_ns || member->is_refused ? 0 : -EAGAIN;
+		for (int tries = 0; rc == -EAGAIN && tries < RESTORE_TRIES; tries++)
+			rc = patches_set(member->target, NULL, 0, &err);
+		if (rc && rc != -ESRCH)
+			warnings_add(&crew->warnings,
+			             "%s (pid %d) keeps its probes, which record nothing; attach "
+			             "again to remove them: %s",
+			             member->service->text, member->target->pid, err.message);
+		crew->longest_pause_ns =
+			MAX(crew->longest_pause_ns, member->target->longest_pause_ns);
+		member->is_refused = true;
+	}
+}
+
+struct crew_member *crew_find(struct crew *crew, pid_t pid)
+{
+	vec_for_each(member, &crew->members) {
+		if (!member->ended_ns && member->target->pid == pid)
+			return member;
+	}
+	return NULL;
+}
+
+const struct target *crew_target_for(const struct crew *crew, const struct symbol *service,
+                                     pid_t pid)
+{
+	const struct target *found = NULL;
+	vec_for_each(member, &crew->members) {
+		if (member->service == service && member->target->pid == pid)
+			return member->target;
+		if (member->service == service && (!found || !member->ended_ns))
+			found = member->target;
+	}
+	return found;
+}

@@ -1,0 +1,46 @@
+/* The processes that carry the agent, and their patches. */
+#pragma once
+
+#include "node/native/discovery.h"
+
+struct crew_member {
+	struct target *target;
+	const struct symbol *service;
+	uint32_t slot;   /* in the region */
+	bool is_refused; /* it has the library, and must not be patched */
+	bool is_patched;
+	uint32_t modules_revision, probes_revision; /* that its patches are for */
+	size_t probe_count;                         /* in place */
+	int64_t ended_ns; /* one that has ended is kept a while, for its addresses; else 0 */
+};
+
+struct crew {
+	struct probes *probes;
+	const struct native_options *options;
+	struct module_cache *modules;
+	VEC(struct crew_member) members;
+	uint32_t serials[WIRE_PROCESSES]; /* per slot, of the process that was last dealt with */
+	struct map known_modules;         /* per service */
+	VEC(struct module *) programs;    /* of the services that probes are for */
+	struct warnings warnings;
+	int64_t longest_pause_ns;
+	size_t peak_probes;
+	bool is_leaving; /* nothing more is patched */
+	bool has_hooks;  /* some process has had them */
+};
+
+void crew_free(struct crew *crew);
+
+/* Takes in the process that holds this slot, whose id is `pid` here; and patches it. */
+void crew_enlist(struct crew *crew, uint32_t slot, pid_t pid, bool is_checked);
+/* Notes the processes that have ended, and the libraries that have come or gone. */
+void crew_refresh(struct crew *crew);
+/* Brings all patches up to date with the probes. */
+void crew_patch(struct crew *crew);
+/* Restores the code of every process. */
+void crew_restore(struct crew *crew);
+
+struct crew_member *crew_find(struct crew *crew, pid_t pid); /* among the living; or NULL */
+/* That process, or else any of its service, whose addresses a forked child shares; or NULL. */
+const struct target *crew_target_for(const struct crew *crew, const struct symbol *service,
+                                     pid_t pid);

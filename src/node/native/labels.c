@@ -1,0 +1,93 @@
+#include "node/native/labels.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "node/decode.h"
+
+#define THRESHOLD_BITS 56
+
+/* As OpenTelemetry writes it, so that a saved trace keeps its weight. */
+static void weigh(struct trace *trace, struct span *span, uint64_t shift, struct arena *arena)
+{
+	if (span != trace->spans || !shift || shift > SAMPLE_SHIFT_MAX)
+		return;
+	char text[32];
+	uint64_t range = UINT64_C(1) << THRESHOLD_BITS;
+	int length = snprintf(text, sizeof(text), "ot=th:%014" PRIx64, range - (range >> shift));
+	while (text[length - 1] == '0')
+		length--;
+	struct span_extras *extras = ARENA_NEW(arena, struct span_extras, 1);
+	*extras = (struct span_extras){ .trace_state = arena_string(
+						arena, (struct slice){ text, length }) };
+	span->extras = extras;
+	trace->weight = (double)(UINT64_C(1) << shift);
+}
+
+static uint32_t function_of(struct crew *crew, struct span *span)
+{
+	const struct symbol *service = span->resource->service;
+	const struct attribute *callee =
+		attributes_find(span->attributes, raw_value_key(WIRE_VALUE_CALLEE));
+	if (!callee)
+		return probes_find(crew->probes, service, span->name);
+
+	const struct attribute *pid =
+		attributes_find(span->resource->attributes, SYMBOL("process.pid"));
+	struct scope scope = { crew->probes, service,
+		               crew_target_for(crew, service, pid ? (pid_t)pid->integer : 0) };
+	uint32_t function = scope.target ? discover_callee(scope, callee->integer) : PROBED_NONE;
+	if (function != PROBED_NONE)
+		span->name = crew->probes->functions.items[function].name;
+	return function;
+}
+
+/* An address explains nothing, and would tell of the process's layout. */
+static bool is_address(struct parameter parameter, uint64_t bits)
+{
+	return parameter.is_guess && bits >> 40 && !(bits >> 47);
+}
+
+static int64_t narrowed(struct parameter parameter, uint64_t bits)
+{
+	unsigned unused = parameter.bytes && parameter.bytes < 8 ? 64 - 8 * parameter.bytes : 0;
+	return parameter.is_signed ? (int64_t)(bits << unused) >> unused
+	                           : (int64_t)(bits << unused >> unused);
+}
+
+static struct parameter parameter_for(const struct crew *crew, uint32_t function,
+                                      enum wire_value value)
+{
+	if (function == PROBED_NONE || value > WIRE_VALUE_RESULT)
+		return (struct parameter){ 0 };
+	const struct signature *signature = &crew->probes->functions.items[function].signature;
+	return value == WIRE_VALUE_RESULT ? signature->result : signature->arguments[value];
+}
+
+static void label_span(struct crew *crew, struct trace *trace, struct span *span,
+                       struct arena *arena)
+{
+	uint32_t function = function_of(crew, span);
+	struct attribute *items = (struct attribute *)span->attributes.items;
+	uint32_t kept = 0;
+	for (uint32_t i = 0; i < span->attributes.count; i++) {
+		enum wire_value value = raw_value_of(items[i].key);
+		struct parameter parameter = parameter_for(crew, function, value);
+		if (value == WIRE_VALUE_COUNT)
+			items[kept++] = items[i];
+		else if (value == WIRE_VALUE_SAMPLE_SHIFT)
+			weigh(trace, span, items[i].integer, arena);
+		else if (parameter.name && !is_address(parameter, items[i].integer))
+			items[kept++] = attribute_int(parameter.name,
+			                              narrowed(parameter, items[i].integer));
+	}
+	span->attributes.count = kept;
+}
+
+void labels_apply(struct crew *crew, struct trace *trace, struct arena *arena)
+{
+	for (uint32_t i = 0; i < trace->span_count; i++) {
+		if (trace->spans[i].attributes.count)
+			label_span(crew, trace, &trace->spans[i], arena);
+	}
+}

@@ -1,0 +1,147 @@
+#include "node/native/native.h"
+
+#include "base/units.h"
+#include "node/native/annotate.h"
+#include "node/native/labels.h"
+#include "node/native/pace.h"
+#include "node/native/recruiter.h"
+#include "node/native/scout.h"
+
+#define GREETING_INTERVAL_NS (2 * NS_PER_MS)
+#define LETTER_LIFE_NS (10 * NS_PER_S)
+#define HOT_INTERVAL_NS NS_PER_US /* at which probes would take 3% of a request's time */
+
+struct native {
+	const struct native_options *options;
+	struct probes probes;
+	struct crew crew;
+	struct recruiter recruiter;
+	struct scout scout;
+	struct pace pace;
+	struct arena arena; /* of the last observation */
+	bool is_detached;
+};
+
+static struct wire_region *region_of(const struct native *native)
+{
+	return collector_region(native->probes.collector)->shared;
+}
+
+struct native *native_new(struct collector *collector, const struct native_options *options)
+{
+	struct native *native = NEW(struct native, 1);
+	native->options = options;
+	native->probes.collector = collector;
+	native->crew.probes = &native->probes;
+	native->crew.options = options;
+	native->crew.modules = module_cache_new();
+	native->recruiter.crew = &native->crew;
+
+	struct wire_flows *flows = &region_of(native)->flows;
+	flows->messages_start_requests = !options->requests.count;
+	flows->letter_life_ticks = collector_ticks_in(collector, LETTER_LIFE_NS);
+	flows->hot_ticks = options->has_budget ? collector_ticks_in(collector, HOT_INTERVAL_NS) : 0;
+	wire_store(&region_of(native)->patches_newcomers, true);
+	return native;
+}
+
+void native_free(struct native *native)
+{
+	if (!native)
+		return;
+	arena_free(&native->arena);
+	pace_free(&native->pace);
+	scout_free(&native->scout);
+	recruiter_free(&native->recruiter);
+	crew_free(&native->crew);
+	probes_free(&native->probes);
+	free(native);
+}
+
+void native_follow(struct native *native, pid_t keeper)
+{
+	recruiter_follow_descendants(&native->recruiter, keeper);
+}
+
+int native_attach(struct native *native, const pid_t *pids, size_t count, struct error *err)
+{
+	wire_store(&region_of(native)->patches_newcomers, false);
+	return recruiter_attach(&native->recruiter, pids, count, err);
+}
+
+bool native_has_targets(const struct native *native)
+{
+	vec_for_each(member, &native->crew.members) {
+		if (!member->ended_ns)
+			return true;
+	}
+	return recruiter_has_living_root(&native->recruiter);
+}
+
+/* A child that was forked just before its parent was restored has the patches too. */
+void native_detach(struct native *native)
+{
+	for (size_t count = SIZE_MAX;
+	     !native->is_detached && count != native->crew.members.count;) {
+		count = native->crew.members.count;
+		crew_restore(&native->crew);
+		recruiter_greet(&native->recruiter);
+	}
+	native->is_detached = true;
+}
+
+int64_t native_tend(struct native *native)
+{
+	if (native->is_detached)
+		return INT64_MAX;
+	bool are_awaited = wire_load(&region_of(native)->patches_newcomers);
+	if (are_awaited)
+		recruiter_greet(&native->recruiter);
+	return MIN(scout_look(&native->scout, &native->crew),
+	           are_awaited ? GREETING_INTERVAL_NS : INT64_MAX);
+}
+
+void native_observe(struct native *native, struct observation *observation)
+{
+	if (!native->is_detached && !observation->last) {
+		crew_refresh(&native->crew);
+		recruiter_greet(&native->recruiter);
+		recruiter_scan(&native->recruiter);
+	}
+	arena_free(&native->arena);
+	for (size_t i = 0; i < observation->trace_count; i++)
+		labels_apply(&native->crew, (struct trace *)&observation->traces[i],
+		             &native->arena);
+	scout_hand_over(&native->scout, observation);
+	pace_adjust(&native->pace, &native->probes, observation, native->options->requests_per_s);
+	probes_cool(&native->probes);
+	observation->can_explore = false;
+	vec_for_each(member, &native->crew.members)
+		observation->can_explore |= !member->ended_ns && !member->is_refused;
+}
+
+void native_apply(struct native *native, const struct point_switch *switches, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		probes_switch(&native->probes, switches[i]);
+	probes_publish(&native->probes);
+	crew_patch(&native->crew);
+}
+
+void native_explore(struct native *native, struct exploration exploration)
+{
+	native->scout.after_ns = exploration.scout_after_ns;
+	for (size_t i = 0; i < exploration.caller_count; i++)
+		scout_open_up(&native->scout, &native->crew, exploration.callers[i]);
+}
+
+bool native_warn(struct native *native, struct warnings *warnings)
+{
+	warnings_add_all(warnings, &native->crew.warnings);
+	return native->crew.has_hooks;
+}
+
+void native_annotate(struct native *native, struct report *report)
+{
+	annotate_report(&native->crew, report);
+}

@@ -1,0 +1,31 @@
+/* Native tracing: the part of the live plane that follows programs which nobody instrumented. It
+ * uses ptrace, so the thread that opens it must make every call. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "node/collector.h"
+#include "node/native/options.h"
+#include "result/report.h"
+
+struct native;
+
+/* Borrows both. */
+struct native *native_new(struct collector *collector, const struct native_options *options);
+void native_free(struct native *native); /* accepts NULL */
+
+/* For a program that starts with the library preloaded, beneath `keeper`. */
+void native_follow(struct native *native, pid_t keeper);
+int native_attach(struct native *native, const pid_t *pids, size_t count, struct error *err);
+bool native_has_targets(const struct native *native);
+void native_detach(struct native *native); /* restores all code; nothing is patched after it */
+
+/* Does what cannot wait for the next observation. Returns how soon it wants to be called again. */
+int64_t native_tend(struct native *native);
+/* Completes the collector's observation. */
+void native_observe(struct native *native, struct observation *observation);
+void native_apply(struct native *native, const struct point_switch *switches, size_t count);
+void native_explore(struct native *native, struct exploration exploration);
+
+bool native_warn(struct native *native, struct warnings *warnings); /* whether it saw any socket */
+void native_annotate(struct native *native, struct report *report);

@@ -1,0 +1,14 @@
+/* What the engineer asks of native tracing. It borrows all that it points to. */
+#pragma once
+
+#include "config/config.h"
+
+struct native_options {
+	const char *library;         /* libpythia's path; NULL to steer the SDK alone */
+	const struct config *config; /* its pins and its queues */
+	glob_list requests;          /* functions whose calls are the requests */
+	glob_list probed_bodies;     /* functions whose call sites stay on */
+	glob_list spread_to;         /* processes that may be entered along a connection */
+	double requests_per_s;       /* that may be recorded; the rest are sampled out */
+	bool has_budget;             /* else no probe is too hot */
+};

@@ -1,0 +1,260 @@
+#include "node/native/recruiter.h"
+
+#include <linux/futex.h>
+#include <poll.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "checkup/checkup.h"
+#include "inject/agent.h"
+#include "node/native/addresses.h"
+#include "node/procfs.h"
+
+#define SCAN_INTERVAL_NS (400 * NS_PER_MS)
+/* Longer than the lease of a node that was killed. */
+#define ATTACH_PATIENCE_NS (5 * NS_PER_S)
+#define FIRST_TRY_PATIENCE_NS (200 * NS_PER_MS)
+#define RETRY_PAUSE_US 20000
+/* One that a scan meets for the first time may be about to load the agent, to exec or to exit. */
+#define SCANS_BEFORE_INJECTION 2
+#define SCANS_MAX 12
+
+void recruiter_free(struct recruiter *recruiter)
+{
+	vec_for_each(root, &recruiter->roots)
+		close(root->pidfd);
+	vec_free(&recruiter->roots);
+	map_free(&recruiter->strangers);
+	if (recruiter->library_fd > 0)
+		close(recruiter->library_fd);
+}
+
+static const struct region *region_of(const struct recruiter *recruiter)
+{
+	return collector_region(recruiter->crew->probes->collector);
+}
+
+static bool is_alive(const struct root *root)
+{
+	return poll(&(struct pollfd){ .fd = root->pidfd, .events = POLLIN }, 1, 0) == 0;
+}
+
+static void add_root(struct recruiter *recruiter, pid_t pid, bool is_traced)
+{
+	int pidfd = (int)syscall(SYS_pidfd_open, pid, 0);
+	if (pidfd >= 0)
+		vec_push(&recruiter->roots, (struct root){ pid, pidfd, is_traced });
+}
+
+void recruiter_follow_descendants(struct recruiter *recruiter, pid_t ancestor)
+{
+	add_root(recruiter, ancestor, false);
+}
+
+bool recruiter_has_living_root(const struct recruiter *recruiter)
+{
+	vec_for_each(root, &recruiter->roots) {
+		if (is_alive(root))
+			return true;
+	}
+	return false;
+}
+
+static pid_list list_family(const struct recruiter *recruiter)
+{
+	pid_list family = { 0 };
+	vec_for_each(root, &recruiter->roots) {
+		if (is_alive(root))
+			vec_push(&family, root->pid);
+	}
+	procfs_add_descendants(&family);
+	return family;
+}
+
+/* A process in a container knows itself by another id. 0 if it cannot be found. */
+static pid_t locate(const struct wire_process *process)
+{
+	pid_t pid = (pid_t)wire_load(&process->pid);
+	uint64_t pid_namespace = wire_load(&process->pid_namespace);
+	return pid_namespace == wire_pid_namespace() ? pid
+	                                             : procfs_find_process(pid_namespace, pid);
+}
+
+/* Any process can write to the region, so its word alone lets nobody be patched. */
+static void greet_slot(struct recruiter *recruiter, uint32_t slot, pid_t checked)
+{
+	struct crew *crew = recruiter->crew;
+	struct wire_process *process = &region_of(recruiter)->shared->processes[slot];
+	pid_t pid = locate(process);
+	if (pid > 0 && procfs_maps_file(pid, region_of(recruiter)->fd)) {
+		collector_locate(crew->probes->collector, slot, pid);
+		const struct crew_member *parent = crew_find(crew, procfs_forked_from(pid));
+		crew_enlist(crew, slot, pid,
+		            pid == checked || (parent && !parent->is_refused) || crew->is_leaving);
+	}
+	wire_store(&process->is_patched, 1);
+	syscall(SYS_futex, &process->is_patched, FUTEX_WAKE, 1);
+}
+
+static void greet_all(struct recruiter *recruiter, pid_t checked)
+{
+	struct wire_region *shared = region_of(recruiter)->shared;
+	uint32_t serials_used = wire_load(&shared->serials_used);
+	if (serials_used == recruiter->serials_seen)
+		return;
+	recruiter->serials_seen = serials_used;
+	for (uint32_t slot = 0; slot < WIRE_PROCESSES; slot++) {
+		uint32_t serial = wire_load(&shared->processes[slot].serial);
+		if (!serial && wire_load(&shared->processes[slot].pid))
+			recruiter->serials_seen = serials_used - 1; /* it is still signing in */
+		if (!serial || serial == recruiter->crew->serials[slot])
+			continue;
+		recruiter->crew->serials[slot] = serial;
+		greet_slot(recruiter, slot, checked);
+	}
+}
+
+void recruiter_greet(struct recruiter *recruiter)
+{
+	greet_all(recruiter, 0);
+}
+
+static int check(struct recruiter *recruiter, pid_t pid, struct error *err)
+{
+	check_list checks = { 0 };
+	checkup_process(pid, recruiter->crew->modules, false, &checks);
+	int rc = 0;
+	vec_for_each(each, &checks) {
+		if (each->outcome == CHECK_REFUSED && !rc)
+			rc = error_set(err, -EPERM, "%s %s", each->finding, each->advice);
+		else if (each->outcome == CHECK_LIMITED)
+			warnings_add(&recruiter->crew->warnings, "%s: %s %s", procfs_name(pid).text,
+			             each->finding, each->advice);
+	}
+	vec_free(&checks);
+	return rc;
+}
+
+static int inject(struct recruiter *recruiter, pid_t pid, int64_t patience_ns, struct error *err)
+{
+	struct crew *crew = recruiter->crew;
+	int rc = recruiter->library_fd > 0
+	                 ? 0
+	                 : agent_library_open(crew->options->library, &recruiter->library_fd, err);
+	struct target *target = NULL;
+	if (!rc)
+		rc = target_open(pid, crew->modules, &target, err);
+	if (rc)
+		return rc;
+
+	addresses_note_listeners(pid, &region_of(recruiter)->shared->flows);
+	int64_t deadline_ns = monotonic_ns() + patience_ns;
+	for (;;) {
+		rc = agent_inject(target, recruiter->library_fd, region_of(recruiter)->fd, err);
+		if ((rc != -EAGAIN && rc != -EBUSY) || monotonic_ns() >= deadline_ns)
+			break;
+		usleep(RETRY_PAUSE_US);
+	}
+	crew->longest_pause_ns = MAX(crew->longest_pause_ns, target->longest_pause_ns);
+	target_close(target);
+	greet_all(recruiter, pid);
+	return rc;
+}
+
+static void try_stranger(struct recruiter *recruiter, pid_t pid, uint32_t first_scan)
+{
+	uint64_t program = procfs_program_id(pid);
+	if (!program || pid == getpid() || crew_find(recruiter->crew, pid))
+		return;
+	uint32_t scans = map_get_or_add(&recruiter->strangers, pid, program, 0) + 1;
+	map_set(&recruiter->strangers, pid, program, MIN(scans, SCANS_MAX));
+	if (scans < first_scan || scans > SCANS_MAX)
+		return;
+
+	struct error err;
+	int rc = check(recruiter, pid, &err)
+	                 ?: inject(recruiter, pid,
+	                           first_scan == 1 && scans == 1 ? FIRST_TRY_PATIENCE_NS : 0, &err);
+	if ((rc == -EAGAIN || rc == -EBUSY) && scans < SCANS_MAX)
+		return;
+	map_set(&recruiter->strangers, pid, program, SCANS_MAX);
+	if (rc && procfs_program_id(pid) == program)
+		warnings_add(&recruiter->crew->warnings, "%s is not traced: %s",
+		             procfs_name(pid).text, err.message);
+}
+
+static bool is_keeper(const struct recruiter *recruiter, pid_t pid)
+{
+	vec_for_each(root, &recruiter->roots) {
+		if (root->pid == pid && !root->is_traced)
+			return true;
+	}
+	return false;
+}
+
+static void scan_family(struct recruiter *recruiter, uint32_t first_scan)
+{
+	pid_list family = list_family(recruiter);
+	vec_for_each(pid, &family) {
+		if (!is_keeper(recruiter, *pid))
+			try_stranger(recruiter, *pid, first_scan);
+	}
+	vec_free(&family);
+}
+
+static bool shares_network_with_crew(const struct crew *crew, pid_t pid)
+{
+	uint64_t network = procfs_namespace(pid, "net");
+	vec_for_each(member, &crew->members) {
+		if (!member->ended_ns && procfs_namespace(member->target->pid, "net") == network)
+			return true;
+	}
+	return false;
+}
+
+static void scan_peers(struct recruiter *recruiter)
+{
+	struct crew *crew = recruiter->crew;
+	pid_list named = procfs_list_named(&crew->options->spread_to);
+	vec_for_each(pid, &named) {
+		if (crew_find(crew, *pid) ||
+		    !addresses_is_destination(*pid, shares_network_with_crew(crew, *pid),
+		                              &region_of(recruiter)->shared->flows))
+			continue;
+		try_stranger(recruiter, *pid, 1);
+	}
+	vec_free(&named);
+}
+
+void recruiter_scan(struct recruiter *recruiter)
+{
+	if (monotonic_ns() - recruiter->scanned_ns < SCAN_INTERVAL_NS)
+		return;
+	recruiter_greet(recruiter);
+	scan_family(recruiter, SCANS_BEFORE_INJECTION);
+	if (recruiter->crew->options->spread_to.count)
+		scan_peers(recruiter);
+	recruiter->scanned_ns = monotonic_ns();
+}
+
+int recruiter_attach(struct recruiter *recruiter, const pid_t *pids, size_t count,
+                     struct error *err)
+{
+	int rc = 0;
+	size_t index = 0;
+	for (; !rc && index < count; index++)
+		rc = check(recruiter, pids[index], err);
+	if (!rc) {
+		for (index = 0; !rc && index < count; index++) {
+			add_root(recruiter, pids[index], true);
+			rc = crew_find(recruiter->crew, pids[index])
+			             ? 0
+			             : inject(recruiter, pids[index], ATTACH_PATIENCE_NS, err);
+		}
+	}
+	if (rc)
+		return error_wrap(err, rc, "cannot attach to %d", pids[index - 1]);
+	scan_family(recruiter, 1);
+	return 0;
+}

@@ -1,0 +1,153 @@
+"""Real servers on loopback, clients that keep them busy, and what was saved of their traces."""
+
+import contextlib
+import itertools
+import json
+import os
+import shutil
+import socket
+import subprocess
+import threading
+import time
+from collections import defaultdict
+from pathlib import Path
+
+from harness import BUILD
+from live import GIVE_UP_S, LiveCase
+
+PROGRAMS = BUILD / "tests" / "commands"
+NGINX = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
+NGINX_CONFIG = """
+daemon off; worker_processes 2; pid nginx.pid; error_log stderr crit;
+events {{ worker_connections 512; }}
+http {{
+    access_log off;
+    client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .;
+    uwsgi_temp_path .; scgi_temp_path .;
+    upstream backend {{ server 127.0.0.1:{backend}; keepalive 8; }}
+    server {{
+        listen 127.0.0.1:{port} {listen}; keepalive_requests 1000000; {server}
+        location / {{
+            proxy_pass http://backend; proxy_http_version 1.1; proxy_set_header Connection "";
+            proxy_set_header traceparent "";
+        }}
+    }}
+}}
+"""
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, what):
+    deadline = time.monotonic() + GIVE_UP_S
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.02)
+    return result
+
+
+def connect(port):
+    def attempt():
+        with contextlib.suppress(ConnectionRefusedError):
+            return socket.create_connection(("127.0.0.1", port), timeout=GIVE_UP_S)
+    return wait_until(attempt, f"port {port}")
+
+
+def exchange(connection, request, is_whole):
+    connection.sendall(request)
+    reply = b""
+    while not is_whole(reply):
+        more = connection.recv(65536)
+        assert more, f"the server hung up after {reply!r}"
+        reply += more
+    return reply
+
+
+def http_request(path, request_id):
+    """The id also travels as the trace's, so that a test can tell whose flow is whose."""
+    return (f"GET {path} HTTP/1.1\r\nHost: test\r\n"
+            f"Traceparent: 00-{request_id:032x}-00000000000000aa-01\r\n\r\n").encode()
+
+
+def code_of(pid):
+    """What the process has mapped as code from files, but for Pythia's own library."""
+    code = {}
+    with open(f"/proc/{pid}/mem", "rb") as memory:
+        for line in Path(f"/proc/{pid}/maps").read_text().splitlines():
+            addresses, permissions, *_, path = line.split(maxsplit=5)
+            if "x" in permissions and path.startswith("/") and "pythia" not in Path(path).name:
+                start, end = (int(address, 16) for address in addresses.split("-"))
+                code[start] = hash(os.pread(memory.fileno(), end - start, start))
+    return code
+
+
+def read_traces(path):
+    """Per trace id as a number, its spans by id, each with `service` and `values` added."""
+    traces = defaultdict(dict)
+    for line in path.read_text().splitlines(keepends=True):
+        for group in json.loads(line)["resourceSpans"] if line.endswith("\n") else []:
+            process = values_of(group["resource"])
+            for span in (span for scope in group["scopeSpans"] for span in scope["spans"]):
+                span.update(service=process["service.name"], values=values_of(span))
+                traces[int(span["traceId"], 16)][span["spanId"]] = span
+    return traces
+
+
+def values_of(owner):
+    return {each["key"]: [*each["value"].values()][0] for each in owner.get("attributes", [])}
+
+
+def stack_of(span, spans):
+    names = [span["name"]]
+    while span := spans.get(span.get("parentSpanId")):
+        names.insert(0, span["name"])
+    return names
+
+
+class ServerCase(LiveCase):
+    def serve(self, *command, port=None):
+        server = subprocess.Popen(list(map(str, command)), cwd=self.scratch,
+                                  stdout=subprocess.DEVNULL)
+        self.addCleanup(server.wait)
+        self.addCleanup(server.terminate)
+        if port:
+            connect(port).close()
+        return server
+
+    def serve_backend(self):
+        """Under a name of its own, so that --spread-to can mean no other process."""
+        port = free_port()
+        name = f"backend-{port}"
+        shutil.copy(PROGRAMS / "backend", self.scratch / name)
+        return self.serve(self.scratch / name, port, port=port), name, port
+
+    def serve_nginx(self, backend_port, listen="", server=""):
+        port = free_port()
+        config = NGINX_CONFIG.format(port=port, backend=backend_port, listen=listen, server=server)
+        command = [NGINX, "-e", "stderr", "-p", self.scratch, "-c", self.write("nginx.conf", config)]
+        return self.serve(*command, port=port), port
+
+    def load(self, connect_client, make_request, clients=1):
+        """Calls `make_request(connection, id)` until the test ends; any failure fails the test."""
+        ids = itertools.count(1)
+        stop = threading.Event()
+        failures = []
+
+        def run():
+            try:
+                with connect_client() as connection:
+                    while not stop.is_set():
+                        make_request(connection, next(ids))
+            except (AssertionError, OSError) as failure:
+                failures.append(failure)
+
+        self.addCleanup(self.assertEqual, failures, [])
+        for _ in range(clients):
+            thread = threading.Thread(target=run)
+            thread.start()
+            self.addCleanup(thread.join)
+        self.addCleanup(stop.set)

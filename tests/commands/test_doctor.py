@@ -1,0 +1,314 @@
+"""`pythia doctor`, on real processes in every condition that a test can bring about."""
+
+import errno
+import json
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+import unittest
+from pathlib import Path
+
+import harness
+from harness import BUILD, PYTHIA, pythia, pythia_json
+
+PATIENTS = BUILD / "tests" / "checkup"
+PATIENT = PATIENTS / "patient"
+CONFINE = BUILD / "tests" / "commands" / "confine"
+NOBODY = {"user": 65534, "group": 65534, "extra_groups": []}
+BEYOND_ANY_PID = 2**22 + 1
+GIVE_UP_S = 60
+
+
+def status_of(pid, field):
+    return re.search(rf"^{field}:\s*(\S*)", Path(f"/proc/{pid}/status").read_text(), re.M)[1]
+
+
+def is_capable(capability):
+    return int(status_of("self", "CapEff"), 16) >> capability & 1
+
+
+def yama_scope():
+    setting = Path("/proc/sys/kernel/yama/ptrace_scope")
+    return int(setting.read_text()) if setting.exists() else 0
+
+
+CAP_SYS_PTRACE, CAP_SYS_ADMIN = 19, 21
+needs_root = unittest.skipUnless(os.geteuid() == 0, "needs root")
+traces_any_program = unittest.skipUnless(is_capable(CAP_SYS_PTRACE) or yama_scope() == 0,
+                                         "Yama protects programs that do not opt out")
+reads_filters = unittest.skipUnless(
+    is_capable(CAP_SYS_ADMIN) and status_of("self", "Seccomp") == "0", "cannot read filters")
+
+
+def check_of(report, subject):
+    return next(check for check in report["checks"] if check["subject"] == subject)
+
+
+class DoctorCase(harness.TestCase):
+    def spawn(self, *command, **options):
+        process = subprocess.Popen(list(map(str, command)), stdin=subprocess.PIPE,
+                                   stdout=subprocess.PIPE, cwd=self.scratch, **options)
+        self.addCleanup(process.__exit__, None, None, None)
+        self.addCleanup(process.kill)
+        return process
+
+    def start(self, *command, **options):
+        process = self.spawn(*command, **options)
+        self.assertEqual(process.stdout.readline(), b"ready\n")
+        return process
+
+    def copy(self, path, name=None):
+        """Puts a file where any user can run it."""
+        self.scratch.chmod(0o755)
+        return shutil.copy(path, self.scratch / (name or path.name))
+
+    def doctor_as_nobody(self, *arguments):
+        command = [self.copy(PYTHIA), "doctor", "--json", *map(str, arguments)]
+        return json.loads(subprocess.check_output(command, cwd=self.scratch, **NOBODY))
+
+    def expect(self, report, outcome, subject, finding, advice=""):
+        check = check_of(report, subject)
+        self.assertEqual(check["outcome"], outcome, check)
+        self.assertRegex(check["finding"], finding)
+        if outcome == "refused":
+            self.assertEqual(report["verdict"], "refused")
+        else:
+            self.assertNotEqual(report["verdict"], "refused", report)
+        if outcome != "passed":
+            self.assertIn(advice, check["advice"])
+            self.assertTrue(check["advice"].endswith("."), "it is cut short")
+
+    def examine(self, process, *expected, doctor=None):
+        """Checks the report on a process, and that the process then ends well."""
+        report = doctor(process.pid) if doctor else pythia_json("doctor", process.pid)
+        self.expect(report, *expected)
+        process.stdin.close()
+        self.assertEqual(process.wait(), 0)
+        return report
+
+
+class Command(DoctorCase):
+    def test_the_host(self):
+        report = pythia_json("doctor")
+        self.assertNotIn("pid", report)
+        self.expect(report, "passed", "kernel", re.escape(os.uname().release))
+        self.expect(report, "passed", "patching", "can be written")
+        self.expect(report, "passed", "eBPF", "does not use eBPF")
+        self.assertRegex(check_of(report, "clock")["finding"], r"costs \d+ ns")
+        self.assertIn("Programs on this host can be traced", pythia("doctor").stdout)
+
+    @needs_root
+    def test_the_host_without_privileges(self):
+        report = self.doctor_as_nobody()
+        self.expect(report, "limited", "ptrace", "may trace only", "sudo")
+        self.expect(report, "limited", "seccomp", "cannot read", "sudo")
+
+    def test_wrong_usage(self):
+        for operands in (["nginx"], ["0"], ["1.5"], [""], [2**32 + 1], [BEYOND_ANY_PID] * 2):
+            with self.subTest(operands):
+                self.assertIn("one process id", pythia("doctor", *operands, status=2).stderr)
+
+    def test_text_gives_finding_advice_and_verdict(self):
+        pid = self.start(PATIENTS / "patient_static").pid
+        text = pythia("doctor", pid).stdout
+        self.assertRegex(text, r"\nrefused +libc +It is linked statically.*\n +Link it dynamically")
+        self.assertIn(f"Process {pid} cannot be traced", text)
+
+    def test_a_name_cannot_steer_the_terminal(self):
+        pid = self.start(PATIENT, "odd-name").pid
+        self.assertIn(r"(\x1b[2J\xff)", pythia("doctor", pid).stdout)
+        self.expect(pythia_json("doctor", pid), "passed", "process", "\x1b\\[2J\ufffd")
+
+
+class Processes(DoctorCase):
+    def test_none(self):
+        self.expect(pythia_json("doctor", BEYOND_ANY_PID), "refused", "process", "no process", "ps")
+
+    def test_a_thread(self):
+        pid = self.start(PATIENT, "filtered-thread").pid
+        (tid,) = set(os.listdir(f"/proc/{pid}/task")) - {str(pid)}
+        self.expect(pythia_json("doctor", tid), "refused", "process", "is a thread", str(pid))
+
+    def test_a_zombie(self):
+        process = self.start(PATIENT)
+        process.stdin.close()
+        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+        self.examine(process, "refused", "process", "zombie")
+
+    def test_a_stopped_process_stays_stopped(self):
+        process = self.start(PATIENT)
+        process.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, process.pid, os.WSTOPPED)
+        self.expect(pythia_json("doctor", process.pid), "limited", "process", "stopped", "-CONT")
+        self.assertEqual(status_of(process.pid, "State"), "T")
+
+    def test_another_tracer(self):
+        self.examine(self.start(PATIENT, "traced"), "refused", "ptrace", f"{os.getpid()} .*tracing")
+
+    @needs_root
+    def test_permission(self):
+        patient, doctor = self.copy(PATIENT), self.doctor_as_nobody
+        self.examine(self.start(patient, **NOBODY), "passed", "ptrace", "may", doctor=doctor)
+        self.examine(self.start(patient), "refused", "ptrace", "uid 0", "sudo", doctor=doctor)
+        self.examine(self.start(patient, "not-dumpable", **NOBODY),
+                     "refused", "ptrace", "not dumpable", "sudo", doctor=doctor)
+
+    @needs_root
+    def test_a_root_without_proc(self):
+        self.examine(self.start(PATIENT, "chroot"), "refused", "file system", "no /proc", "Mount")
+
+    def test_address_space(self):
+        self.examine(self.start("prlimit", "--as=1000000000", PATIENT),
+                     "refused", "memory", "RLIMIT_AS of 1000 MB", "prlimit")
+        self.examine(self.start("prlimit", "--as=2000000000", PATIENT), "passed", "memory", "room")
+
+    def test_locked_memory(self):
+        user = NOBODY if os.geteuid() == 0 else {}
+        process = self.start("prlimit", "--memlock=8000000", self.copy(PATIENT), "locked", **user)
+        self.examine(process, "refused", "memory", "mlockall", "--memlock",
+                     doctor=self.doctor_as_nobody if user else None)
+
+
+class Programs(DoctorCase):
+    def with_library(self, name):
+        library = self.copy(PATIENTS / "libpatient_library.so", name)
+        return self.start(PATIENT, env={"LD_PRELOAD": library})
+
+    def test_refusals(self):
+        for name, subject, finding in (
+            ("static", "libc", "statically"),
+            ("static_pie", "libc", "statically"),
+            ("no_glibc", "libc", "does not use glibc"),
+            ("old_glibc", "libc", r"uses glibc 2\.31"),
+            ("go_section", "language", "runs Go"),
+            ("go_note", "language", "runs Go"),
+        ):
+            with self.subTest(name):
+                self.examine(self.start(PATIENTS / f"patient_{name}"),
+                             "refused", subject, finding, "`pythia analyze`")
+
+    def test_32_bits(self):
+        try:
+            process = self.start(PATIENTS / "patient_32_bit")
+        except OSError as error:
+            self.assertEqual(error.errno, errno.ENOEXEC)
+            self.skipTest("this kernel runs no 32-bit programs")
+        self.examine(process, "refused", "architecture", "32-bit", "`pythia analyze`")
+
+    def test_a_program_run_through_the_loader_is_not_static(self):
+        self.examine(self.start("/lib64/ld-linux-x86-64.so.2", PATIENT), "passed", "libc", "glibc")
+
+    def test_libpythia_needs_no_newer_glibc_than_doctor_says(self):
+        report = self.examine(self.start(PATIENT), "passed", "libc", "glibc")
+        claimed = re.search(r"needs 2\.(\d+)", check_of(report, "libc")["finding"])[1]
+        needed = re.findall(rb"GLIBC_2\.(\d+)", (BUILD / "libpythia.so").read_bytes())
+        self.assertLessEqual(max(map(int, needed)), int(claimed))
+
+    def test_compilers_are_known_by_their_libraries(self):
+        for library, runtime in (("libjvm.so", "Java"), ("libcoreclr.so", r"\.NET"),
+                                 ("libluajit-5.1.so.2", "LuaJIT"), ("libpypy3.9-c.so", "PyPy")):
+            with self.subTest(library):
+                self.examine(self.with_library(library), "refused", "language", runtime, "analyze")
+        self.examine(self.start(self.copy(PATIENT, "beam.smp")), "refused", "language", "BEAM")
+
+    @traces_any_program
+    @unittest.skipUnless(shutil.which("node"), "needs Node.js")
+    def test_node(self):
+        script = "console.log('ready'); process.stdin.resume()"
+        self.examine(self.start("node", "-e", script), "refused", "language", "V8", "analyze")
+
+    @traces_any_program
+    def test_interpreters(self):
+        for command, runtime in (
+            ([sys.executable, "-uc", "import sys; print('ready'); sys.stdin.read()"], "Python"),
+            (["perl", "-e", r"$| = 1; print qq(ready\n); <STDIN>"], "Perl"),
+            (["sh", "-c", "echo ready; read -r line; exit 0"], "shell"),
+        ):
+            with self.subTest(runtime):
+                self.examine(self.start(*command), "limited", "language",
+                             f"{runtime}.*only native frames", "OpenTelemetry")
+
+    def test_code_pages_and_plain_lua_are_native(self):
+        self.examine(self.start(PATIENT, "code-pages"), "passed", "language", "native")
+        self.examine(self.with_library("liblua5.4.so.0"), "passed", "language", "native")
+
+    def test_names_debug_information_and_call_sites(self):
+        report = self.examine(self.with_library("libextra.so"), "passed", "language", "native")
+        full, library = (check["code"] for check in report["checks"] if "code" in check)
+        self.assertEqual((full["module"], library["module"]), ("patient", "libextra.so"))
+        self.assertTrue(full["debug_information"])
+        self.assertEqual(full["named_functions"], full["functions"])
+        self.assertGreater(full["probeable_call_sites"], 30)
+        self.assertEqual(full["call_sites"] - full["probeable_call_sites"],
+                         sum(obstacle["call_sites"] for obstacle in full["obstacles"]))
+
+        report = self.examine(self.start(PATIENTS / "patient_stripped"),
+                              "limited", "code", "no debug information", "-dbgsym")
+        stripped = check_of(report, "code")["code"]
+        self.assertGreater(stripped["functions"], stripped["named_functions"] + 10)
+
+
+class Seccomp(DoctorCase):
+    def test_strict_mode(self):
+        if status_of("self", "Seccomp") != "0":
+            self.skipTest("a process under a filter cannot enter strict mode")
+        self.examine(self.start(PATIENT, "strict"), "refused", "seccomp", "strict mode")
+
+    @reads_filters
+    def test_arguments_and_every_thread_count(self):
+        self.examine(self.start(PATIENT, "harmless-filter"), "passed", "seccomp", "allows? every")
+        for condition in ("no-new-code", "filtered-thread"):
+            with self.subTest(condition):
+                self.examine(self.start(PATIENT, condition), "refused", "seccomp",
+                             r"allow mmap \(code from a file\), mmap \(anonymous code\)\.")
+
+    @reads_filters
+    def test_a_forbidden_call_is_named(self):
+        for call in ("socketpair", "getpeername"):
+            with self.subTest(call):
+                self.examine(self.start(CONFINE, "--forbid", call, PATIENT),
+                             "refused", "seccomp", rf"allow {call}\.", "SystemCallFilter")
+
+    def test_an_unreadable_filter_passes_only_if_we_share_it(self):
+        def confined_doctor(pid):
+            command = [PATIENT, "harmless-filter", PYTHIA, "doctor", "--json", str(pid)]
+            return json.loads(subprocess.check_output(command))
+
+        self.examine(self.start(PATIENT, "harmless-filter"),
+                     "passed", "seccomp", "container", doctor=confined_doctor)
+        self.examine(self.start(PATIENT, "harmless-filter", PATIENT, "harmless-filter"),
+                     "refused", "seccomp", "cannot read", "Root can read", doctor=confined_doctor)
+
+    def connect(self, server, port):
+        deadline = time.monotonic() + GIVE_UP_S
+        while server.poll() is None and time.monotonic() < deadline:
+            try:
+                return socket.create_connection(("127.0.0.1", port), GIVE_UP_S)
+            except ConnectionRefusedError:
+                time.sleep(0.01)
+        self.fail(f"the server does not listen; its status is {server.returncode}")
+
+    @reads_filters
+    def test_redis_under_its_unit_file(self):
+        with socket.create_server(("127.0.0.1", 0)) as placeholder:
+            port = placeholder.getsockname()[1]
+        server = self.spawn(CONFINE, "redis-server", "--bind", "127.0.0.1", "--port", port)
+        with self.connect(server, port) as client:
+            client.sendall(b"INCR visits\r\n")
+            self.assertEqual(client.recv(64), b":1\r\n")
+            report = pythia_json("doctor", server.pid)
+            client.sendall(b"INCR visits\r\n")
+            self.assertEqual(client.recv(64), b":2\r\n")
+        self.expect(report, "passed", "seccomp", "allow every")
+        self.expect(report, "passed", "language", "native")
+        code = check_of(report, "code")["code"]
+        self.assertGreaterEqual(code["probeable_call_sites"] / code["call_sites"], 0.99)
+
+
+if __name__ == "__main__":
+    harness.main()

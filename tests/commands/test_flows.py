@@ -1,0 +1,100 @@
+"""Requests are followed through programs that nobody instrumented."""
+
+import harness
+from harness import BUILD, pythia_json
+from servers import (PROGRAMS, ServerCase, connect, exchange, free_port, http_request, read_traces,
+                     stack_of)
+
+JOBS = 20
+SCHEDULER = BUILD / "examples" / "scheduler" / "scheduler"
+
+
+class Relay(ServerCase):
+    def relay(self, way, *flags):
+        """Returns the stack of each job's work, and the traces."""
+        saved, port = self.scratch / "saved.jsonl", free_port()
+        self.start("--save", saved, "--probe", "work", *flags, "--", PROGRAMS / "relay", way, port)
+        with connect(port) as connection:
+            for job in range(1, JOBS + 1):
+                exchange(connection, http_request(f"/job/{job}?secret=hunter2", job), bool)
+        self.report_json = self.interrupt()
+        self.assertNotIn("hunter2", saved.read_text())
+        traces = read_traces(saved)
+        return {(key, int(span["values"]["id"])): stack_of(span, spans)
+                for key, spans in traces.items() for span in spans.values()
+                if span["name"] == "work"}
+
+    def assert_followed(self, way, pattern, *flags):
+        stacks = self.relay(way, *flags)
+        self.assertEqual(sorted(stacks), [(job, job) for job in range(1, JOBS + 1)])
+        for stack in stacks.values():
+            self.assertRegex(" > ".join(stack), rf"^GET /job/{{id}} > {pattern}work$")
+        [group] = self.report_json["groups"]
+        self.assertEqual(group["count"], JOBS)
+
+    def test_along_connections(self):
+        for way, peer in (("tcp", r"127\.0\.0\.1:\d+"), ("udp", r"127\.0\.0\.1:\d+"),
+                          ("unix", r"@\w+"), ("pair", "socket pair"), ("pipe", "pipe")):
+            with self.subTest(way):
+                self.assert_followed(way, f"call {peer} > WORK > ")
+
+    def test_into_threads_children_and_programs(self):
+        for way, task in (("thread", "thread"), ("fork", "child process"),
+                          ("exec", "child process"), ("spawn", "child process")):
+            with self.subTest(way):
+                self.assert_followed(way, rf"\({task}\) > ")
+
+    def test_through_a_queue_that_a_directive_names(self):
+        config = self.write("pythia.yaml", "queues: {enqueue: queue_push, dequeue: queue_pop}")
+        self.assert_followed("queue", "", "--config", config)
+
+    def test_without_the_directive_no_parent_is_guessed(self):
+        self.assertEqual(self.relay("queue"), {})
+        self.assertEqual(self.report_json["groups"][0]["count"], JOBS)
+
+    def test_a_function_as_the_request(self):
+        stacks = self.relay("queue", "--request", "work")
+        self.assertEqual(list(stacks.values()), [["work"]] * JOBS)
+
+
+class Sdk(ServerCase):
+    def test_spans_and_probes_mix_in_one_trace(self):
+        saved = self.scratch / "saved.jsonl"
+        pythia_json("run", "--save", saved, "--probe", "usleep", "--", PROGRAMS / "shop", "none", 3)
+        stacks = [stack_of(span, spans) for spans in read_traces(saved).values()
+                  for span in spans.values() if span["name"] == "usleep"]
+        self.assertEqual(stacks, [["GET /checkout", "usleep"]] * 6)
+
+    def test_a_program_that_was_started_alone_can_be_attached_again_and_again(self):
+        shop = self.serve(PROGRAMS / "shop", self.write("fault", ""))
+        for _ in range(2):
+            self.attach(shop.pid)
+            self.wait_for("shop's query, and goes with cached .* that is the finding")
+            self.assertEqual(self.interrupt()["warnings"][1:], [])
+
+
+class Scheduler(harness.TestCase):
+    def anomalies(self, *flags):
+        saved = self.scratch / "jobs.jsonl"
+        pythia_json("run", "--probe", "*", "--save", saved, "--", SCHEDULER, *flags)
+        self.traces = read_traces(saved)
+        report = pythia_json("anomalies", saved)
+        self.assertGreaterEqual(report["groups"][0]["count"], 100)
+        return report["findings"][0]
+
+    def job_of(self, finding):
+        spans = self.traces[int(finding["examples"][0], 16)].values()
+        [job] = {int(span["values"]["job_id"]) for span in spans if "job_id" in span["values"]}
+        return job
+
+    def test_the_job_that_takes_a_wrong_path(self):
+        finding = self.anomalies("--lose", 37, "--stall", 0)
+        self.assertEqual((self.job_of(finding), finding["operation"]), (37, "discard_output"))
+
+    def test_the_job_that_stalls(self):
+        finding = self.anomalies("--lose", 0, "--stall", 83)
+        self.assertEqual((self.job_of(finding), finding["operation"]), (83, "wait_for_turn"))
+
+
+if __name__ == "__main__":
+    harness.main()
