@@ -8,6 +8,7 @@
 #define CORRELATION_MIN 0.1
 #define FULLER_Z_MIN 3.1 /* one chance in a thousand */
 #define LATER_Z_MIN 1.6
+#define BOTH_Z_MIN 7 /* the edges of slow spells lean a little the same way */
 
 struct visit {
 	const struct piece *piece;
@@ -125,7 +126,9 @@ static double queue_evidence(const visit_list *visits)
 	double with_later = rank_correlation(stays, later);
 	double z_scale = sqrt((double)steps);
 	bool queues = steps >= STEPS_MIN && with_fuller >= CORRELATION_MIN &&
-	              with_fuller * z_scale >= FULLER_Z_MIN && -with_later * z_scale >= LATER_Z_MIN;
+	              with_fuller * z_scale >= FULLER_Z_MIN &&
+	              -with_later * z_scale >= LATER_Z_MIN &&
+	              (with_fuller - with_later) * z_scale >= BOTH_Z_MIN;
 	free(longer);
 	free(fuller);
 	free(later);
