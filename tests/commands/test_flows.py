@@ -11,7 +11,7 @@ SCHEDULER = BUILD / "examples" / "scheduler" / "scheduler"
 
 class Relay(ServerCase):
     def relay(self, way, *flags):
-        """Returns the stack of each job's work, and the traces."""
+        """Returns the stack of each job's work."""
         saved, port = self.scratch / "saved.jsonl", free_port()
         self.start("--save", saved, "--probe", "work", *flags, "--", PROGRAMS / "relay", way, port)
         with connect(port) as connection:
@@ -19,9 +19,9 @@ class Relay(ServerCase):
                 exchange(connection, http_request(f"/job/{job}?secret=hunter2", job), bool)
         self.report_json = self.interrupt()
         self.assertNotIn("hunter2", saved.read_text())
-        traces = read_traces(saved)
+        self.traces = read_traces(saved)
         return {(key, int(span["values"]["id"])): stack_of(span, spans)
-                for key, spans in traces.items() for span in spans.values()
+                for key, spans in self.traces.items() for span in spans.values()
                 if span["name"] == "work"}
 
     def assert_followed(self, way, pattern, *flags):
@@ -36,7 +36,9 @@ class Relay(ServerCase):
         for way, peer in (("tcp", r"127\.0\.0\.1:\d+"), ("udp", r"127\.0\.0\.1:\d+"),
                           ("unix", r"@\w+"), ("pair", "socket pair"), ("pipe", "pipe")):
             with self.subTest(way):
-                self.assert_followed(way, f"call {peer} > WORK > ")
+                self.assert_followed(way, "call relay > WORK > ")
+                [call] = [span for span in self.traces[1].values() if span["name"] == "call relay"]
+                self.assertRegex(call["values"]["server.address"], peer)
 
     def test_into_threads_children_and_programs(self):
         for way, task in (("thread", "thread"), ("fork", "child process"),

@@ -98,7 +98,7 @@ TEST(a_full_ring_drops_and_counts_and_only_whole_requests_arrive)
 	intake->region.shared->lease_ticks = UINT64_MAX;
 	play("flood 2");
 	channel_close();
-	assert_true(program_wait(&program, -1));
+	assert_true(program_wait(&program, INT64_MAX));
 	intake_finish(intake);
 
 	struct trace_set set = { 0 };

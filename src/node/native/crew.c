@@ -13,6 +13,7 @@ void crew_free(struct crew *crew)
 	vec_free(&crew->members);
 	vec_free(&crew->programs);
 	map_free(&crew->known_modules);
+	map_free(&crew->hooked_services);
 	warnings_free(&crew->warnings);
 	module_cache_free(crew->modules);
 }
@@ -84,7 +85,8 @@ static void note_outcome(struct crew *crew, struct crew_member *member, const pa
 	member->probe_count = 0;
 	vec_for_each(patch, patches) {
 		member->probe_count += patch->is_placed && patch->kind != WIRE_SLOT_HOOK;
-		crew->has_hooks |= patch->is_placed && patch->kind == WIRE_SLOT_HOOK;
+		if (patch->is_placed && patch->kind == WIRE_SLOT_HOOK)
+			map_set(&crew->hooked_services, member->service->hash, 0, 0);
 	}
 	crew->peak_probes = MAX(crew->peak_probes, member->probe_count);
 	if (member->probe_count)
@@ -227,6 +229,11 @@ void crew_restore(struct crew *crew)
 			MAX(crew->longest_pause_ns, member->target->longest_pause_ns);
 		member->is_refused = true;
 	}
+}
+
+bool crew_has_hooked(const struct crew *crew, const struct symbol *service)
+{
+	return map_get(&crew->hooked_services, service->hash, 0) != MAP_MISSING;
 }
 
 struct crew_member *crew_find(struct crew *crew, pid_t pid)

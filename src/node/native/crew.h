@@ -20,13 +20,13 @@ struct crew {
 	struct module_cache *modules;
 	VEC(struct crew_member) members;
 	uint32_t serials[WIRE_PROCESSES]; /* per slot, of the process that was last dealt with */
+	struct map hooked_services;       /* a set */
 	struct map known_modules;         /* per service */
 	VEC(struct module *) programs;    /* of the services that probes are for */
 	struct warnings warnings;
 	int64_t longest_pause_ns;
 	size_t peak_probes;
 	bool is_leaving; /* nothing more is patched */
-	bool has_hooks;  /* some process has had them */
 };
 
 void crew_free(struct crew *crew);
@@ -40,6 +40,8 @@ void crew_patch(struct crew *crew);
 /* Restores the code of every process. */
 void crew_restore(struct crew *crew);
 
+/* Whether its requests are those of its sockets, and not the SDK's. */
+bool crew_has_hooked(const struct crew *crew, const struct symbol *service);
 struct crew_member *crew_find(struct crew *crew, pid_t pid); /* among the living; or NULL */
 /* That process, or else any of its service, whose addresses a forked child shares; or NULL. */
 const struct target *crew_target_for(const struct crew *crew, const struct symbol *service,

@@ -6,6 +6,7 @@
 #include "node/decode.h"
 
 #define THRESHOLD_BITS 56
+#define CALL_PREFIX "call " /* of the agent's client spans */
 
 /* As OpenTelemetry writes it, so that a saved trace keeps its weight. */
 static void weigh(struct trace *trace, struct span *span, uint64_t shift, struct arena *arena)
@@ -84,10 +85,32 @@ static void label_span(struct crew *crew, struct trace *trace, struct span *span
 	span->attributes.count = kept;
 }
 
+/* Calls to the replicas of one service are then alike, and the address can explain a slow one. */
+static void name_call_after_callee(struct span *call, const struct span *callee,
+                                   struct arena *arena)
+{
+	struct slice name = symbol_slice(call->name);
+	if (call->kind != SPAN_KIND_CLIENT || call->attributes.count ||
+	    !slice_starts_with(name, CALL_PREFIX))
+		return;
+	struct attribute *address = ARENA_NEW(arena, struct attribute, 1);
+	*address = attribute_string(arena, SYMBOL("server.address"),
+	                            slice_range(name, strlen(CALL_PREFIX), name.length));
+	call->attributes = (struct attributes){ address, 1 };
+
+	char text[WIRE_NAME_MAX];
+	snprintf(text, sizeof(text), CALL_PREFIX "%s", callee->resource->service->text);
+	call->name = symbol_of(text);
+}
+
 void labels_apply(struct crew *crew, struct trace *trace, struct arena *arena)
 {
 	for (uint32_t i = 0; i < trace->span_count; i++) {
-		if (trace->spans[i].attributes.count)
-			label_span(crew, trace, &trace->spans[i], arena);
+		struct span *span = &trace->spans[i];
+		if (span->attributes.count)
+			label_span(crew, trace, span, arena);
+		if (i && span->kind == SPAN_KIND_SERVER &&
+		    crew_has_hooked(crew, trace->spans[span->parent].resource->service))
+			name_call_after_callee(&trace->spans[span->parent], span, arena);
 	}
 }

@@ -138,7 +138,7 @@ void native_explore(struct native *native, struct exploration exploration)
 bool native_warn(struct native *native, struct warnings *warnings)
 {
 	warnings_add_all(warnings, &native->crew.warnings);
-	return native->crew.has_hooks;
+	return native->crew.hooked_services.count > 0;
 }
 
 void native_annotate(struct native *native, struct report *report)
