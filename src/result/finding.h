@@ -71,7 +71,7 @@ struct finding {
 	/* The children between which an operation spends the time; NULL names at its own ends. */
 	struct frame after, before;
 	const struct symbol
-		*within; /* a library's or an inlined function that has its time; or NULL */
+		*within; /* a callee that is inlined, hot or a library's, and has its time */
 	bool has_children;
 	bool is_function;          /* and no span that somebody wrote */
 	bool is_call;              /* to a process that is not traced */

@@ -144,6 +144,13 @@ class Causes(AnalyzeCase):
         finding = self.assert_cause(self.analyze(request, count=600), "db", "scan", [], "slow")
         self.assertEqual(finding["group"], "web GET /report")
 
+    def test_a_few_requests_are_enough_if_they_are_blatantly_slow(self):
+        def workload(slow_ms):
+            return lambda moment: (checkout(moment) if moment.index % 60 else
+                                   Call("GET /report", moment.about(slow_ms), service="web"))
+        self.assert_cause(self.analyze(workload(2000)), "web", "GET /report", [], "slow")
+        self.assert_healthy(self.analyze(workload(200)))
+
     def test_ids_and_recorded_durations_explain_nothing(self):
         def request(moment):
             own_ms = moment.about(60 if moment.random() < 0.3 else 8)

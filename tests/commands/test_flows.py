@@ -1,12 +1,31 @@
 """Requests are followed through programs that nobody instrumented."""
 
+from pathlib import Path
+
 import harness
 from harness import BUILD, pythia_json
 from servers import (PROGRAMS, ServerCase, connect, exchange, free_port, http_request, read_traces,
-                     stack_of)
+                     stack_of, wait_until)
 
 JOBS = 20
 SCHEDULER = BUILD / "examples" / "scheduler" / "scheduler"
+
+
+def children_of(parent):
+    return [int(path.name) for path in Path("/proc").glob("[0-9]*")
+            if status_of(path).get("PPid") == str(parent)]
+
+
+def status_of(path):
+    try:
+        return dict(line.split(":\t", 1) for line in (path / "status").read_text().splitlines())
+    except OSError:
+        return {}
+
+
+def is_asleep_in_two_threads(pid):
+    states = [status_of(task).get("State") for task in Path(f"/proc/{pid}/task").iterdir()]
+    return states == ["S (sleeping)"] * 2
 
 
 class Relay(ServerCase):
@@ -57,6 +76,42 @@ class Relay(ServerCase):
     def test_a_function_as_the_request(self):
         stacks = self.relay("queue", "--request", "work")
         self.assertEqual(list(stacks.values()), [["work"]] * JOBS)
+
+
+class Bugs(ServerCase):
+    def start_relay(self, way):
+        self.saved, port = self.scratch / "saved.jsonl", free_port()
+        self.start("--save", self.saved, "--probe", "work", "--", PROGRAMS / "relay", way, port)
+        connection = connect(port)
+        self.addCleanup(connection.close)
+        return connection
+
+    def serve_jobs(self, way, *jobs):
+        connection = self.start_relay(way)
+        for job in (*range(1, 100), *jobs):
+            exchange(connection, http_request(f"/job/{job}", job), bool)
+        return connection
+
+    def assert_first_anomaly(self, job):
+        self.interrupt()
+        finding = pythia_json("anomalies", self.saved)["findings"][0]
+        self.assertEqual((int(finding["examples"][0], 16), finding["operation"]), (job, "work"))
+
+    def test_a_flow_whose_process_is_killed_is_kept(self):
+        self.serve_jobs("fork", 666, 100)
+        self.assert_first_anomaly(666)
+
+    def test_a_flow_that_hangs_is_kept(self):
+        self.serve_jobs("thread").sendall(http_request("/job/667", 667))
+        [relay] = children_of(*children_of(self.process.pid))
+        wait_until(lambda: is_asleep_in_two_threads(relay), "the job to hang")
+        self.assert_first_anomaly(667)
+
+    def test_ciphertext_is_no_type(self):
+        exchange(self.start_relay("thread"), b"\x16\x03\x01 SECRET 1", bool)
+        report = self.interrupt()
+        self.assertRegex(report["groups"][0]["name"], r"^relay port \S+$")
+        self.assertIn("1 connection was encrypted", " ".join(report["warnings"]))
 
 
 class Sdk(ServerCase):

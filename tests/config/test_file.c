@@ -127,6 +127,9 @@ TEST(a_mistake_is_reported_with_its_file_line_and_cause)
 	} cases[] = {
 		{ "pin: x\nignored: y\n", "line 2: unknown key 'ignored'; the keys here are "
 		                          "expectations, ignore, pin, ban, queues, thresholds" },
+		{ "queues: {enqueue: push}\n",
+		  "line 1: expected a queue with 'enqueue' and 'dequeue'" },
+		{ "queues:\n  enqueue_key: item\n", "line 2: expected arg0 to arg5, or return" },
 		{ "thresholds:\n  cv: 1\n",
 		  "line 2: unknown key 'cv'; the keys here are cov, min_requests, min_impact" },
 		{ "pin: x\nban: y\npin: z\n", "line 3: expected each key only once" },

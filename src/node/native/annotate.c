@@ -49,25 +49,33 @@ static void insert_inlined(struct finding *finding, size_t position, const struc
 	finding->stack_count += count;
 }
 
-/* Those between two functions of the stack, where the one was seen to call the other. */
-static void add_inlined_callers(const struct probes *probes, struct finding *finding,
-                                size_t position)
+/* NULL if the one was not seen to call the other. */
+static const struct probe *site_in_caller(const struct probes *probes,
+                                          const struct probed_function *callee,
+                                          const struct probed_function *caller)
 {
-	const struct probed_function *caller = function_of(probes, finding->stack[position - 1]);
-	const struct probed_function *callee = function_of(probes, finding->stack[position]);
-	if (!caller || !callee)
-		return;
 	vec_for_each(index, &callee->probes) {
 		const struct probe *probe = &probes->all.items[*index];
 		const struct function *part =
 			probe->call_address ? module_function_at(probe->module, probe->call_address)
 					    : NULL;
-		if (!part || part->whole != caller->function)
-			continue;
-		struct source_place place = source_at(probe->module, probe->call_address);
-		insert_inlined(finding, position, caller->service, &place);
-		return;
+		if (part && part->whole == caller->function)
+			return probe;
 	}
+	return NULL;
+}
+
+/* Those between two functions of the stack. */
+static void add_inlined_callers(const struct probes *probes, struct finding *finding,
+                                size_t position)
+{
+	const struct probed_function *caller = function_of(probes, finding->stack[position - 1]);
+	const struct probed_function *callee = function_of(probes, finding->stack[position]);
+	const struct probe *site = caller && callee ? site_in_caller(probes, callee, caller) : NULL;
+	if (!site)
+		return;
+	struct source_place place = source_at(site->module, site->call_address);
+	insert_inlined(finding, position, caller->service, &place);
 }
 
 static const struct symbol *innermost(const struct source_place *place)
@@ -112,6 +120,27 @@ static void add_hot_spot(const struct probes *probes, struct finding *finding)
 	free(places);
 }
 
+/* A callee that was too hot to probe counts as its caller's own time, but samples have seen it. */
+static bool add_hot_callee(const struct probes *probes, struct finding *finding)
+{
+	const struct probed_function *caller = function_of(probes, finding->blamed);
+	if (!caller || finding->within)
+		return false;
+	const struct probed_function *best = caller;
+	size_t samples = caller->sampled_at.count;
+	vec_for_each(callee, &probes->functions) {
+		if (!callee->is_too_hot || callee->service != caller->service ||
+		    !site_in_caller(probes, callee, caller))
+			continue;
+		samples += callee->sampled_at.count;
+		best = callee->sampled_at.count > best->sampled_at.count ? callee : best;
+	}
+	if (best != caller && samples >= SAMPLES_MIN &&
+	    (double)best->sampled_at.count >= SAMPLES_PART_MIN * (double)samples)
+		finding->within = best->name;
+	return finding->within != NULL;
+}
+
 static void annotate_finding(const struct probes *probes, struct finding *finding)
 {
 	if (finding->place.callee.name)
@@ -122,7 +151,8 @@ static void annotate_finding(const struct probes *probes, struct finding *findin
 	finding->is_function = function_of(probes, finding->blamed) != NULL;
 	for (size_t position = finding->stack_count; position-- > 1;)
 		add_inlined_callers(probes, finding, position);
-	add_hot_spot(probes, finding);
+	if (!add_hot_callee(probes, finding))
+		add_hot_spot(probes, finding);
 }
 
 static void warn_of_hot_pins(const struct probes *probes, struct warnings *warnings)
@@ -198,13 +228,13 @@ static void warn(const struct crew *crew, struct warnings *warnings)
 		warnings_add(
 			warnings,
 			"%s connection%s encrypted by other means than a shared OpenSSL: such "
-		        "requests are named by their port, and not followed to other processes",
+			"requests are named by their port, and not followed to other processes",
 			count_text(encrypted).text, encrypted == 1 ? " was" : "s were");
 	if (multiplexed)
 		warnings_add(
 			warnings,
 			"%s connection%s multiplexed (HTTP/2, or several requests' calls at once) "
-		        "and left out; name the function that serves a request with --request",
+			"and left out; name the function that serves a request with --request",
 			count_text(multiplexed).text, multiplexed == 1 ? " was" : "s were");
 }
 

@@ -1,6 +1,7 @@
 /* relay WAY PORT: serves "GET /job/ID" on one connection after another, and has work(ID) done by
  * another thread or process, which it reaches in the given way. */
 #include <arpa/inet.h>
+#include <limits.h>
 #include <pthread.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -10,6 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define JOB_THAT_CRASHES 666
+#define JOB_THAT_HANGS 667
 #define FUNCTION __attribute__((noinline))
 
 FUNCTION void work(int id);
@@ -24,7 +27,9 @@ static int *waiting_job;
 
 void work(int id)
 {
-	usleep(200 + id % 2);
+	if (id == JOB_THAT_CRASHES)
+		raise(SIGKILL);
+	usleep(id == JOB_THAT_HANGS ? UINT_MAX : 200);
 }
 
 static void check(int failed, const char *what)
