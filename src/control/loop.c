@@ -29,31 +29,74 @@ void loop_free(struct loop *loop)
 	lineage_free(&scene->lineage);
 	warnings_free(&scene->warnings);
 	map_free(&loop->by_type);
+	map_free(&loop->by_callee);
 	vec_free(&loop->switches);
 	free(loop);
 }
 
 /* NULL once there are too many types. */
-static struct investigation *investigation_for(struct loop *loop, const struct symbol *type)
+static struct investigation *investigation_for(struct loop *loop, const struct symbol *type,
+                                               bool is_inner)
 {
 	struct scene *scene = &loop->scene;
-	uint32_t index = map_get(&loop->by_type, type->hash, 0);
+	uint32_t index = map_get(&loop->by_type, type->hash, is_inner);
 	if (index != MAP_MISSING)
 		return scene->investigations.items[index];
 	if (scene->investigations.count == GROUPS_MAX)
 		return NULL;
-	map_set(&loop->by_type, type->hash, 0, scene->investigations.count);
+	map_set(&loop->by_type, type->hash, is_inner, scene->investigations.count);
 	vec_push(&scene->investigations, investigation_new(type));
+	(*vec_last(&scene->investigations))->is_inner = is_inner;
 	return *vec_last(&scene->investigations);
 }
 
-/* Those of one trace; or with NULL, those of none. */
+/* Those of one trace, of which `request` is all or a part; or with NULL, those of none. */
 static void pass_sightings(struct scene *scene, struct investigation *investigation,
-                           const struct observation *observation, const struct trace *trace)
+                           const struct observation *observation, const struct trace *trace,
+                           const struct trace *request)
 {
 	for (size_t i = 0; i < observation->sighting_count; i++) {
-		if (observation->sightings[i].trace == trace)
-			exploration_add(scene, investigation, &observation->sightings[i]);
+		struct sighting sighting = observation->sightings[i];
+		if (sighting.trace != trace)
+			continue;
+		sighting.trace = request;
+		exploration_add(scene, investigation, &sighting);
+	}
+}
+
+/* A slow link may be the queue in front of a busy server, and then drowns out the few requests that
+ * keep it busy. So the callee's requests get an investigation of their own. */
+static void look_behind_links(struct loop *loop)
+{
+	struct scene *scene = &loop->scene;
+	for (size_t i = 0; scene->can_explore && i < scene->investigations.count; i++) {
+		vec_for_each(held, &scene->investigations.items[i]->held) {
+			struct frame callee = held->finding.place.callee;
+			if (callee.name)
+				map_set(&loop->by_callee, callee.service->hash, callee.name->hash,
+				        0);
+		}
+	}
+}
+
+static void take_in_parts(struct loop *loop, const struct observation *observation,
+                          const struct trace *trace, struct arena *arena)
+{
+	struct scene *scene = &loop->scene;
+	for (uint32_t i = 1; loop->by_callee.count && i <= trace->spans[0].descendants; i++) {
+		const struct span *span = &trace->spans[i];
+		const struct symbol *name = naming_operation(&scene->points.naming, span);
+		if (!(span->flags & SPAN_REMOTE) ||
+		    map_get(&loop->by_callee, span->resource->service->hash, name->hash) ==
+		            MAP_MISSING)
+			continue;
+		struct trace part = trace_subtree(trace, i, arena);
+		struct investigation *investigation = investigation_for(
+			loop, naming_request_type(&scene->points.naming, &part), true);
+		if (!investigation)
+			return;
+		investigation_add(scene, investigation, &part);
+		pass_sightings(scene, investigation, observation, trace, &part);
 	}
 }
 
@@ -76,13 +119,14 @@ static void take_in(struct loop *loop, const struct observation *observation)
 		}
 		if (is_first_time)
 			totals_add(&scene->totals, group_name_of(&table, request), request);
-		struct investigation *investigation = investigation_for(loop, request->type);
+		struct investigation *investigation = investigation_for(loop, request->type, false);
 		if (!investigation) {
 			loop->unwatched += is_first_time;
 			continue;
 		}
 		investigation_add(scene, investigation, trace);
-		pass_sightings(scene, investigation, observation, trace);
+		pass_sightings(scene, investigation, observation, trace, trace);
+		take_in_parts(loop, observation, trace, &table.arena);
 	}
 	edge_table_free(&table);
 }
@@ -100,7 +144,7 @@ static void observe(struct loop *loop, const struct observation *observation)
 	scene->can_explore = observation->last ? scene->can_explore : observation->can_explore;
 	scene->callers.count = 0;
 	vec_for_each(each, &scene->investigations) {
-		pass_sightings(scene, *each, observation, NULL);
+		pass_sightings(scene, *each, observation, NULL, NULL);
 		if ((*each)->switching)
 			(*each)->since_ns = observation->switched_ns;
 		(*each)->switching = false;
@@ -175,6 +219,7 @@ struct decisions loop_step(struct loop *loop, const struct observation *observat
 		vec_for_each(each, &scene->investigations)
 			investigation_advance(scene, *each);
 		share_budget(loop, first_new_step);
+		look_behind_links(loop);
 	}
 
 	point_set enabled = loop_enabled_points(loop);

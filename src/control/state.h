@@ -8,7 +8,7 @@ struct loop {
 	struct scene scene;
 	struct budget budget;
 	struct meter meter;
-	struct map by_type;
+	struct map by_type, by_callee;
 	switch_list switches;
 	size_t peak_enabled;
 	uint64_t untimed, unwatched; /* requests that were left out */

@@ -26,8 +26,10 @@ static void report_groups(struct scene *scene, struct report *report)
 {
 	trace_list recent = { 0 };
 	struct arena arena = { 0 };
-	vec_for_each(each, &scene->investigations)
-		collect_recent(scene, *each, &recent, &arena);
+	vec_for_each(each, &scene->investigations) {
+		if (!(*each)->is_inner)
+			collect_recent(scene, *each, &recent, &arena);
+	}
 	vec_sort(&recent, trace_compare_starts);
 	diagnose_traces(recent.items, recent.count, scene->config, report);
 	totals_fill_groups(&scene->totals, report);
@@ -43,6 +45,23 @@ static int64_t original_time(const struct scene *scene, int64_t ns)
 	return scene->start_ns + (ns - scene->start_ns - 1) % scene->period_ns + 1;
 }
 
+/* While a server works on a slow request, others wait for it in the link. */
+static void demote_links_to_the_slow(finding_list *findings)
+{
+	finding_list ranked = { 0 };
+	vec_for_each(link, findings) {
+		vec_for_each(inner, findings)
+			link->waits_for_others |= link->place.callee.name &&
+			                          inner->group != link->group &&
+			                          !inner->place.callee.name && !inner->ended_ns &&
+			                          inner->kind == FINDING_VARIANCE &&
+			                          frame_equals(inner->stack[0], link->place.callee);
+		findings_add(&ranked, link);
+	}
+	vec_free(findings);
+	*findings = ranked;
+}
+
 static void report_findings(struct scene *scene, struct report *report)
 {
 	report->findings.count = 0;
@@ -50,6 +69,7 @@ static void report_findings(struct scene *scene, struct report *report)
 		investigation_report(scene, *each, &report->findings);
 	vec_for_each(finding, &scene->past)
 		findings_add(&report->findings, finding);
+	demote_links_to_the_slow(&report->findings);
 
 	vec_for_each(finding, &report->findings) {
 		uint32_t point = points_find_operation(&scene->points, finding->blamed);

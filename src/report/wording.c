@@ -85,7 +85,7 @@ void wording_cause(struct buffer *out, const struct finding *finding)
 		return;
 	}
 	buffer_printf(out, "Some %s requests %s slow because ", finding->group->text, tense);
-	if (finding_is_symptom(finding)) {
+	if (finding_is_symptom(finding) && !finding->waits_for_others) {
 		buffer_printf(out, "they wait %s while their thread in %s serves other requests",
 		              duration_text(finding->tail_ns).text, finding->blamed.service->text);
 	} else if (finding->variable_count) {
@@ -134,6 +134,11 @@ void wording_next_step(struct buffer *out, const struct finding *finding)
 	const char *operation = finding->blamed.name->text;
 	if (finding->kind == FINDING_ANOMALY)
 		wording_anomaly_next_step(out, finding);
+	else if (finding->waits_for_others)
+		buffer_printf(out,
+		              "They may be queuing behind the slow requests of %s, so look at "
+		              "those first.",
+		              finding->place.callee.service->text);
 	else if (finding_is_symptom(finding))
 		buffer_printf(out,
 		              "Look at the other findings in %s first. If there are none, its "

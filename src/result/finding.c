@@ -62,5 +62,5 @@ void finding_set_source(struct finding *finding, const struct span *span)
 
 bool finding_is_symptom(const struct finding *finding)
 {
-	return finding->blamed.name == SYMBOL(OTHER_REQUESTS_NAME);
+	return finding->waits_for_others || finding->blamed.name == SYMBOL(OTHER_REQUESTS_NAME);
 }

@@ -104,6 +104,7 @@ struct finding {
 	bool is_spread; /* over many calls beneath the place, none of which stands out */
 
 	/* Set by the loop. */
+	bool waits_for_others;      /* a link to a server that has slow requests of its own */
 	bool unfinished;            /* points beneath it have not been tried */
 	int64_t began_ns, ended_ns; /* when it was noticed, and seen to be over; or 0 */
 };

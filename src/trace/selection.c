@@ -12,18 +12,6 @@ static bool is_root(const struct selector *selector, struct naming *naming, cons
 	       name_matches(selector->operation, naming_operation(naming, span)->text);
 }
 
-static struct trace subtree(const struct trace *trace, uint32_t root, struct arena *arena)
-{
-	struct trace request = *trace;
-	request.span_count = trace->spans[root].descendants + 1;
-	request.spans = arena_duplicate(arena, trace->spans + root, request.span_count,
-	                                sizeof(struct span));
-	request.spans[0].parent = SPAN_NONE;
-	for (uint32_t i = 1; i < request.span_count; i++)
-		request.spans[i].parent -= root;
-	return request;
-}
-
 static bool meets_conditions(const struct selector *selector, const struct trace *trace,
                              uint32_t root)
 {
@@ -48,7 +36,8 @@ static void offer(struct selection *selection, const struct selector *selector,
 		return;
 	}
 	bool is_whole_trace = !selector->service && !selector->operation;
-	struct trace request = is_whole_trace ? *trace : subtree(trace, root, &selection->arena);
+	struct trace request =
+		is_whole_trace ? *trace : trace_subtree(trace, root, &selection->arena);
 	if (selector->sample_rate)
 		request.weight = 1 / selector->sample_rate;
 	vec_push(&selection->requests, request);

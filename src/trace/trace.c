@@ -109,3 +109,15 @@ struct trace *trace_clone(const struct trace *trace)
 	assert(!block.blocks);
 	return clone;
 }
+
+struct trace trace_subtree(const struct trace *trace, uint32_t root, struct arena *arena)
+{
+	struct trace subtree = *trace;
+	subtree.span_count = trace->spans[root].descendants + 1;
+	subtree.spans = arena_duplicate(arena, trace->spans + root, subtree.span_count,
+	                                sizeof(struct span));
+	subtree.spans[0].parent = SPAN_NONE;
+	for (uint32_t i = 1; i < subtree.span_count; i++)
+		subtree.spans[i].parent -= root;
+	return subtree;
+}

@@ -33,6 +33,9 @@ int trace_compare_starts(const void *left, const void *right);
 /* Sets every span's `descendants` from the `parent` indices. */
 void trace_count_descendants(struct trace *trace);
 
+/* The span with all beneath it, as a request of its own. It borrows the original's values. */
+struct trace trace_subtree(const struct trace *trace, uint32_t root, struct arena *arena);
+
 /* Decides what a view keeps. `attribute` is NULL when the question is about the span itself. */
 typedef bool trace_view_filter(void *context, const struct span *span,
                                const struct attribute *attribute);

@@ -118,12 +118,12 @@ class ServerCase(LiveCase):
             connect(port).close()
         return server
 
-    def serve_backend(self):
+    def serve_backend(self, *arguments):
         """Under a name of its own, so that --spread-to can mean no other process."""
         port = free_port()
         name = f"backend-{port}"
         shutil.copy(PROGRAMS / "backend", self.scratch / name)
-        return self.serve(self.scratch / name, port, port=port), name, port
+        return self.serve(self.scratch / name, port, *arguments, port=port), name, port
 
     def serve_nginx(self, backend_port, listen="", server=""):
         port = free_port()

@@ -1,5 +1,6 @@
 """`pythia attach` on Debian's own servers, and on what stands behind them."""
 
+import random
 import signal
 import socket
 import ssl
@@ -104,6 +105,16 @@ class Nginx(ServerCase):
         self.assertEqual(finding["variables"][0]["name"], "items")
         self.assertIn("handle_price", finding["stack"])
         self.assertRegex(finding["file"], r"backend\.c$")
+
+    def test_the_slow_function_is_found_behind_the_queue_that_it_causes(self):
+        _, name, backend_port = self.serve_backend("serial")
+        nginx, port = self.serve_nginx(backend_port)
+        chance = random.Random(1)
+        self.load(lambda: connect(port), clients=16, make_request=lambda connection, number:
+                  get_price(connection, number, 300 * (chance.random() < 0.1)))
+        self.attach(nginx.pid, "--spread-to", name)
+        self.wait_for("apply_discounts.* that is the finding")
+        self.assertEqual(self.interrupt()["findings"][0]["operation"], "apply_discounts", self.log)
 
     def test_a_peer_that_is_not_allowed_is_left_alone(self):
         backend, _, backend_port = self.serve_backend()

@@ -8,6 +8,7 @@
 
 #define ALPHA 0.01
 #define SUBGROUPS_MAX 8
+#define SECOND_CAUSE_PART_MIN 0.05
 #define FEWEST_REQUESTS 5
 #define BLATANT_OVER_MEDIAN 20
 #define SAMPLED_WEIGHT 1.5
@@ -116,6 +117,11 @@ static void examine_bins(struct diagnosis *diagnosis, const struct cohort *cohor
                          const struct judgement *judgement, uint32_t parent)
 {
 	const struct finding *finding = &judgement->findings.items[0];
+	/* Within a bin all else looks large, and a trifle beside the first cause is no second one.
+	 */
+	double *min_impact_ns = &diagnosis->standards.thresholds.min_impact_ns;
+	double usual_min_ns = *min_impact_ns;
+	*min_impact_ns = MAX(usual_min_ns, SECOND_CAUSE_PART_MIN * finding->impact_ns);
 	for (size_t bin = 0; bin < finding->bin_count; bin++) {
 		request_list members = { 0 };
 		for (size_t i = 0; i < cohort->count; i++) {
@@ -130,6 +136,7 @@ static void examine_bins(struct diagnosis *diagnosis, const struct cohort *cohor
 		buffer_free(&name);
 		vec_free(&members);
 	}
+	*min_impact_ns = usual_min_ns;
 }
 
 static void examine_service_paths(struct diagnosis *diagnosis, const struct cohort *cohort,

@@ -7,6 +7,7 @@
 #define QUIET_DOUBLINGS_MAX 6
 #define QUIET_PARTS_OF_RECORDING 8
 #define CALMER_PART 0.5
+#define AS_BAD_PART 0.7
 #define PATIENCES_MAX 8
 #define WORSE_FACTOR 2
 
@@ -99,10 +100,12 @@ static void release(struct scene *scene, struct investigation *investigation, si
 	vec_free(&held.points);
 }
 
+/* The evidence for a finding comes and goes with the sample, while its size stays. */
 static bool still_shows(const struct look *look, const struct held *held)
 {
+	bool is_as_bad = look_level_ns(look, held->finding.kind) >= AS_BAD_PART * held->level_ns;
 	vec_for_each(finding, &look->report.findings) {
-		if (!finding->tentative && shows(finding, &held->finding))
+		if ((!finding->tentative || is_as_bad) && shows(finding, &held->finding))
 			return true;
 	}
 	return false;

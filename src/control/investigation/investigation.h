@@ -71,6 +71,7 @@ struct held {
 
 struct investigation {
 	const struct symbol *type;
+	bool is_inner; /* its requests are parts of others: see loop.c */
 	struct window window;
 	struct context_tree tree;
 	uint64_t request_count;

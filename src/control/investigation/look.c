@@ -53,7 +53,7 @@ static void add_bystanders(struct scene *scene, const struct investigation *inve
 {
 	stretch.since_ns = look->requests.items[0].spans[0].start_ns;
 	vec_for_each(other, &scene->investigations) {
-		if (*other == investigation)
+		if (*other == investigation || (*other)->is_inner != investigation->is_inner)
 			continue;
 		trace_list others = { 0 };
 		collect(scene, &(*other)->window, stretch, &investigation->view, &others,
@@ -87,7 +87,7 @@ static struct population population_for(struct scene *scene,
 	struct population population = totals_population(&scene->totals);
 	double all_weight = 0;
 	vec_for_each(each, &scene->investigations)
-		all_weight += (*each)->weight;
+		all_weight += (*each)->is_inner ? 0 : (*each)->weight;
 	population.weight = look->latency.weight * all_weight / investigation->weight;
 	if (investigation->calm.count && look->latency.p50_ns > 2 * investigation->calm.p99_ns) {
 		population.median_ns = fmin(population.median_ns, investigation->calm.p50_ns);

@@ -251,8 +251,22 @@ static void count_sites(const struct crew *crew, struct instrumentation *loop)
 	loop->longest_pause_ns = crew->longest_pause_ns;
 }
 
+/* Made before the peer was entered. The same time has since been judged in more detail. */
+static void drop_findings_on_followed_calls(const struct crew *crew, struct report *report)
+{
+	size_t kept = 0;
+	vec_for_each(finding, &report->findings) {
+		struct frame frame = finding->blamed;
+		if (map_get(&crew->followed_calls, frame.service->hash, frame.name->hash) ==
+		    MAP_MISSING)
+			report->findings.items[kept++] = *finding;
+	}
+	report->findings.count = kept ?: report->findings.count;
+}
+
 void annotate_report(struct crew *crew, struct report *report)
 {
+	drop_findings_on_followed_calls(crew, report);
 	vec_for_each(finding, &report->findings)
 		annotate_finding(crew->probes, finding);
 	warn(crew, &report->warnings);

@@ -14,6 +14,7 @@ void crew_free(struct crew *crew)
 	vec_free(&crew->programs);
 	map_free(&crew->known_modules);
 	map_free(&crew->hooked_services);
+	map_free(&crew->followed_calls);
 	warnings_free(&crew->warnings);
 	module_cache_free(crew->modules);
 }
@@ -89,7 +90,9 @@ static void note_outcome(struct crew *crew, struct crew_member *member, const pa
 			map_set(&crew->hooked_services, member->service->hash, 0, 0);
 	}
 	crew->peak_probes = MAX(crew->peak_probes, member->probe_count);
-	if (member->probe_count)
+	if (member->probe_count ||
+	    (!has_own_skeleton(member->target) &&
+	     module_imports(member->target->modules.items[0].module, "listen")))
 		count_program(crew, member->target);
 }
 

@@ -20,9 +20,9 @@ struct crew {
 	struct module_cache *modules;
 	VEC(struct crew_member) members;
 	uint32_t serials[WIRE_PROCESSES]; /* per slot, of the process that was last dealt with */
-	struct map hooked_services;       /* a set */
-	struct map known_modules;         /* per service */
-	VEC(struct module *) programs;    /* of the services that probes are for */
+	struct map hooked_services, followed_calls; /* sets; the latter of calls by address */
+	struct map known_modules;                   /* per service */
+	VEC(struct module *) programs;              /* of the services that probes are for */
 	struct warnings warnings;
 	int64_t longest_pause_ns;
 	size_t peak_probes;

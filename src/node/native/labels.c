@@ -86,13 +86,14 @@ static void label_span(struct crew *crew, struct trace *trace, struct span *span
 }
 
 /* Calls to the replicas of one service are then alike, and the address can explain a slow one. */
-static void name_call_after_callee(struct span *call, const struct span *callee,
+static void name_call_after_callee(struct crew *crew, struct span *call, const struct span *callee,
                                    struct arena *arena)
 {
 	struct slice name = symbol_slice(call->name);
 	if (call->kind != SPAN_KIND_CLIENT || call->attributes.count ||
 	    !slice_starts_with(name, CALL_PREFIX))
 		return;
+	map_set(&crew->followed_calls, call->resource->service->hash, call->name->hash, 0);
 	struct attribute *address = ARENA_NEW(arena, struct attribute, 1);
 	*address = attribute_string(arena, SYMBOL("server.address"),
 	                            slice_range(name, strlen(CALL_PREFIX), name.length));
@@ -111,6 +112,6 @@ void labels_apply(struct crew *crew, struct trace *trace, struct arena *arena)
 			label_span(crew, trace, span, arena);
 		if (i && span->kind == SPAN_KIND_SERVER &&
 		    crew_has_hooked(crew, trace->spans[span->parent].resource->service))
-			name_call_after_callee(&trace->spans[span->parent], span, arena);
+			name_call_after_callee(crew, &trace->spans[span->parent], span, arena);
 	}
 }

@@ -227,15 +227,26 @@ static void scan_peers(struct recruiter *recruiter)
 	vec_free(&named);
 }
 
+static size_t count_destinations(const struct recruiter *recruiter)
+{
+	size_t count = 0;
+	for (size_t i = 0; i < WIRE_DESTINATIONS; i++)
+		count += wire_load(&region_of(recruiter)->shared->flows.destinations[i]) != 0;
+	return count;
+}
+
 void recruiter_scan(struct recruiter *recruiter)
 {
-	if (monotonic_ns() - recruiter->scanned_ns < SCAN_INTERVAL_NS)
-		return;
-	recruiter_greet(recruiter);
-	scan_family(recruiter, SCANS_BEFORE_INJECTION);
-	if (recruiter->crew->options->spread_to.count)
+	bool is_due = monotonic_ns() - recruiter->scanned_ns >= SCAN_INTERVAL_NS;
+	size_t destinations =
+		recruiter->crew->options->spread_to.count ? count_destinations(recruiter) : 0;
+	if (is_due)
+		scan_family(recruiter, SCANS_BEFORE_INJECTION);
+	if (destinations && (is_due || destinations != recruiter->destination_count))
 		scan_peers(recruiter);
-	recruiter->scanned_ns = monotonic_ns();
+	recruiter->destination_count = destinations;
+	if (is_due)
+		recruiter->scanned_ns = monotonic_ns();
 }
 
 int recruiter_attach(struct recruiter *recruiter, const pid_t *pids, size_t count,

@@ -17,6 +17,7 @@ struct recruiter {
 	VEC(struct root) roots;
 	struct map strangers; /* (pid, program) without the agent: how many scans have seen each */
 	uint32_t serials_seen;
+	size_t destination_count;
 	int64_t scanned_ns;
 };
 

@@ -1,4 +1,5 @@
-/* backend PORT: an HTTP server with a thread per connection. "GET /price/ID/ITEMS" is slow for many
+/* backend PORT [serial]: an HTTP server with a thread per connection, or with one thread in all.
+ * "GET /price/ID/ITEMS" is slow for many
  * items, six calls deep and behind a function pointer. */
 #include <arpa/inet.h>
 #include <pthread.h>
@@ -11,6 +12,7 @@
 #define FUNCTION __attribute__((noinline)) static
 
 static volatile long total;
+static int is_serial;
 
 static long now_us(void)
 {
@@ -56,7 +58,8 @@ FUNCTION void route(const char *request, char *reply, size_t size)
 	int request_id = (int)strtol(request + strlen("GET /price/"), &end, 10);
 	int count = (int)strtol(end + 1, NULL, 10);
 	handler(request_id, &count);
-	snprintf(reply, size, "HTTP/1.1 200 OK\r\nContent-Length: 8\r\n\r\n%08d", request_id);
+	snprintf(reply, size, "HTTP/1.1 200 OK\r\n%sContent-Length: 8\r\n\r\n%08d",
+	         is_serial ? "Connection: close\r\n" : "", request_id);
 }
 
 static void *serve(void *connection)
@@ -67,7 +70,7 @@ static void *serve(void *connection)
 	for (ssize_t length; (length = read(fd, request, sizeof(request) - 1)) > 16;) {
 		request[length] = '\0';
 		route(request, reply, sizeof(reply));
-		if (write(fd, reply, strlen(reply)) < 0)
+		if (write(fd, reply, strlen(reply)) < 0 || is_serial)
 			break;
 	}
 	close(fd);
@@ -79,6 +82,7 @@ int main(int argc, char **argv)
 	struct sockaddr_in address = { .sin_family = AF_INET,
 		                       .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
 	address.sin_port = htons(argc > 1 ? strtol(argv[1], NULL, 10) : 0);
+	is_serial = argc > 2;
 	int listener = socket(AF_INET, SOCK_STREAM, 0);
 	if (listener < 0 || bind(listener, (struct sockaddr *)&address, sizeof(address)) ||
 	    listen(listener, 512)) {
@@ -88,6 +92,10 @@ int main(int argc, char **argv)
 	for (int fd; (fd = accept(listener, NULL, NULL)) >= 0;) {
 		int *connection = malloc(sizeof(*connection));
 		*connection = fd;
+		if (is_serial) {
+			serve(connection);
+			continue;
+		}
 		pthread_t thread;
 		pthread_create(&thread, NULL, serve, connection);
 		pthread_detach(thread);
