@@ -46,8 +46,9 @@ static void write_share(FILE *out, const struct finding *finding)
 {
 	start_line(out, "Share", 0);
 	if (finding->kind == FINDING_SLOW) {
-		fprintf(out, "%.0f%% of the latency, in %.3g calls a request\n",
-		        100 * finding->share, finding->calls);
+		fprintf(out, "%.0f%% of the latency, in %.3g call%s a request\n",
+		        100 * finding->share, finding->calls,
+		        fabs(finding->calls - 1) < 0.005 ? "" : "s");
 		return;
 	}
 	fprintf(out, "%.0f%% of the variance; %s here in the slowest 5%%, %s in the rest\n",
