@@ -21,13 +21,6 @@ static void describe_stack(struct finding *finding, const struct edge_table *tab
 	vec_free(&frames);
 }
 
-static const struct attribute *find_either(const struct span *span, const struct symbol *key,
-                                           const struct symbol *older_key)
-{
-	const struct attribute *value = attributes_find(span->attributes, key);
-	return value ? value : attributes_find(span->attributes, older_key);
-}
-
 static void describe_source(struct finding *finding, const struct edge_table *table,
                             const struct request *request)
 {
@@ -35,17 +28,7 @@ static void describe_source(struct finding *finding, const struct edge_table *ta
 		if (!frame_equals(edge_table_frame(table, request_operation(table, request, i)),
 		                  finding->blamed))
 			continue;
-		const struct span *span = &request->trace->spans[i];
-		struct slice file = attribute_slice(
-			find_either(span, SYMBOL("code.file.path"), SYMBOL("code.filepath")));
-		const struct attribute *line =
-			find_either(span, SYMBOL("code.line.number"), SYMBOL("code.lineno"));
-		double number = 0;
-		if (file.length)
-			finding->file = symbol_intern(file);
-		if (file.length && attribute_to_number(line, &number) && number > 0 &&
-		    number < UINT32_MAX)
-			finding->line = (uint32_t)number;
+		finding_set_source(finding, &request->trace->spans[i]);
 		return;
 	}
 }

@@ -1,9 +1,11 @@
 #include "control/investigation/investigation.h"
 
 #include "base/units.h"
+#include "control/investigation/ending.h"
 #include "control/investigation/hold.h"
 #include "control/investigation/rest.h"
 #include "control/investigation/search.h"
+#include "control/investigation/survey.h"
 
 #define RECENT_REQUESTS 256
 #define WATCH_STRIDE 64 /* new requests between two looks at the recent ones */
@@ -52,7 +54,7 @@ void investigation_add(struct scene *scene, struct investigation *investigation,
 	investigation->arrived++;
 	investigation->arrived_since_whole++;
 	if (investigation->phase == PHASE_SURVEYING && investigation->claim.granted)
-		search_survey(scene, investigation, trace);
+		survey_add(scene, investigation, trace);
 }
 
 static bool is_look_due(const struct scene *scene, const struct investigation *investigation)
@@ -117,7 +119,7 @@ void investigation_advance(struct scene *scene, struct investigation *investigat
 		return;
 	if (investigation->wanted.count && !scene->period_ns &&
 	    has_fallen_silent(scene, investigation)) {
-		search_abandon(scene, investigation, "no such requests come any more");
+		ending_abandon(scene, investigation, "no such requests come any more");
 		hold_release_all(scene, investigation);
 	} else if (investigation->phase == PHASE_SURVEYING) {
 		search_end_survey_if_done(scene, investigation);

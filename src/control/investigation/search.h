@@ -9,13 +9,12 @@
 
 void search_open(struct scene *scene, struct investigation *investigation,
                  const struct finding *lead, const struct look *look);
-/* Learns from a request that was recorded in full. */
-void search_survey(struct scene *scene, struct investigation *investigation,
-                   const struct trace *trace);
 void search_end_survey_if_done(struct scene *scene, struct investigation *investigation);
 void search_end_exploration_if_done(struct scene *scene, struct investigation *investigation);
 void search_advance(struct scene *scene, struct investigation *investigation);
-void search_abandon(struct scene *scene, struct investigation *investigation, const char *reason);
+struct surroundings search_surroundings(struct scene *scene,
+                                        const struct investigation *investigation,
+                                        const struct finding *finding);
 
 /* Whether a search might get beneath a lead that none has followed yet. */
 bool search_could_go_deeper(struct scene *scene, const struct finding *lead);
