@@ -1,11 +1,7 @@
 #include "node/native/annotate.h"
 
-#include "base/text.h"
-#include "base/units.h"
-
 #define SAMPLES_MIN 4
 #define SAMPLES_PART_MIN 0.6
-#define HOT_NAMED_MAX 5
 
 static const struct probed_function *function_of(const struct probes *probes, struct frame frame)
 {
@@ -83,6 +79,23 @@ static const struct symbol *innermost(const struct source_place *place)
 	return place->inlined_count ? place->inlined[place->inlined_count - 1] : NULL;
 }
 
+/* How many of the places are in the same inlined function as this one, and how many on its line. */
+struct agreement {
+	size_t function, line;
+};
+
+static struct agreement agreement_with(const struct source_place *place,
+                                       const struct source_place *places, size_t count)
+{
+	struct agreement agreement = { 0 };
+	for (const struct source_place *other = places; other < places + count; other++) {
+		agreement.function += innermost(other) == innermost(place);
+		agreement.line += other->line.file == place->line.file &&
+		                  other->line.line == place->line.line;
+	}
+	return agreement;
+}
+
 /* The line where most samples fell, and the function that was inlined there if they agree on it. */
 static void add_hot_spot(const struct probes *probes, struct finding *finding)
 {
@@ -95,24 +108,16 @@ static void add_hot_spot(const struct probes *probes, struct finding *finding)
 		places[i] = source_at(function->module, function->sampled_at.items[i]);
 
 	const struct source_place *best = places;
-	size_t best_lines = 0;
-	size_t best_functions = 0;
+	struct agreement most = { 0 };
 	for (const struct source_place *place = places; place < places + count; place++) {
-		size_t same_line = 0;
-		size_t same_function = 0;
-		for (const struct source_place *other = places; other < places + count; other++) {
-			same_line += other->line.file == place->line.file &&
-			             other->line.line == place->line.line;
-			same_function += innermost(other) == innermost(place);
-		}
-		if (same_function > best_functions ||
-		    (same_function == best_functions && same_line > best_lines)) {
+		struct agreement own = agreement_with(place, places, count);
+		if (own.function > most.function ||
+		    (own.function == most.function && own.line > most.line)) {
 			best = place;
-			best_lines = same_line;
-			best_functions = same_function;
+			most = own;
 		}
 	}
-	if (best->line.file && (double)best_functions >= SAMPLES_PART_MIN * (double)count) {
+	if (best->line.file && (double)most.function >= SAMPLES_PART_MIN * (double)count) {
 		finding->file = best->line.file;
 		finding->line = best->line.line;
 		finding->within = innermost(best) ?: finding->within;
@@ -155,89 +160,6 @@ static void annotate_finding(const struct probes *probes, struct finding *findin
 		add_hot_spot(probes, finding);
 }
 
-static void warn_of_hot_pins(const struct probes *probes, struct warnings *warnings)
-{
-	struct buffer names = { 0 };
-	size_t count = 0;
-	vec_for_each(function, &probes->functions) {
-		if (function->is_pinned && function->was_too_hot && count++ < HOT_NAMED_MAX)
-			buffer_printf(&names, "%s%s", names.length ? ", " : "",
-			              function->name->text);
-	}
-	if (count)
-		warnings_add(warnings,
-		             "only a sample was recorded of %zu function%s called too often for "
-		             "the budget: %s%s",
-		             count, plural(count), names.data,
-		             count > HOT_NAMED_MAX ? ", ..." : "");
-	buffer_free(&names);
-}
-
-static void warn_of_obstacles(const struct probes *probes, struct warnings *warnings)
-{
-	size_t count = 0;
-	const struct probed_function *first = NULL;
-	vec_for_each(function, &probes->functions) {
-		if (!function->is_pinned || function->probes.count || !function->function)
-			continue;
-		/* Start-up code and the like are no functions that anybody means. */
-		if (site_of_entry(function->module, function->function).obstacle !=
-		            OBSTACLE_NO_FUNCTION ||
-		    function->role)
-			first = count++ ? first : function;
-	}
-	if (first)
-		warnings_add(warnings, "%zu function%s could not be probed, such as %s: %s", count,
-		             plural(count), first->name->text,
-		             obstacle_text(site_of_entry(first->module, first->function).obstacle));
-}
-
-static void warn_of_unmatched(const struct probes *probes, const glob_list *globs, const char *flag,
-                              struct warnings *warnings)
-{
-	vec_for_each(glob, globs) {
-		bool matches = false;
-		vec_for_each(function, &probes->functions)
-			matches |= function->role &&
-			           globs_name_point(&(glob_list){ .items = glob, .count = 1 },
-			                            function->service, function->name);
-		if (!matches)
-			warnings_add(warnings, "no function matches %s '%s'", flag, (*glob)->text);
-	}
-}
-
-static void warn(const struct crew *crew, struct warnings *warnings)
-{
-	const struct probes *probes = crew->probes;
-	warn_of_hot_pins(probes, warnings);
-	warn_of_obstacles(probes, warnings);
-	warn_of_unmatched(probes, &crew->options->requests, "--request", warnings);
-	vec_for_each(queue, &crew->options->config->queues) {
-		const struct symbol *names[] = { queue->enqueue, queue->dequeue };
-		warn_of_unmatched(probes, &(glob_list){ .items = names, .count = 2 }, "the queue's",
-		                  warnings);
-	}
-	if (probes->ran_out)
-		warnings_add(warnings, "some functions were not probed: the limit is %d probes",
-		             WIRE_PROBES);
-
-	const struct wire_flows *flows = &collector_region(probes->collector)->shared->flows;
-	uint32_t encrypted = wire_load(&flows->encrypted);
-	uint32_t multiplexed = wire_load(&flows->multiplexed);
-	if (encrypted)
-		warnings_add(
-			warnings,
-			"%s connection%s encrypted by other means than a shared OpenSSL: such "
-			"requests are named by their port, and not followed to other processes",
-			count_text(encrypted).text, encrypted == 1 ? " was" : "s were");
-	if (multiplexed)
-		warnings_add(
-			warnings,
-			"%s connection%s multiplexed (HTTP/2, or several requests' calls at once) "
-			"and left out; name the function that serves a request with --request",
-			count_text(multiplexed).text, multiplexed == 1 ? " was" : "s were");
-}
-
 /* The search space is the programs' call sites, of which few ever become points. */
 static void count_sites(const struct crew *crew, struct instrumentation *loop)
 {
@@ -269,6 +191,5 @@ void annotate_report(struct crew *crew, struct report *report)
 	drop_findings_on_followed_calls(crew, report);
 	vec_for_each(finding, &report->findings)
 		annotate_finding(crew->probes, finding);
-	warn(crew, &report->warnings);
 	count_sites(crew, report->instrumentation);
 }

@@ -6,6 +6,7 @@
 #include "node/native/pace.h"
 #include "node/native/recruiter.h"
 #include "node/native/scout.h"
+#include "node/native/shortfalls.h"
 
 #define GREETING_INTERVAL_NS (2 * NS_PER_MS)
 #define LETTER_LIFE_NS (10 * NS_PER_S)
@@ -138,6 +139,7 @@ void native_explore(struct native *native, struct exploration exploration)
 bool native_warn(struct native *native, struct warnings *warnings)
 {
 	warnings_add_all(warnings, &native->crew.warnings);
+	shortfalls_warn(&native->crew, warnings);
 	return native->crew.hooked_services.count > 0;
 }
 
