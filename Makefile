@@ -38,6 +38,8 @@ demo: all
 bench: all
 	@tools/install-deps bench
 	$(BUILD)/bench/sdk_cost
+	python3 -B bench/probe_cost.py $(BUILD)
+	python3 -B bench/redis_overhead.py $(BUILD)
 	python3 -B bench/read_speed.py $(BUILD)
 	python3 -B bench/accuracy.py $(BUILD)
 

@@ -14,6 +14,8 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from verdict import judge
+
 MIN_SPEED_UP = 25
 MAX_MEMORY_PER_BYTE = 1
 GROWTH = 10
@@ -78,11 +80,6 @@ def measure(pythia: Path, small: Path, large: Path, rounds: int) -> tuple[Run, R
 def print_run(name: str, source: Path, result: Run) -> None:
     print(f"{name:<20}{source.stat().st_size / 1e6:>10.0f}{result.wall_s * 1e3:>10.0f}"
           f"{result.cpu_s * 1e3:>10.0f}{result.peak_bytes / 1e6:>10.0f}")
-
-
-def judge(name: str, figure: float, target: str, is_met: bool) -> bool:
-    print(f"{name:<40}{figure:>10.2f}   {target}: {'met' if is_met else 'MISSED'}")
-    return is_met
 
 
 def report(pythia: Path, small: Path, large: Path, rounds: int) -> bool:
