@@ -9,7 +9,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   list(APPEND sources agent/x86_64/probe.c agent/x86_64/stubs.S)
   # It runs amid live vector registers, so it may neither use them nor call memcpy().
   set_source_files_properties(agent/x86_64/probe.c PROPERTIES
-    COMPILE_OPTIONS "-mgeneral-regs-only;-minline-all-stringops;-fno-stack-protector")
+    COMPILE_OPTIONS "-mgeneral-regs-only;-minline-all-stringops;-fno-stack-protector;-fno-lto")
 endif()
 add_library(pythia_runtime SHARED ${sources})
 add_library(Pythia::pythia ALIAS pythia_runtime)
@@ -19,6 +19,11 @@ target_include_directories(pythia_runtime PUBLIC
 target_link_libraries(pythia_runtime PRIVATE $<BUILD_INTERFACE:pythia_wire>)
 # Packing neighbouring words into vectors makes the hot paths longer, and stalls them.
 target_compile_options(pythia_runtime PRIVATE -fno-tree-vectorize)
+# So that the path of a request that is not recorded can be one stretch of code; see passing.h.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  target_compile_options(pythia_runtime PRIVATE -flto)
+  target_link_options(pythia_runtime PRIVATE -flto -flto-partition=one)
+endif()
 
 # now: no lazy binding on a request's path. nodelete: threads run its code when they exit.
 set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/libpythia.map)

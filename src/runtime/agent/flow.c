@@ -2,9 +2,6 @@
 
 #include "runtime/agent/probe.h"
 
-/* A request that is not recorded still needs a trace id, to count as one. */
-#define UNRECORDED_TRACE ((struct wire_trace){ .low = 1 })
-
 struct flow flow_current(void)
 {
 	return (struct flow){ thread.position.request, thread.origin };
@@ -30,16 +27,24 @@ struct request flow_request_of(struct wire_trace trace, bool is_recorded)
 		                 .recorded = true };
 }
 
+static uint8_t shift_of(uint8_t gate)
+{
+	return gate && gate <= WIRE_SAMPLE_DEPTH_MAX + 1 ? gate - 1 : 0;
+}
+
 /* By lot and not by count, which would fall into step with a client's rounds. */
+bool flow_wins_next_lot(uint8_t gate)
+{
+	uint64_t lot = wire_mix(thread.lots + 1 + thread.next_id * 0x9e3779b97f4a7c15);
+	return !(lot & ((UINT64_C(1) << shift_of(gate)) - 1));
+}
+
 uint8_t flow_draw_request(struct request *request, uint8_t gate)
 {
-	uint8_t shift = gate && gate <= WIRE_SAMPLE_DEPTH_MAX + 1 ? gate - 1 : 0;
+	bool is_drawn = flow_wins_next_lot(gate) && lease_holds(wire_ticks(process.clock));
 	thread.lots++;
-	uint64_t lot = wire_mix(thread.lots + thread.next_id * 0x9e3779b97f4a7c15);
-	bool is_drawn =
-		!(lot & ((UINT64_C(1) << shift) - 1)) && lease_holds(wire_ticks(process.clock));
 	*request = flow_request_of(is_drawn ? thread_new_trace() : UNRECORDED_TRACE, is_drawn);
-	return shift;
+	return shift_of(gate);
 }
 
 struct wire_letter flow_letter(uint64_t message)

@@ -8,6 +8,9 @@
 
 #pragma GCC visibility push(hidden)
 
+/* A request that is not recorded still needs a trace id, to count as one. */
+#define UNRECORDED_TRACE ((struct wire_trace){ .low = 1 })
+
 /* It is copied freely, and a copy may outlast the request. */
 struct flow {
 	struct request request; /* zero for no flow */
@@ -25,6 +28,7 @@ void flow_switch(const struct flow *flow);
 
 /* A new request, which is recorded with a chance that `gate` sets. Returns its sample shift. */
 uint8_t flow_draw_request(struct request *request, uint8_t gate);
+bool flow_wins_next_lot(uint8_t gate); /* a look ahead at that, which draws nothing */
 struct request flow_request_of(struct wire_trace trace, bool is_recorded);
 struct wire_letter flow_letter(uint64_t message); /* for the current flow */
 

@@ -2,10 +2,17 @@
 #include <errno.h>
 
 #include "runtime/agent/hooks.h"
+#include "runtime/agent/passing.h"
 #include "runtime/agent/traffic.h"
 
 #define NO_PEER ((struct peer){ 0 })
 #define NOT_CONSUMED (MSG_PEEK | MSG_ERRQUEUE | MSG_OOB)
+
+static inline void receiving(int fd)
+{
+	passing_expect(fd);
+	traffic_receiving(fd);
+}
 
 /* With MSG_TRUNC, a call returns more than it has stored; on TCP it stores nothing. */
 static inline ssize_t received(int fd, ssize_t result, struct iovec buffer, int flags)
@@ -13,8 +20,9 @@ static inline ssize_t received(int fd, ssize_t result, struct iovec buffer, int 
 	if (result <= 0 || (flags & NOT_CONSUMED))
 		return result;
 	size_t length = (size_t)result < buffer.iov_len ? (size_t)result : buffer.iov_len;
-	traffic_received(fd, LAYER_SOCKET,
-	                 (struct message){ buffer.iov_base, buffer.iov_base ? length : 0 });
+	struct message message = { buffer.iov_base, buffer.iov_base ? length : 0 };
+	if (UNLIKELY(!passing_received(fd, message)))
+		traffic_received(fd, LAYER_SOCKET, message);
 	return result;
 }
 
@@ -27,22 +35,22 @@ static struct iovec first_of(const struct iovec *vector, size_t count)
 	return (struct iovec){ 0 };
 }
 
-ssize_t hook_read(int fd, void *bytes, size_t size)
+__attribute__((hot)) ssize_t hook_read(int fd, void *bytes, size_t size)
 {
-	traffic_receiving(fd);
+	receiving(fd);
 	return received(fd, ORIGINAL(read)(fd, bytes, size), (struct iovec){ bytes, size }, 0);
 }
 
 ssize_t hook_readv(int fd, const struct iovec *vector, int count)
 {
-	traffic_receiving(fd);
+	receiving(fd);
 	ssize_t result = ORIGINAL(readv)(fd, vector, count);
 	return result > 0 ? received(fd, result, first_of(vector, count), 0) : result;
 }
 
 ssize_t hook_recv(int fd, void *bytes, size_t size, int flags)
 {
-	traffic_receiving(fd);
+	receiving(fd);
 	return received(fd, ORIGINAL(recv)(fd, bytes, size, flags), (struct iovec){ bytes, size },
 	                flags);
 }
@@ -50,14 +58,14 @@ ssize_t hook_recv(int fd, void *bytes, size_t size, int flags)
 ssize_t hook_recvfrom(int fd, void *bytes, size_t size, int flags, __SOCKADDR_ARG from,
                       socklen_t *length)
 {
-	traffic_receiving(fd);
+	receiving(fd);
 	ssize_t result = ORIGINAL(recvfrom)(fd, bytes, size, flags, from, length);
 	return received(fd, result, (struct iovec){ bytes, size }, flags);
 }
 
 ssize_t hook_recvmsg(int fd, struct msghdr *header, int flags)
 {
-	traffic_receiving(fd);
+	receiving(fd);
 	ssize_t result = ORIGINAL(recvmsg)(fd, header, flags);
 	return result > 0
 	               ? received(fd, result, first_of(header->msg_iov, header->msg_iovlen), flags)
@@ -66,7 +74,7 @@ ssize_t hook_recvmsg(int fd, struct msghdr *header, int flags)
 
 static inline bool sending(int fd, struct peer peer, const void *bytes, size_t size)
 {
-	return size &&
+	return size && UNLIKELY(!passing_sending(fd, size)) &&
 	       traffic_sending(fd, LAYER_SOCKET, peer, (struct message){ bytes, bytes ? size : 0 });
 }
 
@@ -85,7 +93,7 @@ static size_t size_of(const struct iovec *vector, size_t count)
 	return size;
 }
 
-ssize_t hook_write(int fd, const void *bytes, size_t size)
+__attribute__((hot)) ssize_t hook_write(int fd, const void *bytes, size_t size)
 {
 	bool matters = sending(fd, NO_PEER, bytes, size);
 	return sent(matters, fd, ORIGINAL(write)(fd, bytes, size), size);
