@@ -1,5 +1,8 @@
 /* This runs amid the program's live registers. It is compiled for general registers only, and calls
- * other files through stubs_call_keeping_vectors() alone. */
+ * other files through stubs_call_keeping_vectors() alone.
+ *
+ * Each handler takes the routine case by itself, where it calls nothing and so has few registers to
+ * save. It leaves all others to a general one. */
 #include "runtime/agent/probe.h"
 
 #include <cpuid.h>
@@ -13,6 +16,7 @@
 #define HEAT_STRIDE 256            /* calls between two looks at their pace */
 #define CALLS_PER_REQUEST_MAX 4096 /* of one probe */
 #define RETURN_STUB_TRIES 16
+#define ARGUMENT_BITS ((1U << WIRE_VALUE_ARGUMENTS) - 1)
 #define CALL_BYTES_MAX (sizeof(struct wire_record) + WIRE_VALUE_COUNT * WIRE_SHORT_RECORD)
 
 _Static_assert(LAYOUT_SLOTS == WIRE_SLOTS && LAYOUT_STUB_BYTES == WIRE_STUB_BYTES, "");
@@ -26,7 +30,7 @@ struct frame {
 	uint64_t span; /* 0 if the frame is there only for its role */
 	struct wire_trace trace;
 	struct cursor outer;
-	struct wire_probe probe;
+	uint8_t values, role; /* as in its probe */
 };
 
 /* Too large for the static thread-local storage that a late library can count on. */
@@ -110,25 +114,35 @@ ALWAYS_INLINE void record_short(uint64_t header, const struct frame *frame, uint
 
 ALWAYS_INLINE void record_value(const struct frame *frame, enum wire_value value, uint64_t bits)
 {
-	if (frame->probe.values & 1 << value)
-		record_short(WIRE_HEADER(.type = WIRE_INT, .flags = WIRE_PROBED, .point = value),
-		             frame, bits);
+	uint64_t header = WIRE_HEADER(.type = WIRE_INT, .flags = WIRE_PROBED);
+	record_short(header | WIRE_HEADER(.point = 1) * value, frame, bits);
 }
 
-/* `result` is NULL if the call was not seen to return. */
-ALWAYS_INLINE void close_frame(const uint64_t *result)
+/* Given room. `result` is NULL if the call was not seen to return. */
+ALWAYS_INLINE void record_return(const struct frame *frame, uint64_t ticks, const uint64_t *result)
+{
+	record_short(WIRE_HEADER(.type = WIRE_END), frame, ticks);
+	if (frame->values & 1 << WIRE_VALUE_RESULT && result)
+		record_value(frame, WIRE_VALUE_RESULT, *result);
+}
+
+ALWAYS_INLINE void step_out_of(const struct frame *frame)
+{
+	if (LIKELY(frame->trace.low == thread.position.request.trace.low))
+		thread.position.cursor = frame->outer;
+}
+
+static void close_frame(const uint64_t *result)
 {
 	struct frame *frame = &own_calls()->frames[--thread.depth];
-	if (LIKELY(frame->span) && make_room(&frame->trace)) {
-		record_short(WIRE_HEADER(.type = WIRE_END), frame, now_ticks());
-		if (UNLIKELY(frame->probe.values) && result)
-			record_value(frame, WIRE_VALUE_RESULT, *result);
-	}
-	if (LIKELY(frame->span && frame->trace.low == thread.position.request.trace.low))
-		thread.position.cursor = frame->outer;
-	if (UNLIKELY(frame->probe.role))
-		stubs_call_keeping_vectors(role_leave,
-		                           &(struct role_call){ frame->probe, .values = result });
+	if (frame->span && make_room(&frame->trace))
+		record_return(frame, now_ticks(), result);
+	if (frame->span)
+		step_out_of(frame);
+	if (frame->role)
+		stubs_call_keeping_vectors(
+			role_leave,
+			&(struct role_call){ .probe.role = frame->role, .values = result });
 }
 
 ALWAYS_INLINE bool has_frame_within(uint64_t stack)
@@ -147,7 +161,7 @@ void probes_close_all(void)
 	close_frames_within(UINT64_MAX);
 }
 
-__attribute__((noinline)) static void judge_heat(struct heat *heat, uint16_t number, uint64_t ticks)
+ALWAYS_INLINE void judge_heat(struct heat *heat, uint16_t number, uint64_t ticks)
 {
 	uint64_t hot_ticks = wire_load(&process.region->flows.hot_ticks);
 	if (hot_ticks && (ticks - heat->ticks < HEAT_STRIDE * hot_ticks ||
@@ -168,12 +182,14 @@ ALWAYS_INLINE void count_call(uint16_t number, uint64_t ticks)
 		judge_heat(heat, number, ticks);
 }
 
-__attribute__((noinline)) static void record_arguments(const struct frame *frame,
-                                                       const struct registers *registers)
+ALWAYS_INLINE void record_arguments(const struct frame *frame, const struct registers *registers)
 {
-	for (int value = 0; value < WIRE_VALUE_ARGUMENTS; value++)
+	for (unsigned left = frame->values & ARGUMENT_BITS; left; left &= left - 1) {
+		unsigned value = __builtin_ctz(left);
 		record_value(frame, value, registers->arguments[value]);
-	record_value(frame, WIRE_VALUE_CALLEE, frame->callee);
+	}
+	if (UNLIKELY(frame->values & 1 << WIRE_VALUE_CALLEE))
+		record_value(frame, WIRE_VALUE_CALLEE, frame->callee);
 }
 
 ALWAYS_INLINE uint64_t stack_of(const struct registers *registers)
@@ -182,22 +198,22 @@ ALWAYS_INLINE uint64_t stack_of(const struct registers *registers)
 }
 
 ALWAYS_INLINE struct frame *push_frame(const struct registers *registers, uint64_t callee,
-                                       struct wire_probe probe)
+                                       uint8_t values, uint8_t role)
 {
 	struct frame *frame = &own_calls()->frames[thread.depth++];
 	frame->stack = stack_of(registers);
 	frame->callee = callee;
 	frame->span = 0;
-	frame->probe = probe;
+	frame->values = values;
+	frame->role = role;
 	return frame;
 }
 
 /* Given room. */
 ALWAYS_INLINE void record_call(struct frame *frame, const struct registers *registers,
-                               uint16_t number)
+                               uint16_t number, uint64_t ticks)
 {
 	struct position *position = &thread.position;
-	uint64_t ticks = now_ticks();
 	frame->span = thread.next_id++;
 	frame->trace = position->request.trace;
 	frame->outer = position->cursor;
@@ -214,7 +230,7 @@ ALWAYS_INLINE void record_call(struct frame *frame, const struct registers *regi
 	wire_commit(&thread.writer, sizeof(*record));
 
 	position->cursor = cursor_within(frame->outer, frame->span);
-	if (UNLIKELY(frame->probe.values))
+	if (frame->values)
 		record_arguments(frame, registers);
 	count_call(number, ticks);
 }
@@ -232,6 +248,37 @@ ALWAYS_INLINE bool is_wanted(struct wire_probe probe)
 	return request->recorded && wire_gate_admits(probe.gate, request->sample_depth);
 }
 
+ALWAYS_INLINE bool is_swift(void)
+{
+	return has_room() && LIKELY(process.clock == WIRE_CLOCK_TSC);
+}
+
+ALWAYS_INLINE bool is_routine_call(const struct registers *registers)
+{
+	return is_swift() && LIKELY(thread.depth < DEPTH_MAX) &&
+	       LIKELY(!has_frame_within(stack_of(registers)));
+}
+
+/* The role is ignored, since a slot can outlast its node, and its number mean another. */
+ALWAYS_INLINE void open_call(const struct registers *registers, uint16_t number, uint8_t values,
+                             uint64_t ticks)
+{
+	record_call(push_frame(registers, registers->callee, values, WIRE_ROLE_NONE), registers,
+	            number, ticks);
+}
+
+/* Like the other general handlers, it releases the thread. */
+__attribute__((noinline)) static void handle_any_call(const struct registers *registers,
+                                                      uint16_t number)
+{
+	struct wire_probe probe = load_probe(number);
+	close_frames_within(stack_of(registers));
+	if (is_wanted(probe) && thread.depth < DEPTH_MAX &&
+	    make_room(&thread.position.request.trace))
+		open_call(registers, number, probe.values, now_ticks());
+	thread_release();
+}
+
 void probe_call(const struct registers *registers)
 {
 	size_t slot = (registers->return_address - (uintptr_t)stubs_for_calls) / WIRE_STUB_BYTES;
@@ -239,20 +286,17 @@ void probe_call(const struct registers *registers)
 	struct wire_probe probe = load_probe(number);
 	if (!is_wanted(probe) || !thread_acquire())
 		return;
-	if (UNLIKELY(has_frame_within(stack_of(registers))))
-		close_frames_within(stack_of(registers));
-	probe.role = WIRE_ROLE_NONE; /* a slot can outlast its node, and its number mean another */
-	if (is_wanted(probe) && thread.depth < DEPTH_MAX &&
-	    make_room(&thread.position.request.trace))
-		record_call(push_frame(registers, registers->callee, probe), registers, number);
+	if (!is_routine_call(registers)) {
+		handle_any_call(registers, number);
+		return;
+	}
+	open_call(registers, number, probe.values, __builtin_ia32_rdtsc());
 	thread_release();
 }
 
-void probe_return(const struct registers *registers)
+__attribute__((noinline)) static void handle_any_return(const struct registers *registers)
 {
 	uint64_t stack = stack_of(registers);
-	if (!thread_acquire())
-		return;
 	/* Several have this very stack pointer if one jumped to the next, as its tail call. */
 	while (has_frame_within(stack)) {
 		bool is_own = own_calls()->frames[thread.depth - 1].stack == stack;
@@ -261,17 +305,52 @@ void probe_return(const struct registers *registers)
 	thread_release();
 }
 
-/* 0 if the table is full. */
-ALWAYS_INLINE uint64_t return_stub_for(uint64_t address)
+/* The innermost frame, if it is recorded and is all that ends here; or NULL. */
+ALWAYS_INLINE const struct frame *routine_return(uint64_t stack)
 {
-	uint64_t first = address * 0x9e3779b97f4a7c15 >> 32;
+	if (UNLIKELY(!thread.depth) || !is_swift())
+		return NULL;
+	const struct frame *frame = &own_calls()->frames[thread.depth - 1];
+	bool is_alone = thread.depth == 1 || frame[-1].stack > stack;
+	return LIKELY(frame->stack == stack && is_alone && frame->span && !frame->role) ? frame
+	                                                                                : NULL;
+}
+
+void probe_return(const struct registers *registers)
+{
+	if (!thread_acquire())
+		return;
+	const struct frame *frame = routine_return(stack_of(registers));
+	if (!frame) {
+		handle_any_return(registers);
+		return;
+	}
+	thread.depth--;
+	record_return(frame, __builtin_ia32_rdtsc(), &registers->rax);
+	step_out_of(frame);
+	thread_release();
+}
+
+ALWAYS_INLINE size_t return_stub_index(uint64_t address, uint64_t attempt)
+{
+	return ((address * 0x9e3779b97f4a7c15 >> 32) + attempt) % LAYOUT_RETURN_STUBS;
+}
+
+ALWAYS_INLINE uint64_t return_stub_at(size_t index)
+{
+	return (uintptr_t)stubs_for_returns + index * WIRE_STUB_BYTES;
+}
+
+/* 0 if the table is full. */
+static uint64_t return_stub_for(uint64_t address)
+{
 	for (uint64_t attempt = 0; attempt < RETURN_STUB_TRIES; attempt++) {
-		size_t index = (first + attempt) % LAYOUT_RETURN_STUBS;
+		size_t index = return_stub_index(address, attempt);
 		uint64_t *entry = &probe_return_addresses[index];
 		if (UNLIKELY(!wire_load(entry)))
 			__sync_bool_compare_and_swap(entry, 0, address);
 		if (LIKELY(wire_load(entry) == address))
-			return (uintptr_t)stubs_for_returns + index * WIRE_STUB_BYTES;
+			return return_stub_at(index);
 	}
 	return 0;
 }
@@ -302,22 +381,26 @@ enter_role(const struct registers *registers, const struct wire_slot *slot, stru
 	if (!call.probe.role && !is_wanted(probe))
 		return false;
 
-	struct frame *frame = push_frame(registers, slot->address, call.probe);
+	struct frame *frame =
+		push_frame(registers, slot->address, call.probe.values, call.probe.role);
 	if (is_wanted(call.probe) && make_room(&thread.position.request.trace)) {
-		record_call(frame, registers, slot->probe);
+		record_call(frame, registers, slot->probe, now_ticks());
 		stubs_call_keeping_vectors(role_recorded, &call);
 	}
 	return true;
 }
 
-bool probe_entry(struct registers *registers)
+ALWAYS_INLINE void open_entry(const struct registers *registers, const struct wire_slot *slot,
+                              uint8_t values, uint64_t ticks)
 {
-	const struct wire_slot *slot = &agent.slots[registers->next];
-	struct wire_probe probe = load_probe(slot->probe);
-	registers->next = registers->callee = slot->resume;
-	if ((!is_wanted(probe) && LIKELY(!probe.role)) || !thread_acquire())
-		return false;
+	record_call(push_frame(registers, slot->address, values, WIRE_ROLE_NONE), registers,
+	            slot->probe, ticks);
+}
 
+__attribute__((noinline)) static bool handle_any_entry(struct registers *registers,
+                                                       const struct wire_slot *slot)
+{
+	struct wire_probe probe = load_probe(slot->probe);
 	/* A call that returns through a stub anyway needs no second one. */
 	bool has_stub = is_stub(registers->return_address);
 	if (UNLIKELY(has_frame_within(stack_of(registers) - has_stub)))
@@ -330,7 +413,7 @@ bool probe_entry(struct registers *registers)
 	else if (has_frame && is_wanted(probe) &&
 	         !(has_stub && is_recorded_already(registers, slot)) &&
 	         make_room(&thread.position.request.trace))
-		record_call(push_frame(registers, slot->address, probe), registers, slot->probe);
+		open_entry(registers, slot, probe.values, now_ticks());
 	else
 		has_frame = false;
 	thread_release();
@@ -338,4 +421,22 @@ bool probe_entry(struct registers *registers)
 	if (has_frame && stub)
 		registers->next = stub;
 	return has_frame && stub;
+}
+
+bool probe_entry(struct registers *registers)
+{
+	const struct wire_slot *slot = &agent.slots[registers->next];
+	struct wire_probe probe = load_probe(slot->probe);
+	registers->next = registers->callee = slot->resume;
+	if ((!is_wanted(probe) && LIKELY(!probe.role)) || !thread_acquire())
+		return false;
+
+	size_t index = return_stub_index(registers->return_address, 0);
+	bool is_known = wire_load(&probe_return_addresses[index]) == registers->return_address;
+	if (UNLIKELY(probe.role || !is_known) || !is_routine_call(registers))
+		return handle_any_entry(registers, slot);
+	registers->next = return_stub_at(index);
+	open_entry(registers, slot, probe.values, __builtin_ia32_rdtsc());
+	thread_release();
+	return true;
 }
