@@ -134,6 +134,18 @@ static int stop_all(struct freeze *freeze)
 	}
 }
 
+static void release_all(tracee_list *threads)
+{
+	size_t late_count = 0;
+	vec_for_each(thread, threads) {
+		if (thread->is_stopped)
+			tracee_release(thread);
+		else
+			threads->items[late_count++] = *thread;
+	}
+	tracees_dismiss_late(threads->items, late_count);
+}
+
 static int attempt(void *context)
 {
 	struct freeze *freeze = context;
@@ -141,8 +153,7 @@ static int attempt(void *context)
 	int status = stop_all(freeze);
 	if (!status)
 		status = freeze->work(&freeze->threads, freeze->context);
-	vec_for_each(thread, &freeze->threads)
-		tracee_release(thread);
+	release_all(&freeze->threads);
 	freeze->misses += status == -EAGAIN;
 	return status;
 }

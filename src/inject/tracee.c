@@ -7,6 +7,7 @@
 #include "inject/x86_64/system_calls.h"
 
 #define SYSTEM_CALL_STOP (SIGTRAP | 0x80)
+#define LATENESS_MAX_NS (2 * NS_PER_S)
 
 static int request(const struct tracee *tracee, enum __ptrace_request what, long data)
 {
@@ -87,6 +88,29 @@ int tracee_await_stop(struct tracee *tracee, int64_t deadline_ns)
 	}
 }
 
+/* False if it is still on its way to the stop, and may need mending there. */
+static bool try_to_dismiss(struct tracee *tracee)
+{
+	if (tracee_await_stop(tracee, 0) != -EAGAIN) {
+		tracee_release(tracee);
+		return true;
+	}
+	struct system_call call;
+	return proc_system_call(tracee->target->pid, tracee->tid, &call) &&
+	       !system_call_fails_after_stop(&call);
+}
+
+void tracees_dismiss_late(struct tracee *tracees, size_t count)
+{
+	int64_t deadline_ns = monotonic_ns() + LATENESS_MAX_NS;
+	for (size_t i = 0; count && monotonic_ns() < deadline_ns; i++) {
+		struct tracee *tracee = &tracees[i % count];
+		tracee->paused_at_ns = 0; /* it has been running, or waiting for a processor */
+		if (try_to_dismiss(tracee))
+			*tracee = tracees[--count];
+	}
+}
+
 int tracee_stop(struct tracee *tracee, struct target *target, pid_t tid, struct error *err)
 {
 	*tracee = (struct tracee){ .target = target, .tid = tid };
@@ -98,6 +122,8 @@ int tracee_stop(struct tracee *tracee, struct target *target, pid_t tid, struct 
 		return status;
 	status = tracee_await_stop(tracee, monotonic_ns() + TRACEE_PATIENCE_NS);
 	tracee->paused_at_ns = monotonic_ns();
+	if (status == -EAGAIN)
+		tracees_dismiss_late(tracee, 1);
 	if (!status && target_has_ended(target))
 		status = -ESRCH;
 	return status ? error_set(err, status, "thread %d did not stop", tid) : 0;

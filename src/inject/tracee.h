@@ -34,3 +34,7 @@ int tracee_set_registers(struct tracee *tracee, const struct registers *register
 
 /* Records its pause. One that is not stopped is left to the end of the tracer. */
 void tracee_release(struct tracee *tracee);
+/* For those that were asked to stop and have not yet. The request has woken them, so one that was
+ * simply let go would see EINTR. This waits to mend that, and releases each at once. It reorders
+ * them. */
+void tracees_dismiss_late(struct tracee *tracees, size_t count);

@@ -1,7 +1,9 @@
 #include "inject/tracer.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -13,12 +15,15 @@
 #define TICK_NS NS_PER_MS
 #define TICKS_PER_REAPING 10
 #define SHORTEST_SLICE_NS (100 * NS_PER_US)
+#define STAND_IN_STACK_BYTES (64 << 10)
+#define ORPHAN_LIFE_S 3
 
 struct job {
 	int (*work)(void *context);
 	void *context;
+	pid_t target_pid;
 	pid_t tid;
-	int status;
+	int start_errno, status;
 };
 
 /* The kernel's struct sched_attr, whose header clashes with libc's. */
@@ -81,23 +86,84 @@ static bool joins_within_tick(pthread_t thread)
 	return pthread_timedjoin_np(thread, NULL, &deadline) == 0;
 }
 
-int tracer_run(const struct target *target, int (*work)(void *context), void *context,
-               struct error *err)
+static void supervise(struct job *job)
 {
 	sigaction(TICK_SIGNAL, &(struct sigaction){ .sa_handler = on_tick }, NULL);
-	struct job job = { .work = work, .context = context };
 	pthread_t thread;
-	int failure = pthread_create(&thread, NULL, run_job, &job);
-	if (failure)
-		return error_set(err, -failure, "cannot start a thread: %s", strerror(failure));
+	job->start_errno = pthread_create(&thread, NULL, run_job, job);
+	if (job->start_errno)
+		return;
 	for (size_t ticks = 1; !joins_within_tick(thread); ticks++) {
 		pthread_kill(thread, TICK_SIGNAL);
 		if (ticks % TICKS_PER_REAPING == 0)
-			reap_threads(target->pid);
+			reap_threads(job->target_pid);
 	}
 	/* A thread can be joined a moment before the kernel releases its tracees. */
-	while (tgkill(getpid(), job.tid, 0) == 0)
+	while (tgkill(getpid(), job->tid, 0) == 0)
 		sleep_ns(10 * NS_PER_US);
+}
+
+/* Our other threads may have died holding a lock, for which the target must not wait for ever. */
+static void on_orphaned(int number)
+{
+	(void)number;
+	alarm(ORPHAN_LIFE_S);
+}
+
+static void limit_life_as_orphan(void)
+{
+	sigset_t alarm_only;
+	sigemptyset(&alarm_only);
+	sigaddset(&alarm_only, SIGALRM);
+	sigaction(SIGALRM,
+	          &(struct sigaction){ .sa_handler = on_orphaned, .sa_flags = SA_RESETHAND }, NULL);
+	pthread_sigmask(SIG_UNBLOCK, &alarm_only, NULL);
+	prctl(PR_SET_PDEATHSIG, SIGALRM);
+}
+
+/* Its own name and group keep it from a kill that is meant for us. */
+static int run_stand_in(void *job)
+{
+	prctl(PR_SET_NAME, "tracer");
+	setpgid(0, 0);
+	limit_life_as_orphan();
+	supervise(job);
+	return 0;
+}
+
+/* A stop makes epoll_wait() fail with EINTR unless its tracer lives to mend that. So the tracer is
+ * a process of its own, which finishes the job even if we are killed. It has our memory,
+ * descriptors and thread-local storage while we wait. False if there could be none. */
+static bool supervise_in_stand_in(struct job *job)
+{
+	_Alignas(16) char stack[STAND_IN_STACK_BYTES];
+	sigset_t all, former;
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &former);
+	pid_t pid = clone(run_stand_in, stack + sizeof(stack), CLONE_VM | CLONE_FILES | CLONE_VFORK,
+	                  job);
+	int status = 0;
+	if (pid > 0)
+		waitpid(pid, &status, __WALL);
+	pthread_sigmask(SIG_SETMASK, &former, NULL);
+	/* It has left our memory in any state, so its end is ours. */
+	if (WIFSIGNALED(status))
+		raise(SIGKILL);
+	if (WEXITSTATUS(status))
+		_exit(WEXITSTATUS(status));
+	return pid > 0;
+}
+
+int tracer_run(const struct target *target, int (*work)(void *context), void *context,
+               struct error *err)
+{
+	struct job job = { .work = work, .context = context, .target_pid = target->pid };
+	/* Yama may let only an ancestor trace. */
+	if (!supervise_in_stand_in(&job) || job.status == -EPERM)
+		supervise(&job);
+	if (job.start_errno)
+		return error_set(err, -job.start_errno, "cannot start a thread: %s",
+		                 strerror(job.start_errno));
 	if (job.status && target_has_ended(target))
 		return error_set(err, -ESRCH, "process %d has ended", target->pid);
 	return job.status;

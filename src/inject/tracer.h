@@ -1,6 +1,6 @@
 /* Runs work that traces threads. ptrace can release only a thread that has stopped, but the kernel
  * releases all when their tracer ends. So each piece of work gets a tracer thread of its own, while
- * the caller waits. To give up on a thread is then the same as to die, which must be safe anyway.
+ * the caller waits. That thread is in a process of its own, which outlives the caller if need be.
  *
  * The last real-time signal is taken for this. */
 #pragma once

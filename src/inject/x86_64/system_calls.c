@@ -81,6 +81,11 @@ bool system_call_forbids_stop(const struct system_call *call)
 	}
 }
 
+bool system_call_fails_after_stop(const struct system_call *call)
+{
+	return has_trait(call->number, FAILS_AFTER_STOP);
+}
+
 bool system_call_forgets_time(const struct system_call *call)
 {
 	switch (call->number) {

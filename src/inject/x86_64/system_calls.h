@@ -5,6 +5,8 @@
 
 /* It would return having done part of its work, or the thread cannot stop until it is over. */
 bool system_call_forbids_stop(const struct system_call *call);
+/* With EINTR, unless the tracer makes it restartable. */
+bool system_call_fails_after_stop(const struct system_call *call);
 /* It would begin its timeout anew, so that frequent stops would keep it from ever running out. */
 bool system_call_forgets_time(const struct system_call *call);
 
