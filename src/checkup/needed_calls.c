@@ -69,6 +69,9 @@ static const struct needed_call calls[] = {
 	  .arguments = { ADDRESS, LENGTH, READ_EXECUTE, ANONYMOUS | MAP_FIXED_NOREPLACE, NO_FD } },
 	{ CALL(rt_sigreturn), .arguments = { 0 } },
 
+	/* Testing whether a buffer can be read. */
+	{ CALL(rt_sigprocmask), .arguments = { UINT32_MAX, ADDRESS, 0, sizeof(uint64_t) } },
+
 	/* Telling connections apart. */
 	{ CALL(getsockname), .arguments = { FD, ADDRESS, ADDRESS } },
 	{ CALL(getpeername), .arguments = { FD, ADDRESS, ADDRESS } },

@@ -36,11 +36,18 @@ static uint64_t take_slot(struct wire_region *region)
 	return 0;
 }
 
+static uint64_t identity_if_any(uint64_t word)
+{
+	return word == PROCESS_JOINING ? 0 : word;
+}
+
 uint64_t process_join(void)
 {
+	if (!agent_may_call_system())
+		return identity_if_any(wire_load(process.identity));
 	uint64_t identity = __sync_val_compare_and_swap(process.identity, 0, PROCESS_JOINING);
 	if (identity)
-		return identity == PROCESS_JOINING ? 0 : identity;
+		return identity_if_any(identity);
 
 	identity = take_slot(process.region);
 	wire_store(process.identity, identity);

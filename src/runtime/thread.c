@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "runtime/agent/agent.h"
 #include "runtime/mapping.h"
 
 #define IDS_PER_STOCK 8192
@@ -105,7 +106,8 @@ bool thread_restock(void)
 			wire_load(&region->id_base) + wire_add(&region->ids_used, IDS_PER_STOCK);
 		thread.id_limit = thread.next_id + IDS_PER_STOCK;
 	}
-	return is_leased && (thread.writer.ring || take_ring(region)) &&
+	return is_leased &&
+	       (thread.writer.ring || (agent_may_call_system() && take_ring(region))) &&
 	       wire_find_room(&thread.writer, STRETCH_BYTES);
 }
 

@@ -49,6 +49,13 @@ struct wire_island {
 	uint32_t size, used;
 };
 
+/* Counts of the seccomp filters that the program installs under the agent's eyes. The agent makes
+ * no system call until a node has found them all harmless. */
+struct wire_filters {
+	uint32_t begun, ended;
+	uint32_t approved; /* written by nodes */
+};
+
 struct wire_agent {
 	/* Written by the agent. */
 	uint32_t version; /* the first word in every version */
@@ -66,4 +73,5 @@ struct wire_agent {
 	/* Written by the agent: its process's in the region, which tells a slot that is out of
 	 * date. */
 	uint32_t serial;
+	struct wire_filters filters;
 };

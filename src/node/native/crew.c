@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "checkup/checkup.h"
+#include "node/native/addresses.h"
 
 #define KEPT_AFTER_END_NS (5 * NS_PER_S)
 #define RESTORE_TRIES 20
@@ -96,10 +97,52 @@ static void note_outcome(struct crew *crew, struct crew_member *member, const pa
 		count_program(crew, member->target);
 }
 
+static bool is_refused(struct crew *crew, const struct crew_member *member)
+{
+	check_list checks = { 0 };
+	checkup_process(member->target->pid, crew->modules, true, &checks);
+	bool refused = false;
+	vec_for_each(check, &checks) {
+		refused |= check->outcome == CHECK_REFUSED;
+		if (check->outcome == CHECK_REFUSED && !has_own_skeleton(member->target) &&
+		    target_refresh(member->target, &(struct error){ 0 }) == 0)
+			warnings_add(&crew->warnings, "%s is not traced: %s %s",
+			             member->service->text, check->finding, check->advice);
+		else if (check->outcome == CHECK_LIMITED &&
+		         module_imports(member->target->modules.items[0].module, "listen"))
+			warnings_add(&crew->warnings, "%s: %s %s", member->service->text,
+			             check->finding, check->advice);
+	}
+	vec_free(&checks);
+	return refused;
+}
+
+/* Of the filters that it has installed since it was checked. Until they are approved, its agent
+ * makes no system call, and neither may we in its name. */
+static bool approve_filters(struct crew *crew, struct crew_member *member)
+{
+	const struct target *target = member->target;
+	struct wire_filters filters = { 0 };
+	uint64_t address = target->agent + offsetof(struct wire_agent, filters);
+	if (target_read(target, address, &filters, sizeof(filters)) ||
+	    filters.begun == filters.approved)
+		return true;
+	if (filters.begun != filters.ended)
+		return false;
+	member->is_refused = is_refused(crew, member);
+	/* The agent could not look at what was accepted meanwhile. */
+	addresses_note_listeners(target->pid,
+	                         &collector_region(crew->probes->collector)->shared->flows);
+	return !member->is_refused &&
+	       !target_write(target, address + offsetof(struct wire_filters, approved),
+	                     &filters.ended, sizeof(filters.ended));
+}
+
 static void patch_member(struct crew *crew, struct crew_member *member)
 {
 	struct target *target = member->target;
-	if (member->ended_ns || member->is_refused || crew->is_leaving)
+	if (member->ended_ns || member->is_refused || crew->is_leaving ||
+	    !approve_filters(crew, member))
 		return;
 	meet_modules(crew, member);
 	if (member->is_patched && member->modules_revision == target->revision &&
@@ -128,26 +171,6 @@ void crew_patch(struct crew *crew)
 {
 	vec_for_each(member, &crew->members)
 		patch_member(crew, member);
-}
-
-static bool is_refused(struct crew *crew, const struct crew_member *member)
-{
-	check_list checks = { 0 };
-	checkup_process(member->target->pid, crew->modules, true, &checks);
-	bool refused = false;
-	vec_for_each(check, &checks) {
-		refused |= check->outcome == CHECK_REFUSED;
-		if (check->outcome == CHECK_REFUSED && !has_own_skeleton(member->target) &&
-		    target_refresh(member->target, &(struct error){ 0 }) == 0)
-			warnings_add(&crew->warnings, "%s is not traced: %s %s",
-			             member->service->text, check->finding, check->advice);
-		else if (check->outcome == CHECK_LIMITED &&
-		         module_imports(member->target->modules.items[0].module, "listen"))
-			warnings_add(&crew->warnings, "%s: %s %s", member->service->text,
-			             check->finding, check->advice);
-	}
-	vec_free(&checks);
-	return refused;
 }
 
 static const struct symbol *service_of(const struct crew *crew, uint32_t slot)
@@ -186,6 +209,7 @@ void crew_enlist(struct crew *crew, uint32_t slot, pid_t pid, bool is_checked)
 	if (former)
 		former->ended_ns = monotonic_ns();
 	member.is_refused = !is_checked && is_refused(crew, &member);
+	member.has_patches = !member.is_refused; /* it may have its parent's */
 	vec_push(&crew->members, member);
 	patch_member(crew, vec_last(&crew->members));
 }
@@ -220,7 +244,7 @@ void crew_restore(struct crew *crew)
 	crew->is_leaving = true;
 	vec_for_each(member, &crew->members) {
 		struct error err;
-		int rc = member->ended_ns || member->is_refused ? 0 : -EAGAIN;
+		int rc = member->ended_ns || !member->has_patches ? 0 : -EAGAIN;
 		for (int tries = 0; rc == -EAGAIN && tries < RESTORE_TRIES; tries++)
 			rc = patches_set(member->target, NULL, 0, &err);
 		if (rc && rc != -ESRCH)
@@ -231,6 +255,7 @@ void crew_restore(struct crew *crew)
 		crew->longest_pause_ns =
 			MAX(crew->longest_pause_ns, member->target->longest_pause_ns);
 		member->is_refused = true;
+		member->has_patches = false;
 	}
 }
 

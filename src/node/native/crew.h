@@ -6,8 +6,9 @@
 struct crew_member {
 	struct target *target;
 	const struct symbol *service;
-	uint32_t slot;   /* in the region */
-	bool is_refused; /* it has the library, and must not be patched */
+	uint32_t slot;    /* in the region */
+	bool has_patches; /* or may have; they are to be removed */
+	bool is_refused;  /* it has the library, and must not be patched */
 	bool is_patched;
 	uint32_t modules_revision, probes_revision; /* that its patches are for */
 	size_t probe_count;                         /* in place */

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/un.h>
 
+#include "runtime/agent/agent.h"
 #include "runtime/mapping.h"
 
 struct channel *channels;
@@ -168,7 +169,7 @@ void channel_identify(struct channel *channel, int fd, bool was_accepted, struct
 	int saved_errno = errno;
 	*channel = (struct channel){ .epoch = channels_epoch, .kind = CHANNEL_IGNORED };
 	struct stat file = { .st_mode = S_IFSOCK };
-	if (!was_accepted && !peer.address && fstat(fd, &file)) {
+	if (!agent_may_call_system() || (!was_accepted && !peer.address && fstat(fd, &file))) {
 		channel->kind = CHANNEL_UNKNOWN;
 	} else if (S_ISSOCK(file.st_mode)) {
 		identify_socket(channel, fd, was_accepted, peer);
@@ -218,9 +219,12 @@ static char *append_host(char *out, const char *limit, const struct in6_addr *ho
 void channel_name_peer(int fd, struct peer peer, char *out, size_t size)
 {
 	int saved_errno = errno;
-	struct end far = far_end(fd, peer);
+	bool may_ask = agent_may_call_system();
+	struct end far = may_ask ? far_end(fd, peer) : (struct end){ 0 };
 	const char *limit = out + size - 1;
-	if (far.family == AF_INET6)
+	if (!may_ask)
+		append(out, limit, "a peer");
+	else if (far.family == AF_INET6)
 		append_number(append(append_host(out, limit, &far.host), limit, ":"), limit,
 		              far.port, 10);
 	else if (far.family == AF_UNIX)

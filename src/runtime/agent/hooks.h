@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <spawn.h>
 #include <sys/epoll.h>
+#include <sys/prctl.h>
 #include <sys/select.h>
 #include <sys/sendfile.h>
 #include <sys/socket.h>
@@ -33,5 +34,7 @@ WIRE_HOOKS(DECLARE_HOOK)
 #define ORIGINAL(name) ((__typeof__(name) *)agent.originals[WIRE_HOOK_##name])
 
 void hooks_resume_after_exec(void);
+/* execve(), into a program that is to stay away from the node until the node comes to it. */
+int hooks_exec_unjoined(const char *path, char *const arguments[], char *const environment[]);
 
 #pragma GCC visibility pop

@@ -168,6 +168,8 @@ static uint64_t exec_key(void)
 /* It may run in a child of vfork(), so it writes to shared memory only. */
 int hook_execve(const char *path, char *const arguments[], char *const environment[])
 {
+	if (!agent_may_call_system())
+		return hooks_exec_unjoined(path, arguments, environment);
 	if (!thread.origin.fd)
 		return ORIGINAL(execve)(path, arguments, environment);
 	uint64_t key = exec_key();

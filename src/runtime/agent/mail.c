@@ -1,5 +1,7 @@
 #include "runtime/agent/mail.h"
 
+#include "runtime/agent/agent.h"
+
 #define WAYS 32
 #define FINGERPRINT_BYTES 192
 #define KEY_FREE 0
@@ -24,6 +26,8 @@ void mail_post(uint64_t key, struct wire_letter letter, struct message message)
 {
 	struct wire_flows *flows = &process.region->flows;
 	letter.length = message.length < FINGERPRINT_BYTES ? message.length : FINGERPRINT_BYTES;
+	if (!agent_can_read(message.bytes, letter.length))
+		return;
 	letter.fingerprint = wire_hash_bytes(message.bytes, letter.length);
 	letter.ticks = wire_ticks(process.clock);
 	if (!wire_load(&flows->has_letters))

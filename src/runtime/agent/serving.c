@@ -108,7 +108,8 @@ void serving_reply(struct channel *channel, struct message message)
 		if (channel->state == CHANNEL_SERVING && comes_back && channel->was_crowded_out)
 			record_crowding(channel, ticks);
 		if (channel->state == CHANNEL_SERVING)
-			channel->has_failed = protocol_is_failure(message);
+			channel->has_failed =
+				protocol_can_peek(message) && protocol_is_failure(message);
 		channel->ticks = ticks;
 		flow_record_reply(&flow->request, flow->origin.root, 0, ticks);
 	}

@@ -12,10 +12,11 @@ static inline struct channel *acquire(int fd)
 	if (!channel || channel->kind == CHANNEL_IGNORED || !thread_acquire())
 		return NULL;
 	if (UNLIKELY(thread.epoch != channels_epoch)) {
-		thread.epoch = channels_epoch; /* its flow was an earlier node's */
-		thread.depth = 0;
-		if (thread.origin.fd > 0)
+		thread.epoch = channels_epoch;
+		if (thread.origin.fd > 0) { /* its flow was an earlier node's */
+			thread.depth = 0;
 			flow_switch(&(struct flow){ 0 });
+		}
 	}
 	return channel;
 }
@@ -46,7 +47,7 @@ void traffic_encrypted(int fd)
 static bool is_borrowing_memory(void)
 {
 	uint64_t identity = wire_load(process.identity);
-	return identity && identity != PROCESS_JOINING &&
+	return identity && identity != PROCESS_JOINING && agent_may_call_system() &&
 	       process.region->processes[identity_slot(identity)].pid != (uint32_t)getpid();
 }
 
@@ -79,6 +80,8 @@ void traffic_receiving(int fd)
 static void look_at_first_bytes(struct channel *channel, enum layer layer, struct message message)
 {
 	struct wire_flows *flows = &process.region->flows;
+	if (!protocol_can_peek(message))
+		return;
 	if (layer == LAYER_SOCKET && protocol_is_tls(message)) {
 		channel->is_encrypted = true;
 		if (!agent.originals[WIRE_HOOK_SSL_read])
