@@ -20,9 +20,31 @@ target_link_options(confine PRIVATE -fno-sanitize=all)
 target_link_libraries(confine PRIVATE PkgConfig::seccomp)
 
 # Programs that stand for other people's: optimised, and with no instrumentation of any kind.
-foreach(program backend relay)
+foreach(program backend busy relay sandboxed)
   add_executable(${program} programs/${program}.c)
   target_compile_options(${program} PRIVATE -O2 -g -fno-sanitize=all)
   target_link_options(${program} PRIVATE -fno-sanitize=all)
   target_link_libraries(${program} PRIVATE Threads::Threads)
 endforeach()
+target_link_libraries(sandboxed PRIVATE PkgConfig::seccomp)
+
+# The hazards, as each compiler makes them, with and without optimisation.
+set(hazards ${CMAKE_CURRENT_SOURCE_DIR}/programs/hazards)
+file(GLOB hazard_sources CONFIGURE_DEPENDS ${hazards}/*.c ${hazards}/*.cpp)
+set(hazard_programs)
+foreach(compiler gcc clang)
+  find_program(${compiler}_path ${compiler})
+  if(NOT ${compiler}_path OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    continue()
+  endif()
+  foreach(level O0 O2)
+    set(program hazards-${compiler}-${level})
+    set(compile ${${compiler}_path} -${level} -g -D_GNU_SOURCE)
+    add_custom_command(OUTPUT ${program} ${program}.so
+      COMMAND ${compile} -pthread -rdynamic ${hazard_sources} -lstdc++ -lm -o ${program}
+      COMMAND ${compile} -shared -fPIC ${hazards}/library/plugin.c -o ${program}.so
+      DEPENDS ${hazard_sources} ${hazards}/hazards.h ${hazards}/library/plugin.c)
+    list(APPEND hazard_programs ${program})
+  endforeach()
+endforeach()
+add_custom_target(hazards ALL DEPENDS ${hazard_programs})
