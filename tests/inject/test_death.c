@@ -1,9 +1,10 @@
-/* Kills the injector at random moments. */
+/* Kills the injector at random moments, with its tracer, as the end of a container would. */
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/units.h"
+#include "inject/proc.h"
 #include "rig.h"
 
 #define LIFETIME_MAX_US 8000
@@ -18,17 +19,44 @@ static _Noreturn void meddle_for_ever(struct rig *rig, patch_list *patches)
 	}
 }
 
+static void kill_its_tracer(pid_t injector)
+{
+	struct buffer children = { 0 };
+	if (proc_read(injector, injector, "children", &children) == 0 && children.length)
+		kill((pid_t)strtol(children.data, NULL, 10), SIGKILL);
+	buffer_free(&children);
+}
+
 static void kill_an_injector(struct rig *rig, patch_list *patches, unsigned *seed)
 {
+	int lifeline[2];
+	assert_int_equal(pipe(lifeline), 0);
 	pid_t injector = fork();
 	assert_true(injector >= 0);
 	if (!injector)
 		meddle_for_ever(rig, patches);
 	sleep_ns(rand_r(seed) % LIFETIME_MAX_US * NS_PER_US);
+	kill_its_tracer(injector);
 	kill(injector, SIGKILL);
 	int status;
 	assert_int_equal(waitpid(injector, &status, 0), injector);
 	assert_int_equal(status, SIGKILL);
+
+	/* A tracer that had only just started finishes its job. */
+	close(lifeline[1]);
+	assert_int_equal(read(lifeline[0], &status, 1), 0);
+	close(lifeline[0]);
+}
+
+static bool is_traced(pid_t pid)
+{
+	tid_list tids = { 0 };
+	proc_threads(pid, &tids);
+	bool is_any_traced = false;
+	vec_for_each(tid, &tids)
+		is_any_traced |= proc_number(pid, *tid, "status", "\nTracerPid:", 0) != 0;
+	vec_free(&tids);
+	return is_any_traced;
 }
 
 static void survive_deaths(struct rig *rig, const char *scene, unsigned seed)
@@ -38,6 +66,7 @@ static void survive_deaths(struct rig *rig, const char *scene, unsigned seed)
 	for (size_t i = 0; i < DEATHS_PER_SUBJECT; i++)
 		kill_an_injector(rig, &patches, &seed);
 	AWAIT(target_read_maps(rig->target, &rig->err) == 0);
+	AWAIT(!is_traced(rig->pid));
 	rig_inject(rig);
 	rig_restore(rig);
 	assert_true(rig_patch(rig, &patches) > 0);
