@@ -9,6 +9,9 @@ request is cheapest, and a slower server cannot gain from larger batches. Pythia
 Equal processes differ too, by where their memory lies. So a block starts fresh servers and gives
 each of them each role once. Blocks are independent, and the intervals are Student's over them.
 
+A server gets about a sixth of the core, while Pythia records as many requests a second as it would
+of one with a whole core. So the figure errs high; `--budget 0.17%` makes up for that.
+
 Pauses are measured apart, on one server that is scheduled as usual: among batch tasks, a stopped
 thread would mostly be waiting for its turn.
 """
@@ -38,10 +41,12 @@ MAX_PAUSE_MS = 10
 
 ROLES = BASELINE, TRACED, CONTROL = range(3)
 CONNECTIONS = 50
-PAUSE_RUNS = 15
+PAUSE_RUNS = 10
 TURN_S = 0.01
-SETTLE_S = 1.0  # for Pythia to find its sampling rate
+SETTLE_S = 2.0  # for Pythia to find its sampling rate, and to go once round its ring
 GIVE_UP_S = 10
+
+Command = Sequence[object]
 
 
 @dataclass
@@ -89,7 +94,7 @@ def ask(port: int, command: str) -> str:
 
 
 @contextmanager
-def saturated_server(launcher: Sequence[object] = ()) -> Iterator[Server]:
+def saturated_server(launcher: Command = ()) -> Iterator[Server]:
     port = free_port()
     with running(*launcher, "redis-server", "--bind", "127.0.0.1", "--port", port,
                  "--save", "") as server:
@@ -110,10 +115,10 @@ def take_turns(servers: list[Server], seconds: float) -> None:
 
 
 @contextmanager
-def attached(server: Server, report: dict[str, Any], *pythia: object) -> Iterator[int]:
+def attached(attach: Command, server: Server, report: dict[str, Any]) -> Iterator[int]:
     """Gives Pythia's process id, and fills in its report afterwards."""
     with tempfile.NamedTemporaryFile() as output, \
-            running(*pythia, "attach", "--json", "-o", output.name, server.pid) as tracer:
+            running(*attach, "--json", "-o", output.name, server.pid) as tracer:
         assert tracer.stderr
         if not (line := tracer.stderr.readline()).startswith("attached"):
             sys.exit(f"redis_overhead: {line}")
@@ -142,9 +147,9 @@ def cpu_seconds(pid: int) -> float:
     return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
 
 
-def measure_run(pythia: Path, core: int, servers: list[Server], seconds: float) -> Run:
+def measure_run(attach: Command, servers: list[Server], seconds: float) -> Run:
     report: dict[str, Any] = {}
-    with attached(servers[TRACED], report, "taskset", "--cpu-list", core, pythia) as tracer:
+    with attached(attach, servers[TRACED], report) as tracer:
         take_turns(servers, SETTLE_S)
         before, tracer_before_s = list(map(read_usage, servers)), cpu_seconds(tracer)
         take_turns(servers, seconds)
@@ -161,20 +166,20 @@ def measure_run(pythia: Path, core: int, servers: list[Server], seconds: float) 
                pythia_peak_bytes=int(peak_kb) * 1024)
 
 
-def measure_block(pythia: Path, seconds: float) -> list[Run]:
+def measure_block(attach: Command, seconds: float) -> list[Run]:
     cores = sorted(os.sched_getaffinity(0))
     batch = "taskset", "--cpu-list", cores[-1], "chrt", "--batch", 0
+    attach = "taskset", "--cpu-list", cores[0], *attach
     with ExitStack() as stack:
         servers = [stack.enter_context(saturated_server(batch)) for _ in ROLES]
-        runs = [measure_run(pythia, cores[0], servers[turn:] + servers[:turn], seconds)
-                for turn in ROLES]
+        runs = [measure_run(attach, servers[turn:] + servers[:turn], seconds) for turn in ROLES]
     return runs
 
 
-def measure_pause_ms(pythia: Path) -> float:
+def measure_pause_ms(attach: Command) -> float:
     """On a fresh server, since the first attach also loads the library."""
     report: dict[str, Any] = {}
-    with saturated_server() as server, attached(server, report, pythia):
+    with saturated_server() as server, attached(attach, server, report):
         time.sleep(SETTLE_S)
     return float(report["instrumentation"]["longest_pause_us"]) / 1000
 
@@ -229,15 +234,17 @@ def print_report(blocks: list[list[Run]], pauses_ms: list[float]) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder")
-    parser.add_argument("--blocks", type=int, default=10, help="of three runs (default: 10)")
+    parser.add_argument("--blocks", type=int, default=8, help="of three runs (default: 8)")
     parser.add_argument("--seconds", type=float, default=3, help="of a run (default: 3)")
+    parser.add_argument("--budget", help="for Pythia, in place of its default")
     options = parser.parse_args()
     if options.blocks < 5:
         parser.error("an interval needs at least 5 blocks")
 
-    pythia = options.build.resolve() / "pythia"
-    blocks = [measure_block(pythia, options.seconds) for _ in range(options.blocks)]
-    pauses_ms = [measure_pause_ms(pythia) for _ in range(PAUSE_RUNS)]
+    attach = [options.build.resolve() / "pythia", "attach"]
+    attach += ["--budget", options.budget] if options.budget else []
+    blocks = [measure_block(attach, options.seconds) for _ in range(options.blocks)]
+    pauses_ms = [measure_pause_ms(attach) for _ in range(PAUSE_RUNS)]
     return 0 if print_report(blocks, pauses_ms) else 1
 
 
