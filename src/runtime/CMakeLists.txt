@@ -20,7 +20,8 @@ target_link_libraries(pythia_runtime PRIVATE $<BUILD_INTERFACE:pythia_wire>)
 # Packing neighbouring words into vectors makes the hot paths longer, and stalls them.
 target_compile_options(pythia_runtime PRIVATE -fno-tree-vectorize)
 # So that the path of a request that is not recorded can be one stretch of code; see passing.h.
-if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+# Code that is made at link time would call the sanitizer's run time in place of its traps.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT PYTHIA_SANITIZE)
   target_compile_options(pythia_runtime PRIVATE -flto)
   target_link_options(pythia_runtime PRIVATE -flto -flto-partition=one)
 endif()
