@@ -161,7 +161,8 @@ void probes_close_all(void)
 	close_frames_within(UINT64_MAX);
 }
 
-ALWAYS_INLINE void judge_heat(struct heat *heat, uint16_t number, uint64_t ticks)
+__attribute__((noinline, cold)) static void judge_heat(struct heat *heat, uint16_t number,
+                                                       uint64_t ticks)
 {
 	uint64_t hot_ticks = wire_load(&process.region->flows.hot_ticks);
 	if (hot_ticks && (ticks - heat->ticks < HEAT_STRIDE * hot_ticks ||
@@ -172,17 +173,17 @@ ALWAYS_INLINE void judge_heat(struct heat *heat, uint16_t number, uint64_t ticks
 	heat->ticks = ticks;
 }
 
-ALWAYS_INLINE void count_call(uint16_t number, uint64_t ticks)
+/* Returns whether it is time to judge. */
+ALWAYS_INLINE bool count_call(struct heat *heat, uint16_t number, uint64_t ticks)
 {
-	struct heat *heat = &own_calls()->heat[number % HEAT_BUCKETS];
 	uint32_t tag = (uint32_t)thread.position.request.trace.low ^ number;
 	if (heat->tag != tag)
 		*heat = (struct heat){ .tag = tag, .ticks = ticks };
-	if (UNLIKELY(++heat->calls % HEAT_STRIDE == 0))
-		judge_heat(heat, number, ticks);
+	return ++heat->calls % HEAT_STRIDE == 0;
 }
 
-ALWAYS_INLINE void record_arguments(const struct frame *frame, const struct registers *registers)
+__attribute__((noinline)) static void record_arguments(const struct frame *frame,
+                                                       const struct registers *registers)
 {
 	for (unsigned left = frame->values & ARGUMENT_BITS; left; left &= left - 1) {
 		unsigned value = __builtin_ctz(left);
@@ -197,42 +198,48 @@ ALWAYS_INLINE uint64_t stack_of(const struct registers *registers)
 	return (uintptr_t)(registers + 1);
 }
 
-ALWAYS_INLINE struct frame *push_frame(const struct registers *registers, uint64_t callee,
+ALWAYS_INLINE struct frame *push_frame(struct thread_calls *calls,
+                                       const struct registers *registers, uint64_t callee,
                                        uint8_t values, uint8_t role)
 {
-	struct frame *frame = &own_calls()->frames[thread.depth++];
+	struct frame *frame = calls->frames + thread.depth++;
 	frame->stack = stack_of(registers);
 	frame->callee = callee;
-	frame->span = 0;
 	frame->values = values;
 	frame->role = role;
 	return frame;
 }
 
 /* Given room. */
-ALWAYS_INLINE void record_call(struct frame *frame, const struct registers *registers,
-                               uint16_t number, uint64_t ticks)
+ALWAYS_INLINE void record_begin(struct frame *frame, uint16_t number, uint64_t ticks)
 {
 	struct position *position = &thread.position;
-	frame->span = thread.next_id++;
-	frame->trace = position->request.trace;
-	frame->outer = position->cursor;
-
 	uint8_t flags = WIRE_PROBED | (position->cursor.level & LEVEL_DETACHED);
 	struct wire_record *record =
 		record_start(WIRE_HEADER(.type = WIRE_BEGIN) | WIRE_HEADER(.flags = 1) * flags |
 	                             WIRE_HEADER(.point = 1) * number,
 	                     sizeof(*record));
-	record->trace = frame->trace;
-	record->span = frame->span;
 	record->ticks = ticks;
-	record->parent = frame->outer.span;
-	wire_commit(&thread.writer, sizeof(*record));
+	record->trace = frame->trace = position->request.trace;
 
-	position->cursor = cursor_within(frame->outer, frame->span);
+	struct cursor outer = frame->outer = position->cursor;
+	uint64_t span = frame->span = thread.next_id++;
+	record->span = span;
+	record->parent = outer.span;
+	position->cursor = cursor_within(outer, span);
+	wire_commit(&thread.writer, sizeof(*record));
+}
+
+/* Given room, and a frame that was just pushed. */
+ALWAYS_INLINE void record_call(struct thread_calls *calls, struct frame *frame,
+                               const struct registers *registers, uint16_t number, uint64_t ticks)
+{
+	record_begin(frame, number, ticks);
+	struct heat *heat = calls->heat + number % HEAT_BUCKETS;
+	if (UNLIKELY(count_call(heat, number, ticks)))
+		judge_heat(heat, number, ticks);
 	if (frame->values)
 		record_arguments(frame, registers);
-	count_call(number, ticks);
 }
 
 ALWAYS_INLINE struct wire_probe load_probe(uint16_t number)
@@ -263,8 +270,10 @@ ALWAYS_INLINE bool is_routine_call(const struct registers *registers)
 ALWAYS_INLINE void open_call(const struct registers *registers, uint16_t number, uint8_t values,
                              uint64_t ticks)
 {
-	record_call(push_frame(registers, registers->callee, values, WIRE_ROLE_NONE), registers,
-	            number, ticks);
+	struct thread_calls *calls = own_calls();
+	struct frame *frame =
+		push_frame(calls, registers, registers->callee, values, WIRE_ROLE_NONE);
+	record_call(calls, frame, registers, number, ticks);
 }
 
 /* Like the other general handlers, it releases the thread. */
@@ -381,10 +390,11 @@ enter_role(const struct registers *registers, const struct wire_slot *slot, stru
 	if (!call.probe.role && !is_wanted(probe))
 		return false;
 
-	struct frame *frame =
-		push_frame(registers, slot->address, call.probe.values, call.probe.role);
+	struct frame *frame = push_frame(own_calls(), registers, slot->address, call.probe.values,
+	                                 call.probe.role);
+	frame->span = 0;
 	if (is_wanted(call.probe) && make_room(&thread.position.request.trace)) {
-		record_call(frame, registers, slot->probe, now_ticks());
+		record_call(own_calls(), frame, registers, slot->probe, now_ticks());
 		stubs_call_keeping_vectors(role_recorded, &call);
 	}
 	return true;
@@ -393,8 +403,9 @@ enter_role(const struct registers *registers, const struct wire_slot *slot, stru
 ALWAYS_INLINE void open_entry(const struct registers *registers, const struct wire_slot *slot,
                               uint8_t values, uint64_t ticks)
 {
-	record_call(push_frame(registers, slot->address, values, WIRE_ROLE_NONE), registers,
-	            slot->probe, ticks);
+	struct thread_calls *calls = own_calls();
+	struct frame *frame = push_frame(calls, registers, slot->address, values, WIRE_ROLE_NONE);
+	record_call(calls, frame, registers, slot->probe, ticks);
 }
 
 __attribute__((noinline)) static bool handle_any_entry(struct registers *registers,
