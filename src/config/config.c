@@ -6,7 +6,7 @@
 struct config config_default(void)
 {
 	return (struct config){
-		.thresholds = { .cov = 0.15, .min_requests = 20, .min_impact_ns = 10 * NS_PER_US },
+		.thresholds = { .cov = 0.15, .min_requests = 20, .min_impact_ns = 100 * NS_PER_US },
 	};
 }
 

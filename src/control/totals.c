@@ -106,11 +106,17 @@ static void columns_free(struct columns *columns)
 
 struct population totals_population(struct totals *totals)
 {
-	if (totals->weight <= POPULATION_GROWTH * totals->population.weight)
+	if (totals->weight <= POPULATION_GROWTH * totals->population_weight)
 		return totals->population;
-	struct columns columns = { 0 };
+	bool has_real_work = false;
 	vec_for_each(total, &totals->groups)
-		append_kept(&columns, total, POPULATION_SAMPLE);
+		has_real_work |= !naming_is_housekeeping(total->name);
+	struct columns columns = { 0 };
+	vec_for_each(total, &totals->groups) {
+		if (!has_real_work || !naming_is_housekeeping(total->name))
+			append_kept(&columns, total, POPULATION_SAMPLE);
+	}
+	totals->population_weight = totals->weight;
 	totals->population = population_of(sample_of(&columns));
 	columns_free(&columns);
 	return totals->population;

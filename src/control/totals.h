@@ -8,7 +8,8 @@ struct totals {
 	VEC(struct group_total) groups;
 	struct map index;
 	double weight;
-	struct population population; /* as it was at a somewhat lesser weight */
+	struct population population;
+	double population_weight; /* when that was worked out */
 };
 
 void totals_add(struct totals *totals, const struct symbol *group, const struct request *request);

@@ -46,6 +46,12 @@ static bool is_queue(const struct finding *finding)
 	return false;
 }
 
+static bool is_optional_call(const struct finding *finding)
+{
+	return finding->bin_count == 2 && strcmp(finding->bins[0].label, "0") == 0 &&
+	       strcmp(finding->bins[1].label, "1") == 0;
+}
+
 static void append_dependence(struct buffer *out, const struct finding *finding)
 {
 	const struct variable *variable = finding->variables;
@@ -58,7 +64,8 @@ static void append_dependence(struct buffer *out, const struct finding *finding)
 	} else if (variable->source == VARIABLE_REPEATS) {
 		buffer_printf(out, "they call ");
 		place_describe(out, (struct place){ .operation = variable->owner });
-		buffer_printf(out, " more often");
+		buffer_printf(out, is_optional_call(finding) ? ", which the others do not"
+		                                             : " more often");
 	} else if (finding->bin_count) {
 		append_stretch(out, finding);
 		buffer_printf(out, " takes longer when %s is %s", variable->name->text,
@@ -110,8 +117,14 @@ static void append_advice_on_variable(struct buffer *out, const struct finding *
 		              finding->blamed.name->text);
 		break;
 	case VARIABLE_REPEATS:
-		buffer_printf(out, "Find the loop or retry that repeats %s, and batch or bound it.",
-		              variable->owner.name->text);
+		if (is_optional_call(finding))
+			buffer_printf(out, "Find what decides whether %s is called.",
+			              variable->owner.name->text);
+		else
+			buffer_printf(
+				out,
+				"Find the loop or retry that repeats %s, and batch or bound it.",
+				variable->owner.name->text);
 		break;
 	case VARIABLE_PROCESS:
 		buffer_printf(out,
@@ -170,6 +183,11 @@ void wording_next_step(struct buffer *out, const struct finding *finding)
 		              "If %s should not take this long, profile it. If it should, list it "
 		              "under `ignore` in a --config file.",
 		              operation);
+	else if (finding->is_native && !finding->is_function)
+		buffer_printf(out,
+		              "No function stood out in it. Check whether %s is short of CPU, or "
+		              "waits for another of its threads.",
+		              service);
 	else if (finding->is_function)
 		buffer_printf(out,
 		              "No argument explains it. Look in %s for what it waits for, or for a "

@@ -73,6 +73,7 @@ struct finding {
 	const struct symbol
 		*within; /* a callee that is inlined, hot or a library's, and has its time */
 	bool has_children;
+	bool is_native;            /* in a program that nobody instrumented */
 	bool is_function;          /* and no span that somebody wrote */
 	bool is_call;              /* to a process that is not traced */
 	const struct symbol *file; /* may be NULL */

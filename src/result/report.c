@@ -10,6 +10,13 @@ const char *verdict_name(enum verdict verdict)
 	return names[verdict];
 }
 
+#define NOTICEABLE_NS 1e6
+
+static bool is_slight(const struct finding *finding)
+{
+	return finding->kind != FINDING_ANOMALY && finding->impact_ns < NOTICEABLE_NS;
+}
+
 /* Variance comes before consistent slowness, which is more often by design. */
 static int compare_findings(const void *left, const void *right)
 {
@@ -21,6 +28,8 @@ static int compare_findings(const void *left, const void *right)
 		return a->ended_ns ? 1 : -1;
 	if (finding_is_symptom(a) != finding_is_symptom(b))
 		return finding_is_symptom(a) ? 1 : -1;
+	if (is_slight(a) != is_slight(b))
+		return is_slight(a) ? 1 : -1;
 	if (a->kind != b->kind)
 		return COMPARE(a->kind, b->kind);
 	if (a->stake_ns != b->stake_ns)

@@ -222,3 +222,16 @@ void naming_free(struct naming *naming)
 	map_free(&naming->by_name);
 	vec_free(&naming->templates);
 }
+
+bool naming_is_housekeeping(const struct symbol *type)
+{
+	static const char *const endings[] = {
+		"/health", "/healthz", "/healthcheck", "/ready", "/readyz",  "/readiness",
+		"/live",   "/livez",   "/liveness",    "/ping",  "/metrics", "Health/Check",
+	};
+	for (size_t i = 0; i < ARRAY_LEN(endings); i++) {
+		if (slice_ends_with(symbol_slice(type), endings[i]))
+			return true;
+	}
+	return false;
+}

@@ -23,6 +23,9 @@ static inline const struct symbol *naming_operation(struct naming *naming, const
  * nothing ("GET", a gateway's catch-all) is typed by its URL, or by the first route beneath it. */
 const struct symbol *naming_request_type(struct naming *naming, const struct trace *trace);
 
+/* Whether a type is that of a health check or a scrape, which may outnumber all real requests. */
+bool naming_is_housekeeping(const struct symbol *type);
+
 /* What must be recorded for a request to get its type: one span, and some of its attributes. */
 const struct span *naming_type_span(const struct trace *trace);
 bool naming_type_needs(const struct span *type_span, const struct symbol *key);

@@ -144,6 +144,28 @@ class Causes(AnalyzeCase):
         finding = self.assert_cause(self.analyze(request, count=600), "db", "scan", [], "slow")
         self.assertEqual(finding["group"], "web GET /report")
 
+    def test_slight_variance_ranks_below_great_slowness(self):
+        def request(moment):
+            if moment.index % 20 == 0:
+                return Call("KEYS", moment.about(90), service="cache")
+            return Call("GET", 2 if moment.random() < 0.1 else 0.05, service="cache")
+        findings = self.analyze(request, count=1000)["findings"]
+        self.assertEqual([finding["operation"] for finding in findings], ["KEYS", "GET"])
+
+    def test_an_argument_ranks_above_a_result(self):
+        def request(moment):
+            rows = moment.randrange(1, 100)
+            values = {"return": rows * 3, "limit": rows + moment.randrange(20)}
+            return checkout(moment, Call("query", moment.about(rows), attributes=values))
+        self.assert_cause(self.analyze(request), "stock", "query", ["limit", "return"])
+
+    def test_a_call_that_only_some_requests_make(self):
+        def request(moment):
+            disk = [Call("read disk", moment.about(60))] if moment.random() < 0.3 else []
+            return checkout(moment, Call("query", moment.about(8), disk))
+        self.assertIn("read disk, which the others do not",
+                      self.analyze(request)["findings"][0]["summary"])
+
     def test_a_few_requests_are_enough_if_they_are_blatantly_slow(self):
         def workload(slow_ms):
             return lambda moment: (checkout(moment) if moment.index % 60 else
@@ -174,6 +196,11 @@ class NoCause(AnalyzeCase):
         self.assert_healthy(report)
         self.assertCountEqual([group["name"] for group in report["groups"]],
                               ["web GET /checkout", "web GET /users/{id}"])
+
+    def test_health_checks_do_not_make_real_work_look_slow(self):
+        self.assert_healthy(self.analyze(
+            lambda moment: (Call("GET /healthz", moment.about(0.2), service="web")
+                            if moment.index % 20 else checkout(moment)), count=1000))
 
     def test_erratic_work_that_nobody_waits_for(self):
         def request(moment):

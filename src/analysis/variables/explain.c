@@ -13,6 +13,7 @@
 #define STEP_COUNT_MIN 3
 /* What the program recorded tells its owner more than what Pythia worked out. */
 #define RECORDED_ADVANTAGE 0.05
+#define RESULT_HANDICAP 0.15
 
 struct problem {
 	const struct cohort *cohort;
@@ -134,7 +135,10 @@ static double merit(const struct fit *fit)
 {
 	bool is_recorded = fit->candidate->source == VARIABLE_ATTRIBUTE ||
 	                   fit->candidate->source == VARIABLE_PROCESS;
-	return fabs(fit->correlation) + (is_recorded ? RECORDED_ADVANTAGE : 0);
+	/* A function's result is as often an effect of what made it slow. */
+	bool is_result = fit->candidate->name == SYMBOL("return");
+	return fabs(fit->correlation) + (is_recorded ? RECORDED_ADVANTAGE : 0) -
+	       (is_result ? RESULT_HANDICAP : 0);
 }
 
 static int compare_fits(const void *left, const void *right)

@@ -233,14 +233,20 @@ static void examine_type(struct diagnosis *diagnosis, const struct partition_par
 
 static struct population population_in(const struct edge_table *table)
 {
+	bool has_real_work = false;
+	vec_for_each(request, &table->requests)
+		has_real_work |= !naming_is_housekeeping(request->type);
+
 	double *values = NEW(double, table->requests.count);
 	double *weights = NEW(double, table->requests.count);
-	for (size_t i = 0; i < table->requests.count; i++) {
-		values[i] = table->requests.items[i].latency_ns;
-		weights[i] = table->requests.items[i].trace->weight;
+	size_t count = 0;
+	vec_for_each(request, &table->requests) {
+		if (has_real_work && naming_is_housekeeping(request->type))
+			continue;
+		values[count] = request->latency_ns;
+		weights[count++] = request->trace->weight;
 	}
-	struct population population =
-		population_of((struct sample){ values, weights, table->requests.count });
+	struct population population = population_of((struct sample){ values, weights, count });
 	free(values);
 	free(weights);
 	return population;
