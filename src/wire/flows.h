@@ -62,6 +62,8 @@ struct wire_flows {
 
 	/* Written by agents. */
 	uint32_t encrypted, multiplexed; /* connections whose requests cannot be told apart */
+	uint32_t handed_over; /* requests that another thread answered, out of the blue */
+	bool has_too_many_names;
 	uint64_t destinations[WIRE_DESTINATIONS]; /* addresses on this host that requests sent to */
 	bool has_letters;
 	uint64_t letter_keys[WIRE_LETTERS];

@@ -87,6 +87,24 @@ class Redis(ServerCase):
         self.assertEqual(self.process.wait(), 0)
 
 
+class Memcached(ServerCase):
+    def test_a_request_without_a_reply_does_not_swallow_the_next(self):
+        port = free_port()
+        server = self.serve("memcached", "-u", "nobody", "-l", "127.0.0.1", "-p", port, port=port)
+        self.attach(server.pid)
+
+        def ask(connection, request):
+            return exchange(connection, request, lambda reply: reply.endswith(b"END\r\n"))
+        with connect(port) as connection, connect(port) as other:
+            ask(connection, b"get key\r\n")
+            for number in range(10):
+                connection.sendall(b"set key 0 0 1 noreply\r\n%d\r\n" % number)
+                wait_until(lambda: b"%d\r\nEND" % number in ask(other, b"gets key\r\n"), "the set")
+                ask(connection, b"get key\r\n")
+        counts = {group["name"]: group["count"] for group in self.interrupt()["groups"]}
+        self.assertEqual((counts["memcached set"], counts["memcached get"]), (10, 11))
+
+
 class Nginx(ServerCase):
     def test_it_follows_into_the_backend_and_names_the_function_and_argument(self):
         _, name, backend_port = self.serve_backend()

@@ -72,6 +72,7 @@ class Relay(ServerCase):
     def test_without_the_directive_no_parent_is_guessed(self):
         self.assertEqual(self.relay("queue"), {})
         self.assertEqual(self.report_json["groups"][0]["count"], JOBS)
+        self.assertIn("answered by another thread", " ".join(self.report_json["warnings"]))
 
     def test_a_function_as_the_request(self):
         stacks = self.relay("queue", "--request", "work")

@@ -50,7 +50,7 @@ static void warn_of_unmatched(const struct probes *probes, const glob_list *glob
 		vec_for_each(function, &probes->functions)
 			matches |= function->role &&
 			           globs_name_point(&(glob_list){ .items = glob, .count = 1 },
-			                            function->service, function->name);
+			                            function->service, function->function->name);
 		if (!matches)
 			warnings_add(warnings, "no function matches %s '%s'", flag, (*glob)->text);
 	}
@@ -60,6 +60,17 @@ static void warn_of_traffic(const struct wire_flows *flows, struct warnings *war
 {
 	uint32_t encrypted = wire_load(&flows->encrypted);
 	uint32_t multiplexed = wire_load(&flows->multiplexed);
+	uint32_t handed_over = wire_load(&flows->handed_over);
+	if (handed_over)
+		warnings_add(warnings,
+		             "%s request%s answered by another thread than read %s, whose work was "
+		             "not seen; name the functions that hand them over under `queues` in a "
+		             "--config file",
+		             count_text(handed_over).text, handed_over == 1 ? " was" : "s were",
+		             handed_over == 1 ? "it" : "them");
+	if (wire_load(&flows->has_too_many_names))
+		warnings_add(warnings, "a process had too many request types or peers to name them "
+		                       "all; the rest are counted together");
 	if (encrypted)
 		warnings_add(
 			warnings,

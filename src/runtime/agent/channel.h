@@ -41,12 +41,13 @@ struct channel {
 	bool is_overlapping : 1;  /* several flows await answers */
 	bool was_crowded_out : 1; /* its thread left the request for another */
 	struct flow flow;
-	uint64_t ticks;       /* of its latest reply, or of its thread's leaving */
-	uint64_t key;         /* for letters; the same at both ends */
-	uint64_t message;     /* the span of its call */
-	uint32_t serial;      /* of the process whose request it serves */
-	uint16_t port;        /* its own if it serves, else its peer's */
-	uint16_t callee;      /* the point that names its calls, once there was one */
+	uint64_t ticks;   /* of its latest reply, or of its thread's leaving */
+	uint64_t key;     /* for letters; the same at both ends */
+	uint64_t message; /* the span of its call */
+	uint32_t serial;  /* of the process whose request it serves */
+	uint16_t reader;  /* the ring of the thread that read its request, if that is recorded */
+	uint16_t port;    /* its own if it serves, else its peer's */
+	uint16_t callee;  /* the point that names its calls, once there was one */
 	uint64_t destination; /* a wire_address(), if its peer is on this host */
 };
 

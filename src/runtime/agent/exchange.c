@@ -110,7 +110,8 @@ void exchange_received(struct channel *channel, int fd, struct message message)
 			take_answer(channel);
 		return;
 	}
-	if (is_accepted && channel->state == CHANNEL_SERVING) {
+	if (is_accepted && channel->state == CHANNEL_SERVING &&
+	    !serving_yield_to(channel, message)) {
 		return_to(&channel->flow);
 		return;
 	}

@@ -27,6 +27,7 @@ __attribute__((noinline)) static uint16_t add_name(struct names *names, uint64_t
 {
 	uint32_t flags = WIRE_PLACE_SKELETON | (names == &callees ? WIRE_PLACE_CALL : 0);
 	if (wire_load(&names->count) >= NAMES_MAX) {
+		wire_store(&process.region->flows.has_too_many_names, true);
 		names->overflow = names->overflow
 		                          ?: sites_add_named(names == &types ? "(other)"
 		                                                             : "call another peer",
@@ -41,16 +42,23 @@ __attribute__((noinline)) static uint16_t add_name(struct names *names, uint64_t
 	return point;
 }
 
+/* The one that has the hash, or else an empty one. */
+static inline uint64_t *bucket_of(struct names *names, uint64_t hash)
+{
+	for (size_t index = (hash >> 16) % BUCKETS;; index = (index + 1) % BUCKETS) {
+		uint64_t known = wire_load(&names->buckets[index]);
+		if (!known || (known & ~POINT_BITS) == hash)
+			return &names->buckets[index];
+	}
+}
+
 static inline uint16_t point_of(struct names *names, const char *text, size_t length)
 {
 	uint64_t hash = wire_hash_bytes(text, length) & ~POINT_BITS;
-	for (size_t index = (hash >> 16) % BUCKETS;; index = (index + 1) % BUCKETS) {
-		uint64_t known = wire_load(&names->buckets[index]);
-		if (!known)
-			return add_name(names, &names->buckets[index], hash, text, length);
-		if ((known & ~POINT_BITS) == hash)
-			return known & POINT_BITS;
-	}
+	uint64_t *bucket = bucket_of(names, hash);
+	uint64_t known = wire_load(bucket);
+	return (known & ~POINT_BITS) == hash ? known & POINT_BITS
+	                                     : add_name(names, bucket, hash, text, length);
 }
 
 uint16_t request_type_point(const char *name, size_t length)
@@ -61,4 +69,10 @@ uint16_t request_type_point(const char *name, size_t length)
 uint16_t request_callee_point(const char *name)
 {
 	return point_of(&callees, name, strlen(name));
+}
+
+bool request_type_is_known(const char *name, size_t length)
+{
+	uint64_t hash = wire_hash_bytes(name, length) & ~POINT_BITS;
+	return wire_load(bucket_of(&types, hash)) != 0;
 }

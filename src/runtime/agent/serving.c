@@ -80,9 +80,22 @@ void serving_start(struct channel *channel, int fd, struct message message,
 	/* Without a span, any number tells this request from the channel's others. */
 	flow->origin = (struct flow_origin){ .root = span ?: ++thread.lots, .fd = fd + 1 };
 	channel->state = CHANNEL_SERVING;
+	channel->reader = thread.ring_index;
 	channel->serial = identity_serial(wire_load(process.identity));
 	channel->has_failed = channel->has_more_to_send = channel->was_crowded_out = false;
 	flow_switch(flow);
+}
+
+/* Only a type that is known will do: more of the same request may start with any word. */
+bool serving_yield_to(struct channel *channel, struct message message)
+{
+	char name[PROTOCOL_TYPE_MAX];
+	size_t length = message.length ? protocol_type(message, name) : 0;
+	if (!length || !request_type_is_known(name, length))
+		return false;
+	channel->state = CHANNEL_REPLIED; /* so that it ends when its thread turned away */
+	serving_finish(channel);
+	return true;
 }
 
 static void record_crowding(const struct channel *channel, uint64_t until_ticks)
@@ -94,6 +107,16 @@ static void record_crowding(const struct channel *channel, uint64_t until_ticks)
 	flow_end_span(&flow->request, span, 0, until_ticks);
 }
 
+static void come_back(const struct channel *channel, uint64_t ticks)
+{
+	/* A pool's thread that came only to reply does another request's work next. */
+	thread.position.request = flow_request_of(channel->flow.request.trace, false);
+	if (thread_make_room() && thread.ring_index != channel->reader)
+		wire_add(&process.region->flows.handed_over, 1);
+	else if (channel->was_crowded_out)
+		record_crowding(channel, ticks);
+}
+
 void serving_reply(struct channel *channel, struct message message)
 {
 	const struct flow *flow = &channel->flow;
@@ -102,11 +125,8 @@ void serving_reply(struct channel *channel, struct message message)
 		exchange_turn_to(flow);
 	if (flow->request.recorded) {
 		uint64_t ticks = flow_ticks(&flow->request);
-		/* A pool's thread that came only to reply does another request's work next. */
 		if (channel->state == CHANNEL_SERVING && comes_back)
-			thread.position.request = flow_request_of(flow->request.trace, false);
-		if (channel->state == CHANNEL_SERVING && comes_back && channel->was_crowded_out)
-			record_crowding(channel, ticks);
+			come_back(channel, ticks);
 		if (channel->state == CHANNEL_SERVING)
 			channel->has_failed =
 				protocol_can_peek(message) && protocol_is_failure(message);

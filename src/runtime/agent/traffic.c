@@ -71,9 +71,11 @@ void traffic_receiving(int fd)
 {
 	if (fd < 0 || thread.origin.fd != fd + 1 || !thread_acquire())
 		return;
-	const struct channel *channel = serving_channel(&thread.origin);
+	struct channel *channel = serving_channel(&thread.origin);
 	if (channel && (channel->state == CHANNEL_REPLIED || channel->kind == CHANNEL_DATAGRAM))
 		exchange_turn_to(&(struct flow){ 0 });
+	else if (channel) /* its end, should no reply be owed */
+		channel->ticks = flow_ticks(&channel->flow.request);
 	thread_release();
 }
 
