@@ -62,13 +62,42 @@ static void demote_links_to_the_slow(finding_list *findings)
 	*findings = ranked;
 }
 
+static bool has_finding_in(const finding_list *findings, const struct symbol *group)
+{
+	vec_for_each(finding, findings) {
+		if (finding->group == group)
+			return true;
+	}
+	return false;
+}
+
+/* A search may have begun on a faint lead that all requests together have since made plain. */
+static void add_unsearched(const struct scene *scene, const finding_list *coarse,
+                           finding_list *findings)
+{
+	vec_for_each(finding, coarse) {
+		vec_for_each(each, &scene->investigations) {
+			if ((*each)->phase == PHASE_WATCHING ||
+			    (*each)->search.opening.group != finding->group ||
+			    has_finding_in(findings, finding->group))
+				continue;
+			finding->unfinished = true;
+			finding->began_ns = (*each)->search.opening.began_ns;
+			findings_add(findings, finding);
+		}
+	}
+}
+
 static void report_findings(struct scene *scene, struct report *report)
 {
-	report->findings.count = 0;
+	finding_list coarse = report->findings;
+	report->findings = (finding_list){ 0 };
 	vec_for_each(each, &scene->investigations)
 		investigation_report(scene, *each, &report->findings);
 	vec_for_each(finding, &scene->past)
 		findings_add(&report->findings, finding);
+	add_unsearched(scene, &coarse, &report->findings);
+	vec_free(&coarse);
 	demote_links_to_the_slow(&report->findings);
 
 	vec_for_each(finding, &report->findings) {

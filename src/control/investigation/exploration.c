@@ -4,8 +4,9 @@
 #include "control/investigation/leads.h"
 
 #define SIGHTINGS_WANTED 24
-#define SIGHTINGS_CONVINCING 8 /* of a function, after which its callees would have been seen too  \
-	                        */
+#define SIGHTINGS_CONVINCING                                                                       \
+	8 /* of a function, after which its callees would have been seen too                       \
+	   */
 #define SIGHTINGS_PART_MIN 0.08
 #define FOUND_SPANS_MAX 64 /* at a time */
 #define EXPLORATIONS_MAX 12
@@ -125,9 +126,10 @@ bool exploration_is_over(struct scene *scene, struct investigation *investigatio
 	struct search *search = &investigation->search;
 	if (search->caller != POINT_NONE)
 		return search->has_read_code;
-	bool gives_up = investigation->arrived >= search->patience &&
-	                scene->now_ns - search->explored_ns >= SCOUTING_MIN_NS;
-	if (search->sighting_count < SIGHTINGS_WANTED && !gives_up)
+	bool is_late = scene->now_ns - search->explored_ns >= SCOUTING_MIN_NS;
+	size_t wanted = is_late ? SIGHTINGS_CONVINCING : SIGHTINGS_WANTED;
+	if (search->sighting_count < wanted &&
+	    !(is_late && investigation->arrived >= search->patience))
 		return false;
 	take_most_sighted(scene, search);
 

@@ -71,6 +71,17 @@ static bool has_declared_variables(const struct points *points, const point_set 
 	return false;
 }
 
+/* Arguments cost little beside their calls. Kept on from the survey, they spare a cycle. */
+static void add_found_variables(const struct points *points, const struct search *search,
+                                point_set *set)
+{
+	vec_for_each(index, &search->found) {
+		const struct point_state *state = &points->all.items[*index];
+		if (state->point.kind == POINT_VARIABLE && point_is_switchable(state))
+			point_set_add(set, *index);
+	}
+}
+
 static void explore(struct scene *scene, struct investigation *investigation,
                     const struct finding *finding, const struct look *look)
 {
@@ -96,6 +107,8 @@ static void follow(struct scene *scene, struct investigation *investigation,
 	                  has_declared_variables(&scene->points, &surroundings.explaining));
 	if (has_variables && !explores)
 		point_set_add_all(&points, &surroundings.explaining);
+	if (finding->kind != FINDING_SLOW && investigation->phase == PHASE_NARROWING)
+		add_found_variables(&scene->points, search, &points);
 	point_set_add_all(&points, &surroundings.shown);
 	point_set_add_all(&points, &surroundings.bounds);
 	point_set_add_all(&points, &search->anchor_points);

@@ -189,7 +189,10 @@ static void drop_findings_on_followed_calls(const struct crew *crew, struct repo
 void annotate_report(struct crew *crew, struct report *report)
 {
 	drop_findings_on_followed_calls(crew, report);
-	vec_for_each(finding, &report->findings)
+	vec_for_each(finding, &report->findings) {
+		finding->is_native = crew_has_hooked(crew, finding->blamed.service) &&
+		                     !finding->place.callee.name && finding->kind != FINDING_SLOW;
 		annotate_finding(crew->probes, finding);
+	}
 	count_sites(crew, report->instrumentation);
 }

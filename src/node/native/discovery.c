@@ -21,10 +21,22 @@ static struct code code_at(const struct target *target, uint64_t address)
 	return (struct code){ mapped->module, part ? part->whole : NULL, address - mapped->bias };
 }
 
+/* Templates put these into the program, but they are no more its own than the C library is. */
+static bool is_standard_library(const struct symbol *name)
+{
+	static const char *const prefixes[] = { "std::", "__gnu_cxx::", "core::", "alloc::",
+		                                "hashbrown::" };
+	for (size_t i = 0; i < ARRAY_LEN(prefixes); i++) {
+		if (slice_starts_with(symbol_slice(name), prefixes[i]))
+			return true;
+	}
+	return false;
+}
+
 static bool is_own_code(struct code code)
 {
-	return code.function && !module_is_system(code.module) &&
-	       !module_export(code.module, WIRE_AGENT_SYMBOL);
+	return code.function && !is_standard_library(code.function->name) &&
+	       !module_is_system(code.module) && !module_export(code.module, WIRE_AGENT_SYMBOL);
 }
 
 static uint32_t add_code(struct scope scope, struct code code, bool is_pinned)
@@ -111,7 +123,7 @@ static void discover_call(struct scope scope, struct code caller, struct code ca
 
 static void note_sample(struct scope scope, struct code code)
 {
-	uint32_t index = probes_find(scope.probes, scope.service, code.function->name);
+	uint32_t index = probes_find_code(scope.probes, scope.service, code.function);
 	struct probed_function *function =
 		index == PROBED_NONE ? NULL : &scope.probes->functions.items[index];
 	if (function && function->module == code.module &&

@@ -13,6 +13,7 @@ void probes_free(struct probes *probes)
 	vec_free(&probes->functions);
 	vec_free(&probes->all);
 	map_free(&probes->functions_by_name);
+	map_free(&probes->functions_by_code);
 	map_free(&probes->functions_by_point);
 	map_free(&probes->by_place);
 	map_free(&probes->variables_on);
@@ -24,17 +25,28 @@ uint32_t probes_find(const struct probes *probes, const struct symbol *service,
 	return map_get(&probes->functions_by_name, service->hash, name->hash);
 }
 
-/* A function often has the name of the SDK's span within it. */
+uint32_t probes_find_code(const struct probes *probes, const struct symbol *service,
+                          const struct function *function)
+{
+	return map_get(&probes->functions_by_code, service->hash, (uintptr_t)function);
+}
+
+/* A function may have the name of the SDK's span within it, of its own clone, or of a static one in
+ * another file. */
 static const struct symbol *unused_name(struct probes *probes, const struct symbol *service,
                                         const struct symbol *name)
 {
-	if (collector_find_point(probes->collector, POINT_SPAN, service, name) == PROBED_NONE)
-		return name;
+	const struct symbol *unused = name;
 	struct buffer text = { 0 };
-	buffer_printf(&text, "%s()", name->text);
-	name = symbol_intern(buffer_slice(&text));
+	for (unsigned count = 2;
+	     collector_find_point(probes->collector, POINT_SPAN, service, unused) != PROBED_NONE;
+	     count++) {
+		buffer_clear(&text);
+		buffer_printf(&text, "%s #%u", name->text, count);
+		unused = symbol_intern(buffer_slice(&text));
+	}
 	buffer_free(&text);
-	return name;
+	return unused;
 }
 
 static void add_variables(struct probes *probes, struct probed_function *function)
@@ -57,7 +69,9 @@ uint32_t probes_add_function(struct probes *probes, const struct symbol *service
                              struct module *module, const struct function *function,
                              const struct symbol *name, bool is_pinned)
 {
-	uint32_t index = map_get_or_add(&probes->functions_by_name, service->hash, name->hash,
+	/* One that has no code of its own is known by its name. */
+	uintptr_t code = function ? (uintptr_t)function : (uintptr_t)name;
+	uint32_t index = map_get_or_add(&probes->functions_by_code, service->hash, code,
 	                                probes->functions.count);
 	if (index < probes->functions.count) {
 		probes->functions.items[index].is_pinned |= is_pinned;

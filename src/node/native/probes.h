@@ -43,7 +43,7 @@ struct probes {
 	struct collector *collector;
 	VEC(struct probed_function) functions;
 	VEC(struct probe) all;
-	struct map functions_by_name, functions_by_point, by_place;
+	struct map functions_by_name, functions_by_code, functions_by_point, by_place;
 	struct map variables_on; /* a set of points */
 	uint32_t revision;       /* grows when the patches may have changed */
 	bool ran_out;            /* of numbers */
@@ -54,6 +54,8 @@ void probes_free(struct probes *probes);
 /* These give indices into `functions`. `function` may be NULL for an import. */
 uint32_t probes_find(const struct probes *probes, const struct symbol *service,
                      const struct symbol *name);
+uint32_t probes_find_code(const struct probes *probes, const struct symbol *service,
+                          const struct function *function);
 uint32_t probes_add_function(struct probes *probes, const struct symbol *service,
                              struct module *module, const struct function *function,
                              const struct symbol *name, bool is_pinned);

@@ -7,6 +7,7 @@
 #define LOOK_INTERVAL_MAX_NS (2 * NS_PER_MS)
 /* A sample stops its thread for some tens of microseconds, so this keeps to about 1%. */
 #define SAMPLE_INTERVAL_NS (4 * NS_PER_MS)
+#define SAMPLES_IN_BURST 8
 #define SAMPLES_PER_REQUEST 10
 #define KEPT_NS (30 * NS_PER_S)
 
@@ -74,10 +75,11 @@ static void watch_ring(struct scout *scout, struct crew *crew, const struct crew
 	bool is_recorded = quarry.trace.high || quarry.trace.low > 1;
 	if (!is_recorded || watch->samples == SAMPLES_PER_REQUEST ||
 	    now_ns - watch->sampled_ns < pause_ns ||
-	    now_ns - scout->sampled_ns < SAMPLE_INTERVAL_NS)
+	    scout->paid_until_ns - now_ns >= SAMPLES_IN_BURST * SAMPLE_INTERVAL_NS)
 		return;
 	watch->samples++;
-	watch->sampled_ns = scout->sampled_ns = now_ns;
+	watch->sampled_ns = now_ns;
+	scout->paid_until_ns = MAX(scout->paid_until_ns, now_ns) + SAMPLE_INTERVAL_NS;
 	take_sample(scout, crew, member, (pid_t)wire_load(&ring->tid), &quarry);
 }
 

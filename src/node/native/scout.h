@@ -15,8 +15,8 @@ struct scouted {
 };
 
 struct scout {
-	int64_t after_ns; /* in one request, before a thread is sampled; 0 while it rests */
-	int64_t sampled_ns;
+	int64_t after_ns;      /* in one request, before a thread is sampled; 0 while it rests */
+	int64_t paid_until_ns; /* each sample moves it on, and they wait while it is far ahead */
 	struct watch {
 		struct wire_trace trace;
 		int64_t since_ns, sampled_ns;
