@@ -57,7 +57,8 @@ class Hazards(harness.TestCase):
         self.assertEqual(alone.returncode, 0, alone.stderr)
         done = pythia("run", "--json", "--budget", "none", "--request", "case_*", "--save", saved,
                       *probes, "--", *command)
-        self.assertIn(alone.stderr, done.stderr, json.loads(done.stdout)["warnings"])
+        self.assertIn(alone.stderr, done.stderr)
+        self.assertEqual(json.loads(done.stdout)["instrumentation"]["dropped"], 0)
         stacks = {tuple(map(plain, stack_of(span, spans)))
                   for spans in read_traces(saved).values() for span in spans.values()}
         return int(alone.stderr.split()[0]), stacks

@@ -66,13 +66,13 @@ class Rounds(ServerCase):
     def record_and_detach(self):
         saved = self.scratch / "saved.jsonl"
         self.attach(self.server.pid, "--save", saved, *PROBES)
-        self.assertNotEqual(code_of(self.server.pid), self.code)
 
         def has_recorded():
             self.assertIsNone(self.server.poll())
             return any(span["name"] == "build_list" for spans in read_traces(saved).values()
                        for span in spans.values())
         wait_until(has_recorded, "a probed call")
+        self.assertNotEqual(code_of(self.server.pid), self.code)
         report = self.interrupt()
         self.process.stderr.close()
         self.assertEqual(code_of(self.server.pid), self.code, report["warnings"])

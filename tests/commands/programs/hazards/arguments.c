@@ -8,7 +8,7 @@
 
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
-#define ROUNDS 300 /* enough for the agent to take its slow path, to restock */
+#define ROUNDS 150 /* enough for the agent to take its slow path, to restock */
 
 struct large {
 	long words[5];

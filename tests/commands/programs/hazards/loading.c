@@ -20,7 +20,7 @@ CASE(dlopen)
 		CHECK(plugin);
 		long (*call_back)(long (*)(long), long) = dlsym(plugin, "plugin_call_back");
 		int (*finds_itself)(void) = dlsym(plugin, "plugin_finds_itself");
-		CHECK(call_back && call_back(opaque, round) == round + 1);
+		CHECK(call_back && call_back(opaque, opaque(round)) == round + 1);
 		CHECK(finds_itself && finds_itself());
 		CHECK(dlclose(plugin) == 0);
 	}

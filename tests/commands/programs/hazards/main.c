@@ -1,5 +1,6 @@
 /* hazards LIBRARY: runs every case. LIBRARY is library/plugin.c, built alike. */
 #include <stdio.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "hazards.h"
@@ -34,11 +35,24 @@ long opaque(long value)
 	return value + zero;
 }
 
+/* In a process of its own, a case has a ring to itself, and loses no record on a crowded machine.
+ */
+static void run_apart(void (*run)(void))
+{
+	pid_t pid = fork();
+	if (pid == 0) {
+		run();
+		_exit(0);
+	}
+	int status = -1;
+	CHECK(pid > 0 && waitpid(pid, &status, 0) == pid && status == 0);
+}
+
 int main(int argc, char **argv)
 {
 	CHECK(argc == 2);
 	plugin_path = argv[1];
 	for (int i = 0; i < case_count; i++)
-		cases[i]();
+		run_apart(cases[i]);
 	fprintf(stderr, "%d cases passed\n", case_count);
 }

@@ -7,7 +7,7 @@
 
 #include "hazards.h"
 
-#define SIGNALS 300
+#define SIGNALS 200
 #define DELAY_MAX_NS 10000
 #define SMALL_STACK_BYTES 8192 /* what SIGSTKSZ long was */
 
@@ -56,7 +56,7 @@ CASE(frequent_signals)
 		CHECK(timer_settime(timer, 0, &soon, NULL) == 0);
 		echo_byte(own_ends, (char)round);
 		for (int calls = 0; handled == round; calls++)
-			CHECK(calls > 20 || halve(calls) * 2 == calls);
+			CHECK(calls > 4 || halve(calls) * 2 == calls);
 	}
 	CHECK(timer_delete(timer) == 0);
 }

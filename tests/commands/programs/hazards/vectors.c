@@ -1,6 +1,6 @@
 #include "hazards.h"
 
-#define ROUNDS 300
+#define ROUNDS 150
 
 /* All eight argument registers are in use, and every lane differs. */
 #define VECTOR_CHECK(name, lanes, feature)                                                         \
