@@ -63,6 +63,7 @@ class Run:
     recorded_per_s: float
     pythia_cores: float
     pythia_peak_bytes: int
+    has_searched: bool  # for the cause of some slow requests, which a busy machine brings about
 
 
 @contextmanager
@@ -163,7 +164,8 @@ def measure_run(attach: Command, servers: list[Server], seconds: float) -> Run:
                requests_per_s=used[TRACED][1] / seconds,
                recorded_per_s=report["traces"] / (SETTLE_S + seconds),
                pythia_cores=(tracer_after_s - tracer_before_s) / seconds,
-               pythia_peak_bytes=int(peak_kb) * 1024)
+               pythia_peak_bytes=int(peak_kb) * 1024,
+               has_searched=bool(report["instrumentation"]["lineage"]))
 
 
 def measure_block(attach: Command, seconds: float) -> list[Run]:
@@ -212,6 +214,8 @@ def print_pythia(runs: list[Run]) -> None:
           f"{statistics.mean(run.requests_per_s for run in runs):,.0f} requests a second, with "
           f"{statistics.mean(run.pythia_cores for run in runs):.1%} of a core and at most "
           f"{max(run.pythia_peak_bytes for run in runs) / 1e6:.0f} MB.")
+    print(f"It searched for the cause of slow requests in {sum(run.has_searched for run in runs)} "
+          f"of {len(runs)} runs.")
 
 
 def print_report(blocks: list[list[Run]], pauses_ms: list[float]) -> bool:
