@@ -110,15 +110,17 @@ static void on_orphaned(int number)
 	alarm(ORPHAN_LIFE_S);
 }
 
+/* The kernel tells of a parent's death once for each of its threads. */
 static void limit_life_as_orphan(void)
 {
-	sigset_t alarm_only;
-	sigemptyset(&alarm_only);
-	sigaddset(&alarm_only, SIGALRM);
-	sigaction(SIGALRM,
-	          &(struct sigaction){ .sa_handler = on_orphaned, .sa_flags = SA_RESETHAND }, NULL);
-	pthread_sigmask(SIG_UNBLOCK, &alarm_only, NULL);
-	prctl(PR_SET_PDEATHSIG, SIGALRM);
+	sigaction(SIGHUP, &(struct sigaction){ .sa_handler = on_orphaned }, NULL);
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = SIG_DFL }, NULL);
+	sigset_t wanted;
+	sigemptyset(&wanted);
+	sigaddset(&wanted, SIGHUP);
+	sigaddset(&wanted, SIGALRM);
+	pthread_sigmask(SIG_UNBLOCK, &wanted, NULL);
+	prctl(PR_SET_PDEATHSIG, SIGHUP);
 }
 
 /* Its own name and group keep it from a kill that is meant for us. */
