@@ -1,4 +1,4 @@
-"""Runs `pythia run` or `attach` in the background, so that a test can wait for what the loop does."""
+"""Runs `pythia run` or `attach` in the background, so that a test can wait for the loop."""
 
 import json
 import os

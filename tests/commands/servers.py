@@ -128,8 +128,8 @@ class ServerCase(LiveCase):
     def serve_nginx(self, backend_port, listen="", server=""):
         port = free_port()
         config = NGINX_CONFIG.format(port=port, backend=backend_port, listen=listen, server=server)
-        command = [NGINX, "-e", "stderr", "-p", self.scratch, "-c", self.write("nginx.conf", config)]
-        return self.serve(*command, port=port), port
+        path = self.write("nginx.conf", config)
+        return self.serve(NGINX, "-e", "stderr", "-p", self.scratch, "-c", path, port=port), port
 
     def load(self, connect_client, make_request, clients=1):
         """Calls `make_request(connection, id)` until the test ends; any failure fails the test."""

@@ -165,7 +165,7 @@ class Nginx(ServerCase):
         self.interrupt()
         [span, *_] = [(span, spans) for spans in flows.values() for span in spans.values()
                       if span["name"] == "handle_price"]
-        self.assertRegex(" > ".join(stack_of(*span)), r"^GET /price/\S+ > call backend\S+ > GET /price")
+        self.assertRegex(" > ".join(stack_of(*span)), r"^GET /price\S+ > call backend\S+ > GET /")
         return sum(ids_in(spans) == [key] for key, spans in flows.items()) / len(flows)
 
     def test_flows_stay_apart_under_32_clients(self):

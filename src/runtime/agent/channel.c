@@ -58,7 +58,7 @@ static struct end end_of(const struct sockaddr *address, socklen_t size)
 
 static struct end own_end(int fd)
 {
-	struct sockaddr_storage address;
+	struct sockaddr_storage address = { 0 };
 	socklen_t size = sizeof(address);
 	bool failed = getsockname(fd, (struct sockaddr *)&address, &size);
 	return end_of((struct sockaddr *)&address, failed ? 0 : size);
@@ -68,7 +68,7 @@ static struct end far_end(int fd, struct peer peer)
 {
 	if (peer.address)
 		return end_of(peer.address, peer.length);
-	struct sockaddr_storage address;
+	struct sockaddr_storage address = { 0 };
 	socklen_t size = sizeof(address);
 	bool failed = getpeername(fd, (struct sockaddr *)&address, &size);
 	return end_of((struct sockaddr *)&address, failed ? 0 : size);

@@ -22,6 +22,26 @@ static bool has_expired(const struct wire_flows *flows, size_t way, uint64_t tic
 	return (int64_t)(ticks - flows->letters[way].ticks) > (int64_t)flows->letter_life_ticks;
 }
 
+/* Returns a way that is now busy, or SIZE_MAX. Letters that nobody claims pile up, and must not
+ * keep out new ones. */
+static size_t take_way(struct wire_flows *flows, uint64_t key)
+{
+	size_t first = first_way(key);
+	for (size_t way = first; way < first + WAYS; way++) {
+		if (wire_load(&flows->letter_keys[way]) == KEY_FREE &&
+		    __sync_bool_compare_and_swap(&flows->letter_keys[way], KEY_FREE, KEY_BUSY))
+			return way;
+	}
+	size_t oldest = first;
+	for (size_t way = first; way < first + WAYS; way++)
+		oldest = flows->letters[way].ticks < flows->letters[oldest].ticks ? way : oldest;
+	uint64_t former = wire_load(&flows->letter_keys[oldest]);
+	return former != KEY_BUSY && __sync_bool_compare_and_swap(&flows->letter_keys[oldest],
+	                                                          former, KEY_BUSY)
+	               ? oldest
+	               : SIZE_MAX;
+}
+
 void mail_post(uint64_t key, struct wire_letter letter, struct message message)
 {
 	struct wire_flows *flows = &process.region->flows;
@@ -33,17 +53,11 @@ void mail_post(uint64_t key, struct wire_letter letter, struct message message)
 	if (!wire_load(&flows->has_letters))
 		wire_store(&flows->has_letters, true);
 
-	for (size_t way = first_way(key); way < first_way(key) + WAYS; way++) {
-		uint64_t former = wire_load(&flows->letter_keys[way]);
-		bool is_free = former == KEY_FREE ||
-		               (former != KEY_BUSY && has_expired(flows, way, letter.ticks));
-		if (is_free &&
-		    __sync_bool_compare_and_swap(&flows->letter_keys[way], former, KEY_BUSY)) {
-			flows->letters[way] = letter;
-			wire_store(&flows->letter_keys[way], usable(key));
-			return;
-		}
-	}
+	size_t way = take_way(flows, key);
+	if (way == SIZE_MAX)
+		return;
+	flows->letters[way] = letter;
+	wire_store(&flows->letter_keys[way], usable(key));
 }
 
 void mail_retract(uint64_t key, uint64_t parent)

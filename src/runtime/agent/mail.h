@@ -1,5 +1,5 @@
-/* Posts and claims the letters of wire/flows.h, without locks. A letter that finds no room is not
- * posted, and its receiver then starts a request of its own. */
+/* Posts and claims the letters of wire/flows.h, without locks. Where there is no room the oldest
+ * gives way, and its receiver then starts a request of its own. */
 #pragma once
 
 #include "runtime/agent/agent.h"

@@ -13,8 +13,8 @@ struct role_call {
 };
 
 /* Leaves in `probe` the gate for this call, and its role if its return matters. */
-void role_enter(void *call);
-void role_recorded(void *call); /* once the call's span has begun */
-void role_leave(void *call);
+void role_enter(void *context);
+void role_recorded(void *context); /* once the call's span has begun */
+void role_leave(void *context);
 
 #pragma GCC visibility pop
