@@ -20,8 +20,9 @@ target_link_options(confine PRIVATE -fno-sanitize=all)
 target_link_libraries(confine PRIVATE PkgConfig::seccomp)
 
 # Programs that stand for other people's: optimised, and with no instrumentation of any kind.
-foreach(program backend busy relay sandboxed)
-  add_executable(${program} programs/${program}.c)
+foreach(program backend busy relay sandboxed twins)
+  file(GLOB sources CONFIGURE_DEPENDS programs/${program}.c programs/${program}/*.c)
+  add_executable(${program} ${sources})
   target_compile_options(${program} PRIVATE -O2 -g -fno-sanitize=all)
   target_link_options(${program} PRIVATE -fno-sanitize=all)
   target_link_libraries(${program} PRIVATE Threads::Threads)

@@ -115,6 +115,17 @@ class Bugs(ServerCase):
         self.assertIn("1 connection was encrypted", " ".join(report["warnings"]))
 
 
+class Names(harness.TestCase):
+    def test_functions_of_one_name_stay_apart(self):
+        saved = self.scratch / "saved.jsonl"
+        pythia_json("run", "--request", "main", "--probe", "process", "--save", saved,
+                    "--", PROGRAMS / "twins")
+        [spans] = read_traces(saved).values()
+        calls = {span["name"]: span["values"] for span in spans.values() if span["name"] != "main"}
+        self.assertEqual(sorted(calls), ["process", "process #2"])
+        self.assertCountEqual(calls.values(), [{"bytes": "7"}, {"rows": "41"}])
+
+
 class Sdk(ServerCase):
     def test_spans_and_probes_mix_in_one_trace(self):
         saved = self.scratch / "saved.jsonl"

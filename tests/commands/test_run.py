@@ -43,6 +43,11 @@ class Recording(harness.TestCase):
         self.assertEqual((report["traces"], report["spans"]), (15, 15))
         self.assertEqual(pythia_json("analyze", saved)["groups"][0]["count"], 15)
 
+    def test_a_search_that_is_cut_short_is_no_clean_bill(self):
+        report = pythia_json("run", "--", SHOP, self.write("fault", ""), 30)
+        self.assertEqual(report["verdict"], "found")
+        self.assertTrue(report["findings"][0]["unfinished"])
+
     def test_a_probe_is_on_without_a_problem(self):
         report = pythia_json("run", "--probe", "rend*", "--", SHOP, "no-fault", 300)
         self.assertIn("render", [point["name"] for point in report["instrumentation"]["points"]])
