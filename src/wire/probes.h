@@ -32,16 +32,16 @@ struct wire_probe {
 };
 
 /* The functions that the agent stands in front of: X(name). */
-#define WIRE_HOOKS(X)                                                                              \
-	X(read)                                                                                    \
-	X(readv)                                                                                   \
-	X(recv) X(recvfrom) X(recvmsg) X(write) X(writev) X(send) X(sendto) X(sendmsg) X(sendfile) \
-		X(accept) X(accept4) X(connect) X(close) X(__close_nocancel) X(dup2) X(dup3)       \
-			X(epoll_wait) X(epoll_pwait) X(poll) X(ppoll) X(select) X(pselect)         \
-				X(pthread_create) X(pthread_join) X(fork) X(posix_spawn)           \
-					X(posix_spawnp) X(execve) X(wait4) X(SSL_read)             \
-						X(SSL_read_ex) X(SSL_write) X(SSL_write_ex)        \
-							X(SSL_get_fd) X(prctl) X(syscall)
+/* clang-format off */
+#define WIRE_HOOKS(X) \
+	X(read) X(readv) X(recv) X(recvfrom) X(recvmsg) \
+	X(write) X(writev) X(send) X(sendto) X(sendmsg) X(sendfile) \
+	X(accept) X(accept4) X(connect) X(close) X(__close_nocancel) X(dup2) X(dup3) \
+	X(epoll_wait) X(epoll_pwait) X(poll) X(ppoll) X(select) X(pselect) \
+	X(pthread_create) X(pthread_join) X(fork) X(posix_spawn) X(posix_spawnp) X(execve) X(wait4) \
+	X(SSL_read) X(SSL_read_ex) X(SSL_write) X(SSL_write_ex) X(SSL_get_fd) \
+	X(prctl) X(syscall)
+/* clang-format on */
 
 #define WIRE_HOOK_NUMBER(name) WIRE_HOOK_##name,
 enum wire_hook {
