@@ -66,8 +66,9 @@ void meter_read(struct meter *meter, struct points *points, const struct observa
 double meter_overhead(const struct meter *meter)
 {
 	double base_ns = (double)MAX(meter->usage.process_cpu_ns, meter->now_ns - meter->start_ns);
-	return base_ns > 0 ? (double)meter->usage.records * meter->usage.record_cost_ns / base_ns
-	                   : 0;
+	double cost_ns = (double)meter->usage.records * meter->usage.record_cost_ns +
+	                 meter->usage.watching_ns;
+	return base_ns > 0 ? cost_ns / base_ns : 0;
 }
 
 /* A point that has not been on yet is taken to be hit once by every request. */

@@ -36,6 +36,7 @@ struct plane_usage {
 	double record_bytes;
 	uint64_t records;       /* spans and values recorded */
 	uint64_t dropped;       /* records lost */
+	double watching_ns;     /* what it has cost to tell the requests in a program's I/O */
 	int64_t process_cpu_ns; /* used by the traced processes; 0 if unknown */
 };
 

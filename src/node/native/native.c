@@ -12,6 +12,9 @@
 #define LETTER_LIFE_NS (10 * NS_PER_S)
 #define HOT_INTERVAL_NS NS_PER_US /* at which probes would take 3% of a request's time */
 
+/* What the hooks cost a request, recorded or not, as bench/redis_overhead.py finds it. */
+#define WATCHING_COST_IN_SPANS 5
+
 struct native {
 	const struct native_options *options;
 	struct probes probes;
@@ -20,6 +23,7 @@ struct native {
 	struct scout scout;
 	struct pace pace;
 	struct arena arena; /* of the last observation */
+	double watched_requests;
 	bool is_detached;
 };
 
@@ -102,6 +106,18 @@ int64_t native_tend(struct native *native)
 	           are_awaited ? GREETING_INTERVAL_NS : INT64_MAX);
 }
 
+static void count_watching(struct native *native, struct observation *observation)
+{
+	for (size_t i = 0; i < observation->trace_count; i++) {
+		const struct trace *trace = &observation->traces[i];
+		if (crew_has_hooked(&native->crew, trace->spans[0].resource->service))
+			native->watched_requests += trace->weight;
+	}
+	struct plane_usage *usage = &observation->usage;
+	usage->watching_ns =
+		native->watched_requests * WATCHING_COST_IN_SPANS * usage->record_cost_ns;
+}
+
 void native_observe(struct native *native, struct observation *observation)
 {
 	if (!native->is_detached && !observation->last) {
@@ -113,6 +129,7 @@ void native_observe(struct native *native, struct observation *observation)
 	for (size_t i = 0; i < observation->trace_count; i++)
 		labels_apply(&native->crew, (struct trace *)&observation->traces[i],
 		             &native->arena);
+	count_watching(native, observation);
 	scout_hand_over(&native->scout, observation);
 	pace_adjust(&native->pace, &native->probes, observation, native->options->requests_per_s);
 	probes_cool(&native->probes);
