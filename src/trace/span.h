@@ -35,6 +35,7 @@ enum span_flag {
 	SPAN_SHARED_ID = 1 << 3, /* a server span that reuses its client's id (Zipkin, B3) */
 	SPAN_INSTANT = 1 << 4,   /* a point event: it divides its parent's own time */
 	SPAN_WIDE_ID = 1 << 5,   /* its trace id was written with 128 bits */
+	SPAN_SEARCHED = 1 << 10, /* its probe was on only for a while, during a search */
 	/* Set by assembly. */
 	SPAN_REMOTE =
 		1 << 6, /* the far end of a synchronous call: its parent's own time is a link */

@@ -8,7 +8,7 @@ import subprocess
 import time
 
 import harness
-from harness import pythia
+from harness import pythia, pythia_json
 from servers import (PROGRAMS, ServerCase, code_of, connect, exchange, free_port, http_request,
                      read_traces, stack_of, wait_until)
 
@@ -133,6 +133,19 @@ class Nginx(ServerCase):
         self.attach(nginx.pid, "--spread-to", name)
         self.wait_for("apply_discounts.* that is the finding")
         self.assertEqual(self.interrupt()["findings"][0]["operation"], "apply_discounts", self.log)
+
+    def test_the_search_s_own_probes_make_no_flow_unusual(self):
+        backend, _, port = self.serve_backend()
+        saved = self.scratch / "saved.jsonl"
+        self.load(lambda: connect(port),
+                  lambda connection, number: get_price(connection, number, 200 * (number % 4 == 0)))
+        self.attach(backend.pid, "--save", saved)
+        self.wait_for("apply_discounts.* that is the finding")
+        self.interrupt()
+        self.assertIn("pythia.searched", saved.read_text())
+        findings = pythia_json("anomalies", saved)["findings"]
+        self.assertNotIn("coverage", [finding["profile"] for finding in findings
+                                      if finding["clue"] != "unfinished"])
 
     def test_a_peer_that_is_not_allowed_is_left_alone(self):
         backend, _, backend_port = self.serve_backend()

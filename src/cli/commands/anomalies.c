@@ -41,6 +41,25 @@ static int load_good(struct known_good *good, const struct options *options,
 	return 0;
 }
 
+static bool is_always_recorded(void *context, const struct span *span,
+                               const struct attribute *attribute)
+{
+	(void)context;
+	return attribute || !(span->flags & SPAN_SEARCHED);
+}
+
+/* The few flows that were recorded during a search would all seem to take paths of their own. */
+static void hide_searched_spans(struct selection *selection)
+{
+	vec_for_each(request, &selection->requests) {
+		bool has_any = false;
+		for (uint32_t i = 0; i < request->span_count; i++)
+			has_any |= request->spans[i].flags & SPAN_SEARCHED;
+		if (has_any)
+			*request = trace_view(request, is_always_recorded, NULL, &selection->arena);
+	}
+}
+
 static int rank(const struct options *options, struct input *input, struct error *err)
 {
 	struct known_good good = { 0 };
@@ -49,6 +68,8 @@ static int rank(const struct options *options, struct input *input, struct error
 		warnings_add(&input->report.warnings, "--good: %s", *text);
 	if (!rc) {
 		progress_stage(input->progress, "comparing flows", 0);
+		hide_searched_spans(&input->selection);
+		hide_searched_spans(&good.selection);
 		anomalies_find(&input->selection, &good.selection, &input->config, &input->report);
 	}
 	progress_hide(input->progress);

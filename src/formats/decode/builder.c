@@ -79,6 +79,8 @@ static uint16_t flag_named(const struct symbol *key)
 		return SPAN_ASYNC;
 	if (key == SYMBOL("pythia.instant"))
 		return SPAN_INSTANT;
+	if (key == SYMBOL("pythia.searched"))
+		return SPAN_SEARCHED;
 	return key == SYMBOL("pythia.unfinished") ? SPAN_UNFINISHED : 0;
 }
 

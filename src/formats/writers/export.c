@@ -23,6 +23,7 @@ struct export_marks export_marks(const struct span *span)
 		mark_flag(&marks, span, SPAN_ASYNC, SYMBOL("pythia.async"));
 	mark_flag(&marks, span, SPAN_INSTANT, SYMBOL("pythia.instant"));
 	mark_flag(&marks, span, SPAN_UNFINISHED, SYMBOL("pythia.unfinished"));
+	mark_flag(&marks, span, SPAN_SEARCHED, SYMBOL("pythia.searched"));
 	return marks;
 }
 

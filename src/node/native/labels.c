@@ -104,10 +104,18 @@ static void name_call_after_callee(struct crew *crew, struct span *call, const s
 	call->name = symbol_of(text);
 }
 
+static bool is_searched(const struct probes *probes, const struct span *span)
+{
+	uint32_t function = probes_find(probes, span->resource->service, span->name);
+	return function != PROBED_NONE && !probes->functions.items[function].is_pinned;
+}
+
 void labels_apply(struct crew *crew, struct trace *trace, struct arena *arena)
 {
 	for (uint32_t i = 0; i < trace->span_count; i++) {
 		struct span *span = &trace->spans[i];
+		/* By its probe, and so before an indirect call is renamed. */
+		span->flags |= is_searched(crew->probes, span) ? SPAN_SEARCHED : 0;
 		if (span->attributes.count)
 			label_span(crew, trace, span, arena);
 		if (i && span->kind == SPAN_KIND_SERVER &&
