@@ -45,8 +45,11 @@ static void merge(struct finding *known, const struct finding *fresh)
 			*known = *fresh;
 		return;
 	}
-	if (known->group == fresh->group)
+	if (known->group == fresh->group) {
+		if (known->ended_ns && !fresh->ended_ns)
+			*known = *fresh;
 		return;
+	}
 
 	struct finding other = *fresh;
 	if (fresh->impact_ns * fresh->latency.weight > known->impact_ns * known->latency.weight) {

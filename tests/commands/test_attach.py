@@ -144,8 +144,7 @@ class Nginx(ServerCase):
         self.interrupt()
         self.assertIn("pythia.searched", saved.read_text())
         findings = pythia_json("anomalies", saved)["findings"]
-        self.assertNotIn("coverage", [finding["profile"] for finding in findings
-                                      if finding["clue"] != "unfinished"])
+        self.assertFalse({each["clue"] for each in findings} & {"extra_call", "missing_call"})
 
     def test_a_peer_that_is_not_allowed_is_left_alone(self):
         backend, _, backend_port = self.serve_backend()

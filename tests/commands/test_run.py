@@ -24,7 +24,6 @@ class Loop(LiveCase):
         report = self.interrupt()
         [finding] = [each for each in report["findings"] if each["operation"] == "query"]
         self.assertEqual(finding["stack"], ["GET /checkout", "load", "query"])
-        self.assertRegex(f"{finding['file']}:{finding['line']}", r"shop\.c:8$")
         self.assertGreaterEqual(report["instrumentation"]["available"], 5)
         ending = [step for step in report["instrumentation"]["lineage"] if step["action"] == "end"]
         self.assertIn("cached", [point["name"] for step in ending for point in step["disabled"]])

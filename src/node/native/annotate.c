@@ -186,6 +186,22 @@ static void drop_findings_on_followed_calls(const struct crew *crew, struct repo
 	report->findings.count = kept ?: report->findings.count;
 }
 
+/* A library call's caller may have a finding of its own already, which then stands for both. */
+static void merge_findings(finding_list *findings)
+{
+	finding_list merged = { 0 };
+	vec_for_each(finding, findings) {
+		if (!finding->within)
+			findings_add(&merged, finding);
+	}
+	vec_for_each(finding, findings) {
+		if (finding->within)
+			findings_add(&merged, finding);
+	}
+	vec_free(findings);
+	*findings = merged;
+}
+
 void annotate_report(struct crew *crew, struct report *report)
 {
 	drop_findings_on_followed_calls(crew, report);
@@ -194,5 +210,6 @@ void annotate_report(struct crew *crew, struct report *report)
 		                     !finding->place.callee.name && finding->kind != FINDING_SLOW;
 		annotate_finding(crew->probes, finding);
 	}
+	merge_findings(&report->findings);
 	count_sites(crew, report->instrumentation);
 }
