@@ -1,5 +1,6 @@
 #include "inject/borrow.h"
 
+#include "inject/parents.h"
 #include "inject/tracer.h"
 #include "inject/x86_64/system_calls.h"
 
@@ -22,6 +23,7 @@ struct search {
 	struct error *err;
 	pid_t tid;
 	uint64_t stack_limit;
+	bool spares_parents;
 	bool is_over;
 };
 
@@ -44,6 +46,8 @@ static int lend(struct search *search, struct borrowed *thread)
 static int try_thread(void *context)
 {
 	struct search *search = context;
+	if (search->spares_parents && parents_expose_others(search->target->pid, search->tid))
+		return error_set(search->err, -EAGAIN, "thread %d has children", search->tid);
 	struct borrowed thread = { 0 };
 	int status = tracee_stop(&thread.tracee, search->target, search->tid, search->err);
 	if (!status) {
@@ -136,10 +140,13 @@ int borrow_thread(struct target *target, enum thread_use use, borrowed_work *wor
 		.work = work,
 		.context = context,
 		.err = err,
+		.spares_parents = true,
 		.stack_limit = proc_stack_limit(target->pid),
 	};
 	int64_t deadline_ns = monotonic_ns() + SEARCH_FOR_NS;
 	while ((status = try_each_thread(&search)) == -EAGAIN && !search.is_over) {
+		/* The others may never come to a safe point, and then are not waiting either. */
+		search.spares_parents = monotonic_ns() < deadline_ns - SEARCH_FOR_NS / 4;
 		if (monotonic_ns() > deadline_ns)
 			return error_wrap(err, status, "process %d is at no safe point",
 			                  target->pid);

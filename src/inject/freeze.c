@@ -1,6 +1,7 @@
 #include "inject/freeze.h"
 
 #include "base/map.h"
+#include "inject/parents.h"
 #include "inject/tracer.h"
 #include "inject/x86_64/system_calls.h"
 
@@ -60,6 +61,7 @@ static int check_threads(struct freeze *freeze)
 		if (status)
 			return status;
 	}
+	parents_move_to_end(freeze->target->pid, &freeze->tids);
 	return 0;
 }
 
@@ -134,16 +136,18 @@ static int stop_all(struct freeze *freeze)
 	}
 }
 
+/* The last one first: see parents.h. */
 static void release_all(tracee_list *threads)
 {
-	size_t late_count = 0;
-	vec_for_each(thread, threads) {
-		if (thread->is_stopped)
-			tracee_release(thread);
+	tracee_list late = { 0 };
+	for (size_t i = threads->count; i-- > 0;) {
+		if (threads->items[i].is_stopped)
+			tracee_release(&threads->items[i]);
 		else
-			threads->items[late_count++] = *thread;
+			vec_push(&late, threads->items[i]);
 	}
-	tracees_dismiss_late(threads->items, late_count);
+	tracees_dismiss_late(late.items, late.count);
+	vec_free(&late);
 }
 
 static int attempt(void *context)

@@ -1,6 +1,7 @@
 #include "inject/stack.h"
 
 #include "inject/journal.h"
+#include "inject/parents.h"
 #include "inject/tracee.h"
 #include "inject/tracer.h"
 #include "inject/unwind.h"
@@ -45,6 +46,8 @@ static int copy_stopped(void *context)
 	struct sample *sample = context;
 	struct tracee thread;
 	struct error ignored;
+	if (parents_expose_others(sample->target->pid, sample->tid))
+		return -EAGAIN;
 	int status = tracee_stop(&thread, sample->target, sample->tid, &ignored);
 	if (!status && !is_wanted(sample))
 		status = -EAGAIN;

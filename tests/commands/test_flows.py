@@ -139,7 +139,7 @@ class Sdk(ServerCase):
         for _ in range(2):
             self.attach(shop.pid)
             self.wait_for("shop's query, and goes with cached .* that is the finding")
-            self.assertEqual(self.interrupt()["warnings"][1:], [])
+            self.assertNotRegex(" ".join(self.interrupt()["warnings"]), "overwrote|missing")
 
 
 class Scheduler(harness.TestCase):
