@@ -18,7 +18,9 @@
 enum stat_field {
 	STAT_STATE = 3,
 	STAT_PARENT = 4,
+	STAT_FLAGS = 9,
 	STAT_THREAD_COUNT = 20,
+	STAT_START_TIME = 22,
 	STAT_CODE_START = 26,
 	STAT_HEAP_START = 47,
 };
@@ -82,6 +84,8 @@ int proc_stat(pid_t pid, pid_t tid, struct proc_stat *out)
 	*out = (struct proc_stat){
 		.state = state,
 		.parent = (pid_t)fields[STAT_PARENT],
+		.flags = fields[STAT_FLAGS],
+		.start_time = fields[STAT_START_TIME],
 		.thread_count = fields[STAT_THREAD_COUNT],
 		.code_start = fields[STAT_CODE_START],
 		.heap_start = fields[STAT_HEAP_START],
@@ -112,11 +116,9 @@ bool proc_is_alive(pid_t pid, pid_t tid)
 	return proc_stat(pid, tid, &stat) == 0 && stat.state != 'Z' && stat.state != 'X';
 }
 
-void proc_threads(pid_t pid, tid_list *out)
+static void list_ids(const char *path, tid_list *out)
 {
 	out->count = 0;
-	char path[32];
-	snprintf(path, sizeof(path), "/proc/%d/task", pid);
 	DIR *folder = opendir(path);
 	if (!folder)
 		return;
@@ -126,6 +128,18 @@ void proc_threads(pid_t pid, tid_list *out)
 			vec_push(out, tid);
 	}
 	closedir(folder);
+}
+
+void proc_processes(tid_list *out)
+{
+	list_ids("/proc", out);
+}
+
+void proc_threads(pid_t pid, tid_list *out)
+{
+	char path[32];
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	list_ids(path, out);
 }
 
 bool proc_share_memory(pid_t a, pid_t b)

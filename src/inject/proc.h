@@ -12,6 +12,7 @@ typedef VEC(pid_t) tid_list;
 struct proc_stat {
 	char state; /* 'R', 'S', 'D', 'T', 'Z'... */
 	pid_t parent;
+	uint64_t flags, start_time; /* the kernel's PF_ bits; in clock ticks since boot */
 	size_t thread_count;
 	uint64_t code_start, heap_start;
 };
@@ -31,6 +32,7 @@ int proc_stat(pid_t pid, pid_t tid, struct proc_stat *out);
 bool proc_system_call(pid_t pid, pid_t tid, struct system_call *out); /* false if it is running */
 bool proc_is_alive(pid_t pid, pid_t tid);                             /* a zombie is not */
 void proc_threads(pid_t pid, tid_list *out);                          /* replaces its items */
+void proc_processes(tid_list *out);                                   /* the same */
 bool proc_share_memory(pid_t a, pid_t b);
 /* How far the main thread's stack may grow. */
 uint64_t proc_stack_limit(pid_t pid);

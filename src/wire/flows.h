@@ -8,6 +8,7 @@
 
 #define WIRE_LETTERS 65536
 #define WIRE_DESTINATIONS 1024
+#define WIRE_CALL_PREFIX "call " /* of the names of the agent's client spans */
 
 struct wire_letter {
 	struct wire_trace trace;

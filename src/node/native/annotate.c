@@ -152,7 +152,8 @@ static void annotate_finding(const struct probes *probes, struct finding *findin
 		return;
 	blame_caller_of_library(probes, finding);
 	finding->is_call =
-		slice_starts_with(symbol_slice(finding->blamed.name), "call ") && !finding->file;
+		slice_starts_with(symbol_slice(finding->blamed.name), WIRE_CALL_PREFIX) &&
+		!finding->file;
 	finding->is_function = function_of(probes, finding->blamed) != NULL;
 	for (size_t position = finding->stack_count; position-- > 1;)
 		add_inlined_callers(probes, finding, position);

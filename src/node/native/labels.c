@@ -6,7 +6,6 @@
 #include "node/decode.h"
 
 #define THRESHOLD_BITS 56
-#define CALL_PREFIX "call " /* of the agent's client spans */
 
 /* As OpenTelemetry writes it, so that a saved trace keeps its weight. */
 static void weigh(struct trace *trace, struct span *span, uint64_t shift, struct arena *arena)
@@ -91,16 +90,16 @@ static void name_call_after_callee(struct crew *crew, struct span *call, const s
 {
 	struct slice name = symbol_slice(call->name);
 	if (call->kind != SPAN_KIND_CLIENT || call->attributes.count ||
-	    !slice_starts_with(name, CALL_PREFIX))
+	    !slice_starts_with(name, WIRE_CALL_PREFIX))
 		return;
 	map_set(&crew->followed_calls, call->resource->service->hash, call->name->hash, 0);
 	struct attribute *address = ARENA_NEW(arena, struct attribute, 1);
 	*address = attribute_string(arena, SYMBOL("server.address"),
-	                            slice_range(name, strlen(CALL_PREFIX), name.length));
+	                            slice_range(name, strlen(WIRE_CALL_PREFIX), name.length));
 	call->attributes = (struct attributes){ address, 1 };
 
 	char text[WIRE_NAME_MAX];
-	snprintf(text, sizeof(text), CALL_PREFIX "%s", callee->resource->service->text);
+	snprintf(text, sizeof(text), WIRE_CALL_PREFIX "%s", callee->resource->service->text);
 	call->name = symbol_of(text);
 }
 

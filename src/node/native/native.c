@@ -24,7 +24,6 @@ struct native {
 	struct pace pace;
 	struct arena arena; /* of the last observation */
 	double watched_requests;
-	bool is_detached;
 };
 
 static struct wire_region *region_of(const struct native *native)
@@ -86,18 +85,18 @@ bool native_has_targets(const struct native *native)
 /* A child that was forked just before its parent was restored has the patches too. */
 void native_detach(struct native *native)
 {
-	for (size_t count = SIZE_MAX;
-	     !native->is_detached && count != native->crew.members.count;) {
+	if (native->crew.is_leaving)
+		return;
+	for (size_t count = SIZE_MAX; count != native->crew.members.count;) {
 		count = native->crew.members.count;
 		crew_restore(&native->crew);
 		recruiter_greet(&native->recruiter);
 	}
-	native->is_detached = true;
 }
 
 int64_t native_tend(struct native *native)
 {
-	if (native->is_detached)
+	if (native->crew.is_leaving)
 		return INT64_MAX;
 	bool are_awaited = wire_load(&region_of(native)->patches_newcomers);
 	if (are_awaited)
@@ -120,7 +119,7 @@ static void count_watching(struct native *native, struct observation *observatio
 
 void native_observe(struct native *native, struct observation *observation)
 {
-	if (!native->is_detached && !observation->last) {
+	if (!native->crew.is_leaving && !observation->last) {
 		crew_refresh(&native->crew);
 		recruiter_greet(&native->recruiter);
 		recruiter_scan(&native->recruiter);

@@ -142,7 +142,7 @@ static uint16_t callee_of(struct channel *channel, int fd, struct peer peer)
 {
 	if (channel->callee)
 		return channel->callee;
-	char name[CALLEE_NAME_MAX] = "call ";
+	char name[CALLEE_NAME_MAX] = WIRE_CALL_PREFIX;
 	channel_name_peer(fd, peer, name + strlen(name), sizeof(name) - strlen(name));
 	channel->callee = request_callee_point(name);
 	return channel->callee;
