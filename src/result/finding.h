@@ -4,7 +4,7 @@
 
 #include "result/anomaly.h"
 #include "result/group.h"
-#include "trace/span.h"
+#include "result/wait_summary.h"
 
 #define FINDING_STACK_MAX 48
 #define FINDING_STACK_HEAD 8 /* the outermost frames, which a longer stack keeps */
@@ -102,6 +102,7 @@ struct finding {
 	/* For an anomaly, where `tail_ns` is the flow's time and `usual_ns` its neighbour's. */
 	struct anomaly anomaly;
 
+	struct wait_summary wait;
 	bool is_spread; /* over many calls beneath the place, none of which stands out */
 
 	/* Set by the loop. */

@@ -36,6 +36,7 @@ enum span_flag {
 	SPAN_INSTANT = 1 << 4,   /* a point event: it divides its parent's own time */
 	SPAN_WIDE_ID = 1 << 5,   /* its trace id was written with 128 bits */
 	SPAN_SEARCHED = 1 << 10, /* its probe was on only for a while, during a search */
+	SPAN_KERNEL = 1 << 11,   /* a state of its parent's thread: see wait.h */
 	/* Set by assembly. */
 	SPAN_REMOTE =
 		1 << 6, /* the far end of a synchronous call: its parent's own time is a link */
@@ -78,6 +79,7 @@ struct span {
 	struct attributes attributes;
 	const struct span_extras *extras; /* may be NULL */
 	uint32_t probe_cost_ns;           /* of its own time, what went into recording */
+	uint32_t thread;      /* the id of the one that began it, as its process knows it; or 0 */
 	uint32_t parent;      /* set by assembly: an index into the trace, or SPAN_NONE */
 	uint32_t descendants; /* set by assembly: they follow it in the trace */
 	uint16_t flags;       /* enum span_flag */

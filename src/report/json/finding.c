@@ -28,9 +28,6 @@ static void write_place(struct json_writer *json, const struct finding *finding)
 	json_write_symbol(json, "within", finding->within);
 	json_write_symbol(json, "after", finding->after.name);
 	json_write_symbol(json, "before", finding->before.name);
-	/* Spans alone do not say what was waited for. */
-	json_write_null(json, "wait");
-	json_write_null(json, "blocked_by");
 }
 
 static void write_variables(struct json_writer *json, const struct finding *finding)
@@ -117,6 +114,7 @@ void json_write_finding(struct json_writer *json, const struct finding *finding)
 	if (finding->kind == FINDING_ANOMALY)
 		json_write_anomaly(json, &finding->anomaly);
 	write_place(json, finding);
+	json_write_wait(json, &finding->wait);
 	write_variables(json, finding);
 	write_bins(json, finding);
 	write_companions(json, finding);

@@ -17,3 +17,4 @@ void json_write_frame(struct json_writer *json, struct frame frame);
 void json_write_anomaly(struct json_writer *json, const struct anomaly *anomaly);
 void json_write_link(struct json_writer *json, struct place place);
 void json_write_latency(struct json_writer *json, const struct latency_summary *latency);
+void json_write_wait(struct json_writer *json, const struct wait_summary *wait);
