@@ -21,6 +21,7 @@ struct event {
 	bool may_be_late : 1; /* of a begin: its parent's request may have been handed over */
 	uint16_t flags;       /* of a begin or an end: enum span_flag */
 	uint16_t process;     /* a span begins and ends in the same one */
+	uint32_t thread;      /* of a begin: as in struct span */
 	uint64_t span;
 	union {
 		struct {

@@ -108,6 +108,7 @@ static void add_spans(const struct request *request, int64_t now_ns, struct map 
 			.end_ns = opens_span(event) ? MAX(now_ns, event->time_ns) : event->time_ns,
 			.name = event->name,
 			.resource = event->resource,
+			.thread = event->thread,
 			.flags = event->flags | SPAN_WIDE_ID |
 			         (opens_span(event) ? SPAN_UNFINISHED : 0),
 			.kind = event->kind,

@@ -54,21 +54,35 @@ void intake_close(struct intake *intake)
 	region_close(&intake->region);
 }
 
-static bool read_records(struct intake *intake, const struct decoder *decoder,
-                         struct wire_ring *ring, uint64_t tail, uint64_t head)
+static bool take_record(struct intake *intake, const struct decoder *decoder,
+                        struct ring_reader *reader, const union record_copy *copy)
 {
-	if (head - tail > WIRE_RING_BYTES)
+	const struct wire_record *record = &copy->record;
+	if (record->header.type == WIRE_THREAD) {
+		reader->thread = (uint32_t)record->integer;
+		return true;
+	}
+	struct event event;
+	if (!record_decode(decoder, copy, &event))
 		return false;
-	while (tail != head) {
-		union record_copy copy;
-		struct event event;
-		size_t size = record_copy(ring, tail, head - tail, &copy);
-		if (!size || !record_decode(decoder, &copy, &event))
-			return false;
 
-		struct trace_id trace = { copy.record.trace.high, copy.record.trace.low };
-		assembler_add(intake->assembler, trace, &event);
-		intake->records += event.type == EVENT_BEGIN || event.type == EVENT_VALUE;
+	event.thread = reader->thread;
+	assembler_add(intake->assembler, (struct trace_id){ record->trace.high, record->trace.low },
+	              &event);
+	intake->records += event.type == EVENT_BEGIN || event.type == EVENT_VALUE;
+	return true;
+}
+
+static bool read_records(struct intake *intake, const struct decoder *decoder,
+                         struct wire_ring *ring, struct ring_reader *reader, uint64_t head)
+{
+	if (head - reader->tail > WIRE_RING_BYTES)
+		return false;
+	for (uint64_t tail = reader->tail; tail != head;) {
+		union record_copy copy;
+		size_t size = record_copy(ring, tail, head - tail, &copy);
+		if (!size || !take_record(intake, decoder, reader, &copy))
+			return false;
 		tail += size;
 	}
 	return true;
@@ -82,17 +96,19 @@ static size_t drain_rings(struct intake *intake, int64_t now_ns)
 	size_t fullest = 0;
 	for (size_t i = 0; i < MIN(ring_limit, WIRE_RINGS); i++) {
 		struct wire_ring *ring = &shared->rings[i];
-		uint64_t head = wire_load(&ring->head), tail = intake->tails[i];
-		if (head == tail)
+		struct ring_reader *reader = &intake->readers[i];
+		uint64_t head = wire_load(&ring->head);
+		if (head == reader->tail)
 			continue;
 
 		/* Nobody can tell whose records were in the rest, so no open request is trusted. */
-		if (!read_records(intake, &decoder, ring, tail, head)) {
+		if (!read_records(intake, &decoder, ring, reader, head)) {
+			reader->thread = 0;
 			intake->garbled++;
 			intake->garbled_ns = timebase_now_ns(&intake->timebase);
 		}
-		fullest = MAX(fullest, head - tail);
-		intake->tails[i] = head;
+		fullest = MAX(fullest, head - reader->tail);
+		reader->tail = head;
 		wire_store(&ring->tail, head);
 	}
 	return fullest;

@@ -5,13 +5,18 @@
 #include "node/roster.h"
 #include "node/timebase.h"
 
+struct ring_reader {
+	uint64_t tail;   /* our own copy */
+	uint32_t thread; /* the one that wrote what lies there; 0 if unknown */
+};
+
 struct intake {
 	struct region region;
 	struct timebase timebase;
 	struct catalog catalog;
 	struct roster roster;
 	struct assembler *assembler;
-	uint64_t tails[WIRE_RINGS]; /* our own copies */
+	struct ring_reader readers[WIRE_RINGS];
 	int64_t polled_ns;
 	double span_cost_ns;
 	uint64_t records;   /* spans and values */

@@ -54,6 +54,16 @@ static bool expose_ring(struct wire_region *region, uint32_t index)
 	return is_exposed[index];
 }
 
+/* The ring is at most half full, so this cannot be dropped. */
+static void sign_ring(struct wire_ring *ring)
+{
+	pid_t tid = gettid();
+	ring->position = (uintptr_t)&thread.position;
+	ring->tid = tid;
+	record_start(WIRE_HEADER(.type = WIRE_THREAD), WIRE_SHORT_RECORD)->integer = tid;
+	wire_commit(&thread.writer, WIRE_SHORT_RECORD);
+}
+
 /* A ring that its last owner left mostly full is passed over until the node has caught up. */
 static bool try_ring(struct wire_region *region, uint32_t index)
 {
@@ -70,8 +80,7 @@ static bool try_ring(struct wire_region *region, uint32_t index)
 	raise_ring_limit(region, index + 1);
 	thread.writer = wire_writer_of(ring);
 	thread.ring_index = index;
-	ring->position = (uintptr_t)&thread.position;
-	ring->tid = gettid();
+	sign_ring(ring);
 
 	int saved_errno = errno;
 	pthread_setspecific(exit_key, owner);

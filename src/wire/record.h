@@ -1,5 +1,6 @@
 /* What a traced process tells the node. Each record stands alone: it can be understood without
- * those before it, so losing one, or reading rings in any order, confuses no other. */
+ * those before it, so losing one, or reading rings in any order, confuses no other. The one
+ * exception is WIRE_THREAD, for which there is always room. */
 #pragma once
 
 #include <stddef.h>
@@ -19,7 +20,8 @@ enum wire_record_type {
 	WIRE_BOOL,      /* integer */
 	WIRE_STRING,    /* length; the bytes start where `parent` would */
 	WIRE_MESSAGE,   /* ticks, parent: a span that has no length unless it gets a reply */
-	WIRE_REPLY, /* ticks, parent: it lasts at least until now, and that span waited for it */
+	WIRE_REPLY,  /* ticks, parent: it lasts at least until now, and that span waited for it */
+	WIRE_THREAD, /* integer: the id of the thread that writes the ring from here on; no trace */
 };
 
 enum wire_record_flag {

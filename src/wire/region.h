@@ -19,7 +19,7 @@
 #define WIRE_REGION_VARIABLE "PYTHIA_REGION"
 
 #define WIRE_MAGIC UINT64_C(0x6e6f696765527950)
-#define WIRE_VERSION 1 /* of everything in this folder */
+#define WIRE_VERSION 2 /* of everything in this folder */
 
 #define WIRE_RINGS 2048
 #define WIRE_PROCESSES 4096

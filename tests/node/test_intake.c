@@ -47,6 +47,7 @@ static void join_as_process(void)
 
 static int set_up(void **state __attribute__((unused)))
 {
+	trace_count = 0;
 	intake = NEW(struct intake, 1);
 	assert_int_equal(intake_open(intake, WIRE_CLOCK_MONOTONIC, &(struct error){ 0 }), 0);
 	shared = intake->region.shared;
@@ -145,6 +146,36 @@ TEST(a_ring_that_claims_more_than_it_can_hold_is_not_read)
 	assert_string_equal(finish(), "");
 }
 
+static void write_thread(int64_t tid)
+{
+	write_record(WIRE_THREAD, 0)->integer = tid;
+}
+
+TEST(a_span_has_the_thread_that_held_the_ring_or_none_after_damage)
+{
+	write_thread(41);
+	write_request().begin->header.words = 0;
+	write_thread(42);
+	expect_garbled(1);
+	intake->garbled_ns = 0; /* or it might set the next ones aside */
+	write_request();
+	write_thread(43);
+	write_request();
+	write_thread(44);
+	intake_round(intake);
+	write_request();
+
+	struct trace_set set = { 0 };
+	intake_finish(intake);
+	assembler_take(intake->assembler, &set);
+	entries_assemble(&set);
+	const uint32_t threads_by_trace[] = { [2] = 0, [3] = 43, [4] = 44 };
+	assert_int_equal(set.traces.count, 3);
+	vec_for_each(trace, &set.traces)
+		assert_int_equal(trace->spans->thread, threads_by_trace[trace->spans->trace.low]);
+	trace_set_free(&set);
+}
+
 TEST(a_span_that_is_its_own_parent_is_harmless)
 {
 	write_request().begin->parent = 1;
@@ -193,6 +224,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		WITH_INTAKE(nonsense_is_skipped_with_a_warning_and_later_requests_arrive),
 		WITH_INTAKE(a_ring_that_claims_more_than_it_can_hold_is_not_read),
+		WITH_INTAKE(a_span_has_the_thread_that_held_the_ring_or_none_after_damage),
 		WITH_INTAKE(a_span_that_is_its_own_parent_is_harmless),
 		WITH_INTAKE(invalid_utf8_is_repaired),
 		WITH_INTAKE(rewriting_names_cannot_make_symbols_without_end),
