@@ -42,6 +42,7 @@ bench: all
 	python3 -B bench/redis_overhead.py $(BUILD)
 	python3 -B bench/read_speed.py $(BUILD)
 	python3 -B bench/accuracy.py $(BUILD)
+	python3 -B bench/waits.py $(BUILD)
 
 lint:
 	@tools/install-deps build test lint

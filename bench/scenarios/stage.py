@@ -1,0 +1,111 @@
+"""Starts the processes and the load of a plan, and ends them."""
+
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from . import surroundings
+from .load import RECOUNT_TRACE_PREFIX, Load
+from .plan import CAUSES, Plan
+from .truth import Truth
+
+STEADY_WORK_US = 1500  # of every request, where a hog or a quota is to interrupt it
+OTHER_WORK_US = 500  # about, in the other steps and in the kernel
+GIVE_UP_S = 60
+
+
+@dataclass
+class Stage:
+    plan: Plan
+    pid: int  # of the server
+    load: Load
+    truth: Truth
+
+    def provoke(self) -> None:
+        """Call it once Pythia is attached: an endless loop starts only once, and soon after."""
+        if self.plan.cause == "endless_loop":
+            self.load.add_endless_order(delay_s=self.load.chance.uniform(0.5, 3))
+
+
+class Processes(ExitStack):
+    def __init__(self, build: Path) -> None:
+        super().__init__()
+        self.folder = build.resolve() / "bench" / "waits"
+
+    def start(self, program: str, *arguments: object) -> subprocess.Popen[str]:
+        command = [str(word) for word in (self.folder / program, *arguments)]
+        process = self.enter_context(
+            subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE, text=True))
+        self.callback(process.wait)
+        self.callback(process.kill)
+        return process
+
+    def serve(self, program: str, *arguments: object) -> tuple[int, int]:
+        """Gives its process id and its port."""
+        process = self.start(program, *arguments)
+        assert process.stdout
+        if not (port := process.stdout.readline()):
+            raise RuntimeError(f"{program} exited with {process.wait()}")
+        return process.pid, int(port)
+
+
+def blocker_named(name: str, pid: int) -> dict[str, object]:
+    """Waits for a thread to take that name."""
+    deadline = time.monotonic() + GIVE_UP_S
+    while time.monotonic() < deadline:
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            if (thread / "comm").read_text().strip() == name:
+                return {"name": name, "pid": pid, "tid": int(thread.name)}
+        time.sleep(0.01)
+    raise RuntimeError(f"process {pid} has no thread named {name}")
+
+
+def start_server(processes: Processes, plan: Plan) -> tuple[int, int]:
+    size_us = STEADY_WORK_US if plan.cause in ("hog", "quota") else round(plan.size_ms * 1000)
+    arguments = [plan.cause, plan.seed, plan.share, size_us]
+    if plan.cause == "network":
+        _, peer_port = processes.serve("waits_neighbour", "peer")
+        arguments.append(peer_port)
+    if plan.cause == "disk":
+        surroundings.require_disk(processes.folder)
+    return processes.serve("waits_server", *arguments)
+
+
+def start_limited_server(processes: Processes, plan: Plan) -> tuple[int, int]:
+    period_us = round(plan.size_ms * 1000)
+    cores = plan.requests_per_s * (STEADY_WORK_US + OTHER_WORK_US) / 1e6 * (1 + plan.share)
+    cgroup = processes.enter_context(surroundings.cpu_quota(round(cores * period_us), period_us))
+    pid, port = start_server(processes, plan)
+    surroundings.join_cgroup(cgroup, pid)
+    return pid, port
+
+
+def start_blocker(processes: Processes, plan: Plan, pid: int, load: Load) -> Truth:
+    """If the cause has one."""
+    truth = Truth(CAUSES[plan.cause].function, CAUSES[plan.cause].wait)
+    if plan.cause == "lock":
+        return replace(truth, blocked_by=blocker_named("session-reaper", pid))
+    if plan.cause == "request_lock":
+        load.add_back_office(period_s=plan.size_ms / 1000 / plan.share)
+        return replace(truth, blocked_by=blocker_named("back-office", pid),
+                       blocking_trace_prefix=RECOUNT_TRACE_PREFIX)
+    if plan.cause == "hog":
+        hog = processes.start("waits_neighbour", "hog", plan.share, round(plan.size_ms * 1000))
+        surroundings.share_core(pid, hog.pid)
+        return replace(truth, blocked_by=blocker_named("video-encoder", hog.pid))
+    return truth
+
+
+@contextmanager
+def staged(build: Path, plan: Plan) -> Iterator[Stage]:
+    """Raises Unavailable if this host cannot stage the plan."""
+    with Processes(build) as processes:
+        start = start_limited_server if plan.cause == "quota" else start_server
+        pid, port = start(processes, plan)
+        with Load(port, plan.seed) as load:
+            truth = start_blocker(processes, plan, pid, load)
+            load.add_customers(plan.requests_per_s)
+            yield Stage(plan, pid, load, truth)

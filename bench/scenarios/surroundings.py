@@ -1,0 +1,75 @@
+"""What some causes need of the host: a cgroup with a CPU quota, a disk, a contested core."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+MEMORY_FILE_SYSTEMS = "tmpfs", "ramfs"
+
+
+class Unavailable(Exception):
+    """This host cannot stage the cause; the text says why."""
+
+
+def own_cpu_cgroup() -> Path:
+    lines = Path("/proc/self/cgroup").read_text().splitlines()
+    paths = {controller: path for _, controllers, path in (line.split(":", 2) for line in lines)
+             for controller in controllers.split(",")}
+    for mount in Path("/proc/self/mountinfo").read_text().splitlines():
+        _, _, _, root, folder, *_, kind, _, options = mount.split(" ")
+        if kind == "cgroup" and "cpu" in options.split(","):
+            return Path(folder, os.path.relpath(paths["cpu"], root))
+        if kind == "cgroup2" and "cpu" not in paths:
+            return Path(folder, os.path.relpath(paths[""], root))
+    raise Unavailable("no cgroup file system with the cpu controller is mounted")
+
+
+def set_quota(cgroup: Path, quota_us: int, period_us: int) -> None:
+    if (cgroup / "cpu.max").exists():
+        (cgroup / "cpu.max").write_text(f"{quota_us} {period_us}")
+    elif (cgroup / "cpu.cfs_quota_us").exists():
+        (cgroup / "cpu.cfs_period_us").write_text(str(period_us))
+        (cgroup / "cpu.cfs_quota_us").write_text(str(quota_us))
+    else:
+        raise Unavailable(f"{cgroup.parent} gives its children no CPU quota")
+
+
+@contextmanager
+def cpu_quota(quota_us: int, period_us: int) -> Iterator[Path]:
+    """A new cgroup beneath this process's own, which is left as it is."""
+    with ExitStack() as stack:
+        try:
+            cgroup = Path(tempfile.mkdtemp(prefix="pythia-waits-", dir=own_cpu_cgroup()))
+            stack.callback(cgroup.rmdir)
+            set_quota(cgroup, quota_us, period_us)
+        except OSError as error:
+            raise Unavailable(f"cannot make a cgroup with a CPU quota: {error}") from error
+        yield cgroup
+
+
+def join_cgroup(cgroup: Path, pid: int) -> None:
+    try:
+        (cgroup / "cgroup.procs").write_text(str(pid))
+    except OSError as error:
+        raise Unavailable(f"cannot move the server into {cgroup}: {error}") from error
+
+
+def require_disk(folder: Path) -> None:
+    kind = subprocess.check_output(["stat", "--file-system", "--format=%T", folder], text=True)
+    if kind.strip() in MEMORY_FILE_SYSTEMS:
+        raise Unavailable(f"{folder} is in memory, not on a disk")
+
+
+def share_core(server_pid: int, hog_pid: int) -> None:
+    """Gives the hog the upper hand there. The server's later threads inherit their part."""
+    core = max(os.sched_getaffinity(0))
+    for pid in server_pid, hog_pid:
+        os.sched_setaffinity(pid, {core})
+    try:
+        os.setpriority(os.PRIO_PROCESS, hog_pid, -19)
+    except PermissionError:
+        # Second best, since all else on the host then outranks the server too.
+        os.setpriority(os.PRIO_PROCESS, server_pid, 19)
