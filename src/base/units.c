@@ -207,3 +207,14 @@ struct short_text count_text(uint64_t count)
 	}
 	return result;
 }
+
+struct short_text bytes_text(double bytes)
+{
+	static const char *const units[] = { "B", "KiB", "MiB", "GiB", "TiB" };
+	size_t unit = 0;
+	for (; bytes >= 999.5 && unit + 1 < sizeof(units) / sizeof(*units); unit++)
+		bytes /= 1024;
+	struct short_text out;
+	snprintf(out.text, sizeof(out.text), "%.3g %s", bytes, units[unit]);
+	return out;
+}

@@ -21,4 +21,5 @@ struct short_text duration_text(double ns); /* three digits and a unit: "1.25 ms
 bool timestamp_parse(struct slice text, int64_t *out_ns);
 struct short_text timestamp_text(int64_t ns); /* RFC 3339 in UTC, to the millisecond */
 
+struct short_text bytes_text(double bytes);   /* "1.5 KiB" */
 struct short_text count_text(uint64_t count); /* "15,150" */

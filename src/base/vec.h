@@ -1,6 +1,8 @@
 /* Growable arrays. A zeroed one is empty and ready; pushing may move the items. */
 #pragma once
 
+#include <string.h>
+
 #include "base/memory.h"
 
 #define VEC(type)                                                                                  \
@@ -30,6 +32,9 @@
 #define vec_sort(vec, compare)                                                                     \
 	array_sort((vec)->items, (vec)->count, sizeof(*(vec)->items), compare)
 
+#define vec_remove_first(vec, gone)                                                                \
+	((vec)->count = array_remove_first((vec)->items, (vec)->count, gone, sizeof(*(vec)->items)))
+
 #define vec_free(vec) (free((vec)->items), (vec)->items = NULL, (vec)->count = (vec)->capacity = 0)
 
 /* -1, 0 or 1, for comparison functions. */
@@ -49,4 +54,12 @@ static inline void array_sort(void *items, size_t count, size_t size,
 {
 	if (items && count > 1)
 		qsort(items, count, size, compare);
+}
+
+/* Returns how many are left. */
+static inline size_t array_remove_first(void *items, size_t count, size_t gone, size_t size)
+{
+	if (items && gone)
+		memmove(items, (char *)items + gone * size, (count - gone) * size);
+	return count - gone;
 }

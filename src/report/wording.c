@@ -89,13 +89,14 @@ void wording_cause(struct buffer *out, const struct finding *finding)
 		append_stretch(out, finding);
 		buffer_printf(out, " takes %s of their %s.", duration_text(finding->impact_ns).text,
 		              duration_text(finding->latency.mean_ns).text);
+		wording_wait(out, &finding->wait);
 		return;
 	}
 	buffer_printf(out, "Some %s requests %s slow because ", finding->group->text, tense);
 	if (finding_is_symptom(finding) && !finding->waits_for_others) {
 		buffer_printf(out, "they wait %s while their thread in %s serves other requests",
 		              duration_text(finding->tail_ns).text, finding->blamed.service->text);
-	} else if (finding->variable_count) {
+	} else if (finding_is_explained(finding)) {
 		append_dependence(out, finding);
 	} else {
 		append_stretch(out, finding);
@@ -104,6 +105,7 @@ void wording_cause(struct buffer *out, const struct finding *finding)
 		              duration_text(finding->usual_ns).text);
 	}
 	buffer_append_char(out, '.');
+	wording_wait(out, &finding->wait);
 }
 
 static void append_advice_on_variable(struct buffer *out, const struct finding *finding)
@@ -133,6 +135,7 @@ static void append_advice_on_variable(struct buffer *out, const struct finding *
 		              variable->owner.service->text);
 		break;
 	case VARIABLE_ATTRIBUTE:
+	case VARIABLE_METRIC:
 		buffer_printf(out,
 		              "Find what decides %s. If the difference is by design, add an "
 		              "expectation with `by: %s` to a --config file.",
@@ -165,7 +168,9 @@ void wording_next_step(struct buffer *out, const struct finding *finding)
 		              "The search had not reached the bottom of %s; give it more requests "
 		              "or a larger --budget.",
 		              operation);
-	else if (finding->variable_count)
+	else if (wording_wait_next_step(out, finding))
+		return;
+	else if (finding_is_explained(finding))
 		append_advice_on_variable(out, finding);
 	else if (finding->is_spread)
 		buffer_printf(out,

@@ -12,3 +12,12 @@ void wording_anomaly_cause(struct buffer *out, const struct finding *finding);
 void wording_anomaly_next_step(struct buffer *out, const struct finding *finding);
 /* What sets a flow apart: "worker's finish_job did not call send_output". */
 void wording_clue(struct buffer *out, const struct ranked_flow *flow);
+
+/* Of a wait. The first appends a sentence, with a space before it, if the wait is known. */
+void wording_wait(struct buffer *out, const struct wait_summary *wait);
+void wording_wait_shares(struct buffer *out, const struct wait_summary *wait);
+void wording_blocker(struct buffer *out, const struct blocker *blocker);
+void wording_disk(struct buffer *out, const struct disk_traffic *disk);
+const char *wording_layer(enum cause cause); /* NULL for CAUSE_UNKNOWN */
+/* False if the wait gives no advice, or a variable gives better. */
+bool wording_wait_next_step(struct buffer *out, const struct finding *finding);

@@ -64,3 +64,8 @@ bool finding_is_symptom(const struct finding *finding)
 {
 	return finding->waits_for_others || finding->blamed.name == SYMBOL(OTHER_REQUESTS_NAME);
 }
+
+bool finding_is_explained(const struct finding *finding)
+{
+	return finding->variable_count && finding->variables[0].source != VARIABLE_METRIC;
+}

@@ -28,6 +28,7 @@ enum variable_source {
 	VARIABLE_PROCESS, /* the host, or another attribute of the process */
 	VARIABLE_REPEATS,
 	VARIABLE_CONCURRENCY,
+	VARIABLE_METRIC, /* it shows how the time passed, and not why */
 };
 
 struct variable {
@@ -44,7 +45,8 @@ struct bin {
 	char label[96];
 	uint64_t count;
 	double mean_ns, cov;
-	bool is_unrecorded; /* its requests lack the span that has the variable */
+	bool is_consistently_slow; /* beside the other bins */
+	bool is_unrecorded;        /* its requests lack the span that has the variable */
 };
 
 /* A place whose time rises and falls with the finding's. */
@@ -117,6 +119,8 @@ const char *finding_kind_name(enum finding_kind kind);
 uint32_t finding_id(const struct finding *finding);
 bool finding_passes(const struct finding *finding, struct frame frame); /* on its stack */
 
+/* Whether a variable tells why it is slow, as a metric does not. */
+bool finding_is_explained(const struct finding *finding);
 bool finding_is_symptom(const struct finding *finding); /* of other requests' slowness */
 
 void finding_add_other_group(struct finding *finding, const struct symbol *group);

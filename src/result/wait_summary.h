@@ -3,6 +3,8 @@
 
 #include "trace/wait.h"
 
+#define WAIT_REQUESTS_MIN 5 /* slow ones, that it takes to tell a wait */
+
 /* The thread that had the lock or the processor. */
 struct blocker {
 	const struct symbol *name; /* NULL if there is none */

@@ -45,7 +45,8 @@ static void enter(struct critical_path *path, const struct trace *trace, struct 
 	size_t first = path->children.count;
 	span_for_each_child(child, trace, parent.span) {
 		const struct span *span = &trace->spans[child];
-		if (!is_awaited(span, parent))
+		if (!is_awaited(span, parent) ||
+		    (path->stays_out_of_kernel && (span->flags & SPAN_KERNEL)))
 			continue;
 		struct path_child clipped = {
 			.start_ns = MAX(span->start_ns, parent.start_ns),

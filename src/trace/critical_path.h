@@ -19,6 +19,7 @@ struct segment {
 
 /* A zeroed path is ready, and can be reused from trace to trace. */
 struct critical_path {
+	bool stays_out_of_kernel; /* kernel spans count as their parent's own time */
 	VEC(struct segment) segments;
 	VEC(struct path_frame) frames;
 	VEC(struct path_child) children;

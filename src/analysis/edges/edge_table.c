@@ -113,6 +113,7 @@ static struct piece make_piece(struct edge_table *table, const struct request *r
 
 static void cut_into_pieces(struct edge_table *table, struct request *request)
 {
+	table->path.stays_out_of_kernel = true;
 	critical_path_find(&table->path, request->trace, 0);
 	critical_path_add_side_branches(&table->path, request->trace);
 	vec_for_each(segment, &table->path.segments)
@@ -175,4 +176,11 @@ struct place edge_table_place(const struct edge_table *table, uint32_t site)
 		.operation = edge_table_frame(table, table->sites.items[site].operation),
 		.callee = edge_table_frame(table, table->sites.items[site].callee),
 	};
+}
+
+bool context_is_within(const struct edge_table *table, uint32_t context, uint32_t outer)
+{
+	while (context != INDEX_NONE && context > outer)
+		context = table->contexts.items[context].parent;
+	return context == outer;
 }

@@ -73,6 +73,8 @@ void edge_table_free(struct edge_table *table);
 struct frame edge_table_frame(const struct edge_table *table, uint32_t operation); /* takes NONE */
 struct place edge_table_place(const struct edge_table *table, uint32_t site);
 
+bool context_is_within(const struct edge_table *table, uint32_t context, uint32_t outer);
+
 static inline uint32_t piece_site(const struct edge_table *table, const struct piece *piece)
 {
 	return table->edges.items[piece->edge].site;

@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "stats/split.h"
 
+#define SLOW_OVER_FASTEST 3
+#define CONSISTENT_COV_MAX 0.5
 #define BIN_COUNT_MIN 3
 #define VALUES_NAMED_MAX 3
 #define VALUE_BYTES_MAX 40
@@ -93,6 +95,16 @@ static void measure_bin(struct bin *out, const struct cohort *cohort, const uint
 	free(weights);
 }
 
+static void mark_consistently_slow(struct finding *finding)
+{
+	double fastest_ns = INFINITY;
+	for (size_t i = 0; i < finding->bin_count; i++)
+		fastest_ns = fmin(fastest_ns, finding->bins[i].mean_ns);
+	for (struct bin *bin = finding->bins; bin < finding->bins + finding->bin_count; bin++)
+		bin->is_consistently_slow = bin->mean_ns >= SLOW_OVER_FASTEST * fastest_ns &&
+		                            bin->cov <= CONSISTENT_COV_MAX;
+}
+
 /* Categories have no order of their own, and take that of their mean latencies. */
 static struct binning choose_bins(const struct cohort *cohort, const struct coding *coding)
 {
@@ -128,6 +140,7 @@ uint8_t *bins_make(const struct cohort *cohort, const struct coding *coding,
 		label_bin(&finding->bins[bin], &binning, bin);
 		measure_bin(&finding->bins[bin], cohort, bins, bin);
 	}
+	mark_consistently_slow(finding);
 	free(binning.keys);
 	free(binning.category_keys);
 	return bins;

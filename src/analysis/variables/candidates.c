@@ -151,7 +151,8 @@ static void add_recorded(struct collector *collector, const struct owner *owner,
                          const struct symbol *key)
 {
 	struct candidate candidate = { .name = key,
-		                       .source = owner->source,
+		                       .source = metric_of(key) == METRIC_COUNT ? owner->source
+		                                                                : VARIABLE_METRIC,
 		                       .owner = owner->frame };
 	vec_for_each(sighting, &owner->sightings) {
 		struct reading reading = {
@@ -159,7 +160,9 @@ static void add_recorded(struct collector *collector, const struct owner *owner,
 			.owner_ns = span_duration_ns(sighting->span),
 			.member = sighting->member,
 		};
-		vec_push(&candidate.readings, reading);
+		/* A metric that is missing was not being measured. */
+		if (reading.value || candidate.source != VARIABLE_METRIC)
+			vec_push(&candidate.readings, reading);
 	}
 	vec_push(&collector->out->all, candidate);
 }

@@ -141,10 +141,17 @@ static double merit(const struct fit *fit)
 	       (is_result ? RESULT_HANDICAP : 0);
 }
 
+static bool is_metric(const struct fit *fit)
+{
+	return fit->candidate->source == VARIABLE_METRIC;
+}
+
 static int compare_fits(const void *left, const void *right)
 {
 	const struct fit *a = left;
 	const struct fit *b = right;
+	if (is_metric(a) != is_metric(b))
+		return is_metric(a) ? 1 : -1;
 	if (fabs(merit(a) - merit(b)) > 1e-9)
 		return COMPARE(merit(b), merit(a));
 	return COMPARE(a->position, b->position);
@@ -201,7 +208,8 @@ static uint8_t *choose_variables(const struct problem *problem, const struct can
 	vec_for_each(fit, &fits) {
 		if (fit->p_value < corrected_alpha) {
 			add_variable(finding, fit, fits.count);
-			bins = bins ? bins : bins_make(problem->cohort, &fit->coding, finding);
+			if (!bins && !is_metric(fit))
+				bins = bins_make(problem->cohort, &fit->coding, finding);
 		}
 		coding_free(&fit->coding);
 	}

@@ -1,5 +1,7 @@
 #include "analysis/variance/describe.h"
 
+#include "analysis/waits/waits.h"
+
 #define DOMINANT_PART 0.6
 
 static void describe_stack(struct finding *finding, const struct edge_table *table,
@@ -60,6 +62,10 @@ void describe_in_context(struct finding *finding, const struct cohort *cohort,
 	finding->tail_share = suspect->tail_share;
 	describe_stack(finding, cohort->table, context);
 	describe_examples(finding, cohort, suspect);
+
+	struct locus locus = { suspect->site.index, finding->is_spread ? context : INDEX_NONE };
+	finding->wait =
+		waits_summarize(cohort, locus, suspect->critical_ns, finding->kind == FINDING_SLOW);
 }
 
 uint32_t describe_suspect(struct finding *finding, const struct cohort *cohort,

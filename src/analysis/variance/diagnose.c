@@ -256,7 +256,7 @@ static void warn_of_sampling(const struct diagnosis *diagnosis)
 {
 	vec_for_each(finding, &diagnosis->report->findings) {
 		double weight = finding->latency.weight / (double)finding->latency.count;
-		if (finding->kind != FINDING_VARIANCE || finding->variable_count ||
+		if (finding->kind != FINDING_VARIANCE || finding_is_explained(finding) ||
 		    finding_is_symptom(finding) || weight < SAMPLED_WEIGHT)
 			continue;
 		warnings_add(&diagnosis->report->warnings,

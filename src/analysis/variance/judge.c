@@ -122,7 +122,8 @@ static bool is_wild(const struct trial *trial, const struct cluster *cluster)
 static const struct variable *explanation_of(const struct finding *finding)
 {
 	for (size_t i = 0; i < finding->variable_count; i++) {
-		if (finding->variables[i].explained >= EXPLAINED_MIN)
+		if (finding->variables[i].explained >= EXPLAINED_MIN &&
+		    finding->variables[i].source != VARIABLE_METRIC)
 			return &finding->variables[i];
 	}
 	return NULL;

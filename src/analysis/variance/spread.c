@@ -20,13 +20,6 @@ static double *enclosed_shares(const struct cohort *cohort)
 	return shares;
 }
 
-static bool is_within(const struct edge_table *table, uint32_t context, uint32_t outer)
-{
-	while (context != INDEX_NONE && context > outer)
-		context = table->contexts.items[context].parent;
-	return context == outer;
-}
-
 static void time_members(struct spread *spread, const struct cohort *cohort, uint32_t context)
 {
 	const struct edge_table *table = cohort->table;
@@ -38,7 +31,7 @@ static void time_members(struct spread *spread, const struct cohort *cohort, uin
 			uint32_t own = table->edges.items[piece->edge].context;
 			if (own == context)
 				spread->edge = piece->edge;
-			if (is_within(table, own, context))
+			if (context_is_within(table, own, context))
 				spread->suspect.critical_ns[member] += piece->time_ns;
 		}
 		spread->suspect.taken_ns[member] = spread->suspect.critical_ns[member];

@@ -10,6 +10,14 @@ struct task {
 	const struct symbol *name; /* may be NULL */
 };
 
+/* The kinds of event that are recorded. Without scheduling, no state is known. */
+enum kernel_source {
+	SOURCE_SCHEDULING = 1 << 0,
+	SOURCE_SYSTEM_CALLS = 1 << 1,
+	SOURCE_BLOCK_IO = 1 << 2,
+	SOURCE_PAGE_FAULTS = 1 << 3,
+};
+
 enum kernel_event_type {
 	KERNEL_SWITCH,    /* `task` leaves the processor to `other` */
 	KERNEL_WAKE,      /* `task` is woken; by `other`, if the waker is a thread */

@@ -6,23 +6,16 @@
  * the events contradict. It is never guessed. */
 #pragma once
 
-#include "assemble/kernel/kernel_event.h"
+#include "assemble/kernel/timeline.h"
 
 struct timelines;
 
 struct timelines *timelines_new(void);
 void timelines_free(struct timelines *timelines); /* accepts NULL */
 
-/* The kinds of event that a window has. Without scheduling, no state is known. */
-enum kernel_source {
-	SOURCE_SCHEDULING = 1 << 0,
-	SOURCE_SYSTEM_CALLS = 1 << 1,
-	SOURCE_BLOCK_IO = 1 << 2,
-	SOURCE_PAGE_FAULTS = 1 << 3,
-};
-
-/* Where events were lost, close the window before the loss and open another after it. Events
- * outside a window are ignored, and so is closing when none is open. */
+/* `sources` is a set of enum kernel_source. Where events were lost, close the window before the
+ * loss and open another after it. Events outside a window are ignored, and so is closing when none
+ * is open. */
 void timelines_open_window(struct timelines *timelines, int64_t start_ns, unsigned sources);
 void timelines_close_window(struct timelines *timelines, int64_t end_ns);
 
@@ -31,3 +24,6 @@ void timelines_add(struct timelines *timelines, const struct kernel_event *event
 void timelines_advance(struct timelines *timelines, int64_t now_ns);
 /* Forgets what ended before this time, and more of the oldest if it holds more than `max_bytes`. */
 void timelines_forget(struct timelines *timelines, int64_t before_ns, size_t max_bytes);
+
+/* By its id in its own PID namespace if `pid` is given, else by the kernel's; NULL if unknown. */
+struct timeline *timelines_find(const struct timelines *timelines, int32_t pid, int32_t tid);

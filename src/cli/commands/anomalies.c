@@ -41,11 +41,13 @@ static int load_good(struct known_good *good, const struct options *options,
 	return 0;
 }
 
+#define PASSING_FLAGS (SPAN_SEARCHED | SPAN_KERNEL)
+
 static bool is_always_recorded(void *context, const struct span *span,
                                const struct attribute *attribute)
 {
 	(void)context;
-	return attribute || !(span->flags & SPAN_SEARCHED);
+	return attribute || !(span->flags & PASSING_FLAGS);
 }
 
 /* The few flows that were recorded during a search would all seem to take paths of their own. */
@@ -54,7 +56,7 @@ static void hide_searched_spans(struct selection *selection)
 	vec_for_each(request, &selection->requests) {
 		bool has_any = false;
 		for (uint32_t i = 0; i < request->span_count; i++)
-			has_any |= request->spans[i].flags & SPAN_SEARCHED;
+			has_any |= request->spans[i].flags & PASSING_FLAGS;
 		if (has_any)
 			*request = trace_view(request, is_always_recorded, NULL, &selection->arena);
 	}

@@ -15,7 +15,9 @@ static void describe(struct buffer *out, const struct finding *finding)
 		buffer_printf(out, "CoV %.2f), %.0f%% of the variance is in ", latency->cov,
 		              100 * finding->share);
 	place_describe(out, finding->place);
-	if (finding->variable_count)
+	if (finding->wait.kind)
+		buffer_printf(out, " (%s)", wait_name(finding->wait.kind));
+	if (finding_is_explained(finding))
 		buffer_printf(out, ", and goes with %s (r = %.2f)",
 		              finding->variables[0].name->text, finding->variables[0].correlation);
 }

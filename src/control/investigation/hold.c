@@ -148,7 +148,7 @@ static bool is_fuller(const struct finding *fresh, const struct held *held)
 	const struct finding *known = &held->finding;
 	return !fresh->tentative && !held->hides_points && is_same_cause(fresh, known) &&
 	       fresh->latency.count > known->latency.count &&
-	       fresh->variable_count >= MIN(known->variable_count, 1);
+	       finding_is_explained(fresh) >= finding_is_explained(known);
 }
 
 void hold_report(const struct investigation *investigation, const struct look *look,
@@ -160,6 +160,8 @@ void hold_report(const struct investigation *investigation, const struct look *l
 			if (is_fuller(fresh, held))
 				finding = *fresh;
 		}
+		if (finding.wait.request_count < held->finding.wait.request_count)
+			finding.wait = held->finding.wait;
 		finding.began_ns = held->finding.began_ns;
 		findings_add(findings, &finding);
 	}

@@ -18,11 +18,7 @@ void window_trim(struct window *window, size_t max_spans, int64_t horizon_ns)
 		window->forgotten_ns = MAX(window->forgotten_ns, oldest->spans[0].start_ns);
 		free(oldest);
 	}
-	if (!gone)
-		return;
-	window->traces.count -= gone;
-	memmove(window->traces.items, window->traces.items + gone,
-	        window->traces.count * sizeof(struct trace *));
+	vec_remove_first(&window->traces, gone);
 }
 
 void window_free(struct window *window)

@@ -38,7 +38,7 @@ void context_tree_learn(struct context_tree *tree, struct points *points, const 
 	uint32_t *nodes = NEW(uint32_t, count);
 	for (uint32_t i = 0; i < count; i++) {
 		const struct span *span = &trace->spans[i];
-		bool is_awaited = !i || !(span->flags & SPAN_ASYNC);
+		bool is_awaited = !i || !(span->flags & (SPAN_ASYNC | SPAN_KERNEL));
 		uint32_t parent = i ? nodes[span->parent] : NODE_NONE;
 		nodes[i] = is_awaited ? find_node(tree, points, parent, span) : NODE_NONE;
 		if (nodes[i] == NODE_NONE) {

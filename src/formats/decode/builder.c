@@ -1,4 +1,5 @@
 #include "formats/decode/builder.h"
+#include "trace/wait.h"
 
 #include <strings.h>
 
@@ -87,6 +88,8 @@ static uint16_t flag_named(const struct symbol *key)
 void span_add_attribute(struct decoder *decoder, struct attribute attribute)
 {
 	uint16_t flag = attribute.key->text[0] == 'p' ? flag_named(attribute.key) : 0;
+	if (attribute.key == WAIT_KEY)
+		decoder->span.flags |= SPAN_KERNEL;
 	if (!flag)
 		vec_push(&decoder->attributes, attribute);
 	else if (is_true(&attribute))

@@ -56,6 +56,7 @@ static void write_bins(struct json_writer *json, const struct finding *finding)
 		json_write_int(json, "count", (int64_t)bin->count);
 		json_write_time(json, "mean_us", bin->mean_ns);
 		json_write_double(json, "cov", bin->cov);
+		json_write_bool(json, "consistently_slow", bin->is_consistently_slow);
 		json_write_object_end(json);
 	}
 	json_write_array_end(json);

@@ -5,8 +5,7 @@
 #include "report/text/parts.h"
 #include "report/wording.h"
 
-/* Starts a line of evidence. Only the first line of a kind shows its label. */
-static void start_line(FILE *out, const char *label, size_t line)
+void text_start_line(FILE *out, const char *label, size_t line)
 {
 	fprintf(out, "   %-10s ", line ? "" : label);
 }
@@ -28,23 +27,23 @@ static void write_sketch(FILE *out, const struct latency_summary *latency)
 static void write_requests(FILE *out, const struct finding *finding)
 {
 	const struct latency_summary *latency = &finding->latency;
-	start_line(out, "Requests", 0);
+	text_start_line(out, "Requests", 0);
 	text_print_line(out, "%s%s%s, median %s, p99 %s, CoV %.2f", count_text(latency->count).text,
 	                finding->subgroup ? " in the part " : "",
 	                finding->subgroup ? finding->subgroup->text : "",
 	                duration_text(latency->p50_ns).text, duration_text(latency->p99_ns).text,
 	                latency->cov);
-	start_line(out, "", 0);
+	text_start_line(out, "", 0);
 	write_sketch(out, latency);
 	for (size_t i = 0; i < finding->other_group_count; i++) {
-		start_line(out, "Also in", i);
+		text_start_line(out, "Also in", i);
 		text_print_line(out, "%s", finding->other_groups[i]->text);
 	}
 }
 
 static void write_share(FILE *out, const struct finding *finding)
 {
-	start_line(out, "Share", 0);
+	text_start_line(out, "Share", 0);
 	if (finding->kind == FINDING_SLOW) {
 		fprintf(out, "%.0f%% of the latency, in %.3g call%s a request\n",
 		        100 * finding->share, finding->calls,
@@ -59,7 +58,7 @@ static void write_share(FILE *out, const struct finding *finding)
 static void write_score(FILE *out, const struct finding *finding)
 {
 	const struct ranked_flow *flow = &finding->anomaly.worst;
-	start_line(out, "Score", 0);
+	text_start_line(out, "Score", 0);
 	fprintf(out, "%.1f by %s, where below 1 is ordinary", flow->score,
 	        anomaly_profile_name(flow->clue));
 	if (flow->clue == CLUE_TIME)
@@ -70,7 +69,7 @@ static void write_score(FILE *out, const struct finding *finding)
 		        count_text(finding->latency.count).text);
 	fputc('\n', out);
 	if (flow->neighbour.text[0]) {
-		start_line(out, "Compared", 0);
+		text_start_line(out, "Compared", 0);
 		fprintf(out, "with %s%s, at a distance of %.3g\n",
 		        flow->is_neighbour_good ? "the known-good " : "", flow->neighbour.text,
 		        flow->distance);
@@ -79,7 +78,7 @@ static void write_score(FILE *out, const struct finding *finding)
 
 static void write_stack(FILE *out, const struct finding *finding)
 {
-	start_line(out, "Path", 0);
+	text_start_line(out, "Path", 0);
 	for (size_t i = 0; i < finding->stack_count; i++) {
 		struct frame frame = finding->stack[i];
 		fputs(i ? " > " : "", out);
@@ -91,7 +90,7 @@ static void write_stack(FILE *out, const struct finding *finding)
 	}
 	fputc('\n', out);
 	if (finding->file) {
-		start_line(out, "Source", 0);
+		text_start_line(out, "Source", 0);
 		text_print(out, "%s", finding->file->text);
 		if (finding->line)
 			fprintf(out, ":%u", finding->line);
@@ -106,12 +105,13 @@ static void write_bins(FILE *out, const struct finding *finding)
 		width = MAX(width, text_width(finding->bins[i].label));
 	for (size_t i = 0; i < finding->bin_count; i++) {
 		const struct bin *bin = &finding->bins[i];
-		start_line(out, "", 0);
+		text_start_line(out, "", 0);
 		fputs("  ", out);
 		text_write_padded(out, bin->label, width);
 		fprintf(out, " %7s requests, mean ", count_text(bin->count).text);
 		text_write_padded(out, duration_text(bin->mean_ns).text, strlen("1.00 ms"));
-		fprintf(out, "  CoV %.2f\n", bin->cov);
+		fprintf(out, "  CoV %.2f%s\n", bin->cov,
+		        bin->is_consistently_slow ? ", consistently slow" : "");
 	}
 }
 
@@ -120,7 +120,7 @@ static void write_variables(FILE *out, const struct finding *finding)
 	for (size_t i = 0; i < finding->variable_count; i++) {
 		const struct variable *variable = &finding->variables[i];
 		bool is_of_process = variable->source == VARIABLE_PROCESS;
-		start_line(out, "Variable", i);
+		text_start_line(out, "Variable", i);
 		text_print(out, "%s of %s: r = %.2f with latency, ", variable->name->text,
 		           (is_of_process ? variable->owner.service : variable->owner.name)->text,
 		           variable->correlation);
@@ -140,7 +140,7 @@ static void write_companions(FILE *out, const struct finding *finding)
 		const struct companion *companion = &finding->companions[i];
 		buffer_clear(&place);
 		place_describe(&place, companion->place);
-		start_line(out, "Goes with", i);
+		text_start_line(out, "Goes with", i);
 		text_print_line(out, "%s: %.0f%% of the variance, r = %.2f", place.data,
 		                100 * companion->share, companion->correlation);
 	}
@@ -151,13 +151,13 @@ static void write_examples(FILE *out, const struct finding *finding)
 {
 	for (size_t i = 0; i < finding->example_count; i++) {
 		const struct example *example = &finding->examples[i];
-		start_line(out, "Examples", i);
+		text_start_line(out, "Examples", i);
 		text_print_line(out, "%s took %s, %s of it here", example->trace.text,
 		                duration_text(example->latency_ns).text,
 		                duration_text(example->place_ns).text);
 	}
 	if (finding->ended_ns) {
-		start_line(out, "Over", 0);
+		text_start_line(out, "Over", 0);
 		fprintf(out, "noticed at %s, gone by %s\n", timestamp_text(finding->began_ns).text,
 		        timestamp_text(finding->ended_ns).text);
 	}
@@ -174,6 +174,7 @@ void text_write_finding(FILE *out, const struct finding *finding, size_t rank)
 		write_score(out, finding);
 	else
 		write_share(out, finding);
+	text_write_wait(out, &finding->wait);
 	write_requests(out, finding);
 	write_variables(out, finding);
 	write_companions(out, finding);
@@ -182,7 +183,7 @@ void text_write_finding(FILE *out, const struct finding *finding, size_t rank)
 
 	buffer_clear(&sentence);
 	wording_next_step(&sentence, finding);
-	start_line(out, "Next", 0);
+	text_start_line(out, "Next", 0);
 	text_print_line(out, "%s", sentence.data);
 	fputc('\n', out);
 	buffer_free(&sentence);

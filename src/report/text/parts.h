@@ -14,3 +14,7 @@ void text_write_loop(FILE *out, const struct instrumentation *loop);
 /* Pads `text` to a width in characters, where printf would count bytes. */
 void text_write_padded(FILE *out, const char *text, size_t width);
 size_t text_width(const char *text); /* once escaped */
+
+/* Starts a line of a finding's evidence. Only the first line of a kind shows its label. */
+void text_start_line(FILE *out, const char *label, size_t line);
+void text_write_wait(FILE *out, const struct wait_summary *wait);

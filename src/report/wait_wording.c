@@ -1,0 +1,187 @@
+/* How a finding's wait is put into words. */
+#include <math.h>
+
+#include "base/units.h"
+#include "report/wording.h"
+
+#define MANY_TRANSFERS 8
+#define SMALL_TRANSFER_BYTES 32768
+#define SCATTERED_SHARE 0.5
+
+static const char *activity_of(enum wait_kind wait)
+{
+	static const char *const activities[WAIT_KIND_COUNT] = {
+		[WAIT_CPU] = "computing",
+		[WAIT_RUNQUEUE] = "waiting for a processor",
+		[WAIT_LOCK] = "waiting for a lock",
+		[WAIT_DISK] = "waiting for the disk",
+		[WAIT_NETWORK] = "waiting for the network",
+		[WAIT_SLEEP] = "sleeping",
+		[WAIT_PAGE_FAULT] = "in page faults",
+		[WAIT_THROTTLED] = "throttled by a CPU limit",
+	};
+	return activities[wait];
+}
+
+static bool is_many_small_scattered(const struct disk_traffic *disk)
+{
+	return disk->reads + disk->writes >= MANY_TRANSFERS &&
+	       disk->bytes_each <= SMALL_TRANSFER_BYTES && disk->seek_share >= SCATTERED_SHARE;
+}
+
+static const char *transfers_of(const struct disk_traffic *disk)
+{
+	return disk->reads >= disk->writes ? "reads" : "writes";
+}
+
+void wording_wait(struct buffer *out, const struct wait_summary *wait)
+{
+	if (!wait->kind)
+		return;
+	buffer_printf(out, " That time is spent ");
+	if (wait->kind == WAIT_DISK && is_many_small_scattered(&wait->disk))
+		buffer_printf(out, "on many small scattered disk %s", transfers_of(&wait->disk));
+	else
+		buffer_printf(out, "%s", activity_of(wait->kind));
+	if (wait->blocker.name)
+		buffer_printf(out, " that %s %s", wait->blocker.name->text,
+		              wait->kind == WAIT_LOCK ? "holds" : "has");
+	buffer_append_char(out, '.');
+}
+
+void wording_wait_shares(struct buffer *out, const struct wait_summary *wait)
+{
+	if (wait->kind)
+		buffer_printf(out, "%s", wait_name(wait->kind));
+	if (wait->system_call)
+		buffer_printf(out, " in %s", wait->system_call->text);
+	double blocked = 1;
+	for (enum wait_kind other = WAIT_CPU; other < WAIT_KIND_COUNT; other++)
+		blocked -= wait->shares[other];
+	if (wait->kind)
+		buffer_printf(out, ", %.0f%%", 100 * wait->shares[wait->kind]);
+	else
+		buffer_printf(out, "%s, %.0f%%",
+		              wait->is_from_metrics ? "blocked on something that only eBPF can see"
+		                                    : "unknown",
+		              100 * fmax(blocked, 0));
+	for (enum wait_kind other = WAIT_CPU; other < WAIT_KIND_COUNT; other++) {
+		if (other != wait->kind && wait->shares[other] >= 0.05)
+			buffer_printf(out, "; %s, %.0f%%", wait_name(other),
+			              100 * wait->shares[other]);
+	}
+	if (wait->kind == WAIT_PAGE_FAULT && wait->page_faults >= 1)
+		buffer_printf(out, "; %s faults in a slow request",
+		              count_text((uint64_t)wait->page_faults).text);
+}
+
+void wording_blocker(struct buffer *out, const struct blocker *blocker)
+{
+	buffer_printf(out, "%s (", blocker->name->text);
+	if (blocker->pid)
+		buffer_printf(out, "pid %d, ", blocker->pid);
+	buffer_printf(out, "tid %d), for %.0f%% of the wait", blocker->tid, 100 * blocker->share);
+	if (blocker->wait)
+		buffer_printf(out, "; it was %s", activity_of(blocker->wait));
+	if (blocker->trace.text[0])
+		buffer_printf(out, "%s in request %s", blocker->wait ? "" : "; it was",
+		              blocker->trace.text);
+}
+
+void wording_disk(struct buffer *out, const struct disk_traffic *disk)
+{
+	if (disk->reads >= 0.05)
+		buffer_printf(out, "%.3g reads%s", disk->reads,
+		              disk->writes >= 0.05 ? " and " : "");
+	if (disk->writes >= 0.05 || disk->reads < 0.05)
+		buffer_printf(out, "%.3g writes", disk->writes);
+	buffer_printf(out, " of %s in a slow request", bytes_text(disk->bytes_each).text);
+	if (disk->seek_share > 0)
+		buffer_printf(out, "; %.0f%% need a seek, of %s on average", 100 * disk->seek_share,
+		              bytes_text(disk->seek_bytes).text);
+}
+
+const char *wording_layer(enum cause cause)
+{
+	static const char *const phrases[] = {
+		[CAUSE_CODE] = "a local problem, in the code",
+		[CAUSE_NEIGHBOUR] = "a system problem: a neighbour",
+		[CAUSE_CPU_LIMIT] = "a system problem: the cgroup's CPU limit",
+		[CAUSE_MEMORY] = "a system problem: memory",
+		[CAUSE_DISK] = "a system problem: the disk",
+		[CAUSE_NETWORK] = "a system problem: the network, or the peer",
+		[CAUSE_CONFIGURATION] = "a system problem: more busy threads than processors",
+	};
+	return phrases[cause];
+}
+
+static void advise_on_processors(struct buffer *out, const struct finding *finding)
+{
+	const char *service = finding->blamed.service->text;
+	const struct blocker *hog = &finding->wait.blocker;
+	if (!hog->name)
+		buffer_printf(out, "See what else runs on the processors of %s, or give it more.",
+		              service);
+	else if (hog->is_neighbour)
+		buffer_printf(
+			out, "Move %s to other processors than those of %s, or lower its priority.",
+			hog->name->text, service);
+	else
+		buffer_printf(out,
+		              "Give %s more processors, or have fewer of its threads busy at once.",
+		              service);
+}
+
+static void advise_on_disk(struct buffer *out, const struct finding *finding)
+{
+	const struct disk_traffic *disk = &finding->wait.disk;
+	const char *operation = finding->blamed.name->text;
+	if (is_many_small_scattered(disk))
+		buffer_printf(out,
+		              "Have %s make fewer and larger %s: look at the size of its blocks or "
+		              "stripes.",
+		              operation, transfers_of(disk));
+	else if (disk->writes > disk->reads)
+		buffer_printf(out,
+		              "Batch the writes of %s or take them off the request's path, and "
+		              "check the disk's load.",
+		              operation);
+	else
+		buffer_printf(out, "Cache or prefetch what %s reads, and check the disk's load.",
+		              operation);
+}
+
+bool wording_wait_next_step(struct buffer *out, const struct finding *finding)
+{
+	const char *operation = finding->blamed.name->text;
+	const struct symbol *holder = finding->wait.blocker.name;
+	size_t length = out->length;
+	if (finding->wait.kind == WAIT_RUNQUEUE)
+		advise_on_processors(out, finding);
+	else if (finding->wait.kind == WAIT_DISK)
+		advise_on_disk(out, finding);
+	else if (finding->wait.kind == WAIT_THROTTLED)
+		buffer_printf(out,
+		              "Raise the CPU quota of the cgroup of %s (cpu.max; a container's "
+		              "limits.cpu).",
+		              finding->blamed.service->text);
+	else if (finding->wait.kind == WAIT_PAGE_FAULT)
+		buffer_printf(
+			out,
+			"Have %s reuse its memory, and check that the host is not short of it.",
+			operation);
+	else if (finding_is_explained(finding))
+		return false;
+	else if (finding->wait.kind == WAIT_LOCK && holder)
+		buffer_printf(out,
+		              "Find the lock that %s takes, and have %s hold it for less time.",
+		              operation, holder->text);
+	else if (finding->wait.kind == WAIT_NETWORK)
+		buffer_printf(out, "Look at the peer that %s waits for, and at the way there.",
+		              operation);
+	else if (finding->wait.kind == WAIT_SLEEP)
+		buffer_printf(out, "Find the sleep, back-off or timeout in %s.", operation);
+	else if (finding->wait.kind == WAIT_CPU && finding->kind == FINDING_VARIANCE)
+		buffer_printf(out, "Look in %s for a loop whose length varies.", operation);
+	return out->length > length;
+}
