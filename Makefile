@@ -40,6 +40,7 @@ bench: all
 	$(BUILD)/bench/sdk_cost
 	python3 -B bench/probe_cost.py $(BUILD)
 	python3 -B bench/redis_overhead.py $(BUILD)
+	python3 -B bench/kernel_overhead.py $(BUILD)
 	python3 -B bench/read_speed.py $(BUILD)
 	python3 -B bench/accuracy.py $(BUILD)
 	python3 -B bench/waits.py $(BUILD)

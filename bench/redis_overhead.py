@@ -17,164 +17,28 @@ thread would mostly be waiting for its turn.
 """
 
 import argparse
-import json
-import math
-import os
-import re
-import signal
-import socket
 import statistics
-import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from intervals import MIN_SAMPLES, Interval, mean_interval
+from redis_rig import (SETTLE_S, Command, Run, attached, measure_run, saturated_server,
+                       servers_on_one_core)
 from verdict import judge
 
 MAX_OVERHEAD_PERCENT = 1
 MAX_PAUSE_MS = 10
 
 ROLES = BASELINE, TRACED, CONTROL = range(3)
-CONNECTIONS = 50
 PAUSE_RUNS = 10
-TURN_S = 0.01
-SETTLE_S = 2.0  # for Pythia to find its sampling rate, and to go once round its ring
-GIVE_UP_S = 10
-
-Command = Sequence[object]
-
-
-@dataclass
-class Server:
-    pid: int
-    port: int
-    client: subprocess.Popen[str]
-
-
-@dataclass
-class Run:
-    request_ns: list[float]  # of CPU time, by role
-    requests_per_s: float  # of the traced server
-    recorded_per_s: float
-    pythia_cores: float
-    pythia_peak_bytes: int
-    has_searched: bool  # for the cause of some slow requests, which a busy machine brings about
-
-
-@contextmanager
-def running(*command: object) -> Iterator[subprocess.Popen[str]]:
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL,
-                          stderr=subprocess.PIPE, text=True) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
-
-
-def ask(port: int, command: str) -> str:
-    """Waits for a server that is still starting."""
-    deadline = time.monotonic() + GIVE_UP_S
-    while time.monotonic() < deadline:
-        try:
-            with socket.create_connection(("127.0.0.1", port), GIVE_UP_S) as connection:
-                connection.sendall(f"{command}\r\nQUIT\r\n".encode())
-                return connection.makefile().read()
-        except ConnectionRefusedError:
-            time.sleep(0.01)
-    sys.exit(f"redis_overhead: no redis-server answers on port {port}")
-
-
-@contextmanager
-def saturated_server(launcher: Command = ()) -> Iterator[Server]:
-    port = free_port()
-    with running(*launcher, "redis-server", "--bind", "127.0.0.1", "--port", port,
-                 "--save", "") as server:
-        ask(port, "SET key value")
-        with running(*launcher, "redis-benchmark", "-h", "127.0.0.1", "-p", port, "-q", "-l",
-                     "-c", CONNECTIONS, "-n", 10_000_000, "GET", "key") as client:
-            yield Server(server.pid, port, client)
-
-
-def take_turns(servers: list[Server], seconds: float) -> None:
-    """Lets one client run at a time, and leaves them all stopped."""
-    for server in servers:
-        server.client.send_signal(signal.SIGSTOP)
-    for server in servers * round(seconds / TURN_S / len(servers)):
-        server.client.send_signal(signal.SIGCONT)
-        time.sleep(TURN_S)
-        server.client.send_signal(signal.SIGSTOP)
-
-
-@contextmanager
-def attached(attach: Command, server: Server, report: dict[str, Any]) -> Iterator[int]:
-    """Gives Pythia's process id, and fills in its report afterwards."""
-    with tempfile.NamedTemporaryFile() as output, \
-            running(*attach, "--json", "-o", output.name, server.pid) as tracer:
-        assert tracer.stderr
-        if not (line := tracer.stderr.readline()).startswith("attached"):
-            sys.exit(f"redis_overhead: {line}")
-        yield tracer.pid
-        tracer.send_signal(signal.SIGINT)
-        _, log = tracer.communicate()
-        if tracer.returncode:
-            sys.exit(f"redis_overhead: Pythia exited with {tracer.returncode}:\n{log}")
-        report.update(json.loads(Path(output.name).read_text()))
-    if not report["traces"]:
-        sys.exit("redis_overhead: Pythia recorded no request")
-
-
-def numbers_in(text: str) -> dict[str, float]:
-    return {key: float(value) for key, value in re.findall(r"(\w+):\s*(\d+\.?\d*)\s", text)}
-
-
-def read_usage(server: Server) -> tuple[float, float]:
-    """Its seconds of CPU and its requests so far, as of one moment."""
-    info = numbers_in(ask(server.port, "INFO cpu stats"))
-    return info["used_cpu_sys"] + info["used_cpu_user"], info["total_commands_processed"]
-
-
-def cpu_seconds(pid: int) -> float:
-    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
-    return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
-
-
-def measure_run(attach: Command, servers: list[Server], seconds: float) -> Run:
-    report: dict[str, Any] = {}
-    with attached(attach, servers[TRACED], report) as tracer:
-        take_turns(servers, SETTLE_S)
-        before, tracer_before_s = list(map(read_usage, servers)), cpu_seconds(tracer)
-        take_turns(servers, seconds)
-        after, tracer_after_s = list(map(read_usage, servers)), cpu_seconds(tracer)
-        peak_kb = numbers_in(Path(f"/proc/{tracer}/status").read_text())["VmHWM"]
-
-    used = [(end[0] - start[0], end[1] - start[1]) for start, end in zip(before, after)]
-    if not all(requests > CONNECTIONS for _, requests in used):
-        sys.exit("redis_overhead: redis-benchmark left a server idle")
-    return Run(request_ns=[cpu_s / requests * 1e9 for cpu_s, requests in used],
-               requests_per_s=used[TRACED][1] / seconds,
-               recorded_per_s=report["traces"] / (SETTLE_S + seconds),
-               pythia_cores=(tracer_after_s - tracer_before_s) / seconds,
-               pythia_peak_bytes=int(peak_kb) * 1024,
-               has_searched=bool(report["instrumentation"]["lineage"]))
 
 
 def measure_block(attach: Command, seconds: float) -> list[Run]:
-    cores = sorted(os.sched_getaffinity(0))
-    batch = "taskset", "--cpu-list", cores[-1], "chrt", "--batch", 0
-    attach = "taskset", "--cpu-list", cores[0], *attach
-    with ExitStack() as stack:
-        servers = [stack.enter_context(saturated_server(batch)) for _ in ROLES]
-        runs = [measure_run(attach, servers[turn:] + servers[:turn], seconds) for turn in ROLES]
+    with servers_on_one_core(len(ROLES)) as servers:
+        runs = [measure_run(attach, servers[turn:] + servers[:turn], TRACED, seconds)
+                for turn in ROLES]
     return runs
 
 
@@ -186,32 +50,25 @@ def measure_pause_ms(attach: Command) -> float:
     return float(report["instrumentation"]["longest_pause_us"]) / 1000
 
 
-def student_t95(freedom: int) -> float:
-    """By its series around the normal quantile, which is within 1% from four degrees on."""
-    z = statistics.NormalDist().inv_cdf(0.975)
-    return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
-
-
-def excess_percent(blocks: list[list[Run]], role: int) -> tuple[float, float]:
-    """Over the baseline, and the half width of its 95% interval."""
+def excess_percent(blocks: list[list[Run]], role: int) -> Interval:
+    """Over the baseline."""
     ratios = [statistics.geometric_mean(run.request_ns[role] / run.request_ns[BASELINE]
                                         for run in block) for block in blocks]
-    error = statistics.stdev(ratios) / math.sqrt(len(ratios))
-    return 100 * (statistics.mean(ratios) - 1), 100 * student_t95(len(ratios) - 1) * error
+    return mean_interval([100 * (ratio - 1) for ratio in ratios])
 
 
 def print_servers(blocks: list[list[Run]]) -> None:
     print(f"{'server':<20}{'CPU ns a request':>18}{'more, with 95% interval':>30}")
     for role, name in enumerate(["untraced", "traced", "untraced control"]):
         request_ns = statistics.mean(run.request_ns[role] for block in blocks for run in block)
-        excess, margin = excess_percent(blocks, role)
-        interval = f"{excess:+.2f}% ({excess - margin:+.2f} to {excess + margin:+.2f})"
+        interval = str(excess_percent(blocks, role))
         print(f"{name:<20}{request_ns:>18.0f}{'' if role == BASELINE else interval:>30}".rstrip())
 
 
 def print_pythia(runs: list[Run]) -> None:
+    requests_per_s = statistics.mean(run.requests_per_s[TRACED] for run in runs)
     print(f"Pythia recorded {statistics.mean(run.recorded_per_s for run in runs):,.0f} of "
-          f"{statistics.mean(run.requests_per_s for run in runs):,.0f} requests a second, with "
+          f"{requests_per_s:,.0f} requests a second, with "
           f"{statistics.mean(run.pythia_cores for run in runs):.1%} of a core and at most "
           f"{max(run.pythia_peak_bytes for run in runs) / 1e6:.0f} MB.")
     print(f"It searched for the cause of slow requests in {sum(run.has_searched for run in runs)} "
@@ -242,8 +99,8 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=3, help="of a run (default: 3)")
     parser.add_argument("--budget", help="for Pythia, in place of its default")
     options = parser.parse_args()
-    if options.blocks < 5:
-        parser.error("an interval needs at least 5 blocks")
+    if options.blocks < MIN_SAMPLES:
+        parser.error(f"an interval needs at least {MIN_SAMPLES} blocks")
 
     attach = [options.build.resolve() / "pythia", "attach"]
     attach += ["--budget", options.budget] if options.budget else []

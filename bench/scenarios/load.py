@@ -57,6 +57,11 @@ class Load(ExitStack):
     def add_endless_order(self, delay_s: float) -> None:
         self.add_client(lambda connection: exchange(connection, order(0)), lambda: delay_s)
 
+    def wait_for_orders(self, count: int) -> None:
+        while len(self.order_latencies_s) < count:
+            self.raise_failure()
+            time.sleep(0.01)
+
     def place_order(self, connection: socket.socket) -> None:
         start = time.monotonic()
         exchange(connection, order(next(self.numbers)))

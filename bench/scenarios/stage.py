@@ -7,13 +7,15 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from usage import cpu_seconds
+
 from . import surroundings
 from .load import RECOUNT_TRACE_PREFIX, Load
 from .plan import CAUSES, Plan
 from .truth import Truth
 
 STEADY_WORK_US = 1500  # of every request, where a hog or a quota is to interrupt it
-OTHER_WORK_US = 500  # about, in the other steps and in the kernel
+TRIAL_ORDERS = 80
 GIVE_UP_S = 60
 
 
@@ -74,15 +76,6 @@ def start_server(processes: Processes, plan: Plan) -> tuple[int, int]:
     return processes.serve("waits_server", *arguments)
 
 
-def start_limited_server(processes: Processes, plan: Plan) -> tuple[int, int]:
-    period_us = round(plan.size_ms * 1000)
-    cores = plan.requests_per_s * (STEADY_WORK_US + OTHER_WORK_US) / 1e6 * (1 + plan.share)
-    cgroup = processes.enter_context(surroundings.cpu_quota(round(cores * period_us), period_us))
-    pid, port = start_server(processes, plan)
-    surroundings.join_cgroup(cgroup, pid)
-    return pid, port
-
-
 def start_blocker(processes: Processes, plan: Plan, pid: int, load: Load) -> Truth:
     """If the cause has one."""
     truth = Truth(CAUSES[plan.cause].function, CAUSES[plan.cause].wait)
@@ -99,13 +92,25 @@ def start_blocker(processes: Processes, plan: Plan, pid: int, load: Load) -> Tru
     return truth
 
 
+def limit_cpu(cgroup: Path, plan: Plan, pid: int, load: Load) -> None:
+    """To a little over what the server is seen to use, so that only its bursts are throttled."""
+    before_s = cpu_seconds(pid)
+    load.wait_for_orders(TRIAL_ORDERS)
+    cores = (cpu_seconds(pid) - before_s) / len(load.order_latencies_s) * plan.requests_per_s
+    period_us = round(plan.size_ms * 1000)
+    surroundings.limit_cpu(cgroup, pid, round(cores * (1 + plan.share) * period_us), period_us)
+
+
 @contextmanager
 def staged(build: Path, plan: Plan) -> Iterator[Stage]:
     """Raises Unavailable if this host cannot stage the plan."""
     with Processes(build) as processes:
-        start = start_limited_server if plan.cause == "quota" else start_server
-        pid, port = start(processes, plan)
+        # First, since it can be removed only after the server.
+        cgroup = processes.enter_context(surroundings.cgroup()) if plan.cause == "quota" else None
+        pid, port = start_server(processes, plan)
         with Load(port, plan.seed) as load:
             truth = start_blocker(processes, plan, pid, load)
             load.add_customers(plan.requests_per_s)
+            if cgroup:
+                limit_cpu(cgroup, plan, pid, load)
             yield Stage(plan, pid, load, truth)

@@ -4,7 +4,7 @@ import os
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 MEMORY_FILE_SYSTEMS = "tmpfs", "ramfs"
@@ -27,34 +27,31 @@ def own_cpu_cgroup() -> Path:
     raise Unavailable("no cgroup file system with the cpu controller is mounted")
 
 
-def set_quota(cgroup: Path, quota_us: int, period_us: int) -> None:
-    if (cgroup / "cpu.max").exists():
-        (cgroup / "cpu.max").write_text(f"{quota_us} {period_us}")
-    elif (cgroup / "cpu.cfs_quota_us").exists():
-        (cgroup / "cpu.cfs_period_us").write_text(str(period_us))
-        (cgroup / "cpu.cfs_quota_us").write_text(str(quota_us))
-    else:
-        raise Unavailable(f"{cgroup.parent} gives its children no CPU quota")
-
-
 @contextmanager
-def cpu_quota(quota_us: int, period_us: int) -> Iterator[Path]:
-    """A new cgroup beneath this process's own, which is left as it is."""
-    with ExitStack() as stack:
-        try:
-            cgroup = Path(tempfile.mkdtemp(prefix="pythia-waits-", dir=own_cpu_cgroup()))
-            stack.callback(cgroup.rmdir)
-            set_quota(cgroup, quota_us, period_us)
-        except OSError as error:
-            raise Unavailable(f"cannot make a cgroup with a CPU quota: {error}") from error
-        yield cgroup
-
-
-def join_cgroup(cgroup: Path, pid: int) -> None:
+def cgroup() -> Iterator[Path]:
+    """A new one beneath this process's own, which is left as it is."""
     try:
-        (cgroup / "cgroup.procs").write_text(str(pid))
+        folder = Path(tempfile.mkdtemp(prefix="pythia-waits-", dir=own_cpu_cgroup()))
     except OSError as error:
-        raise Unavailable(f"cannot move the server into {cgroup}: {error}") from error
+        raise Unavailable(f"cannot make a cgroup: {error}") from error
+    try:
+        yield folder
+    finally:
+        folder.rmdir()
+
+
+def limit_cpu(folder: Path, pid: int, quota_us: int, period_us: int) -> None:
+    if (folder / "cpu.max").exists():
+        settings = {"cpu.max": f"{quota_us} {period_us}"}
+    elif (folder / "cpu.cfs_quota_us").exists():
+        settings = {"cpu.cfs_period_us": str(period_us), "cpu.cfs_quota_us": str(quota_us)}
+    else:
+        raise Unavailable(f"{folder.parent} gives its children no CPU quota")
+    for name, value in {**settings, "cgroup.procs": str(pid)}.items():
+        try:
+            (folder / name).write_text(value)
+        except OSError as error:
+            raise Unavailable(f"cannot write {folder / name}: {error.strerror}") from error
 
 
 def require_disk(folder: Path) -> None:
