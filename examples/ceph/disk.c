@@ -54,13 +54,8 @@ void disk_create(const char *folder, size_t stripe_size)
 static off_t place_stripe(unsigned object, size_t stripe)
 {
 	size_t stripes_each = OBJECT_BYTES / stripe_bytes;
-<<<<<<< Updated upstream
 	size_t place =
 		(object * stripes_each + stripe) * 2654435761 % (OBJECT_COUNT * stripes_each);
-=======
-	size_t place =
-		(object * stripes_each + stripe) * 2654435761 % (OBJECT_COUNT * stripes_each);
->>>>>>> Stashed changes
 	return place * stripe_bytes;
 }
 

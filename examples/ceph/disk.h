@@ -1,9 +1,5 @@
-<<<<<<< Updated upstream
 /* Erasure-coded objects, as stripes that are scattered over one file. A failure ends the program.
  */
-=======
-/* Erasure-coded objects, as stripes that are scattered over one file. A failure ends the program. */
->>>>>>> Stashed changes
 #pragma once
 
 #include <stddef.h>

@@ -5,18 +5,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-<<<<<<< Updated upstream enum operation {
-	OPERATION_READ,
-	OPERATION_STAT,
-	OPERATION_LIST
-};
-=======
 enum operation {
 	OPERATION_READ,
 	OPERATION_STAT,
 	OPERATION_LIST
 };
->>>>>>> Stashed changes
 
 struct message {
 	enum operation operation;
