@@ -30,6 +30,7 @@ DEFAULT_BUDGET_PERCENT = 1
 ROLES = TRACED, BYSTANDER = range(2)
 KERNEL_POINTS = "--probe", "kernel:*"
 NO_KERNEL_POINTS = re.compile(r"eBPF|matches.*'kernel:\*'")
+FIGURE = re.compile(r"\w*\d[\w.,]*( [nµm]?s\b)?")
 
 # With one connection, server and client each sleep and wake once a request.
 WORKLOADS = {"saturated": CONNECTIONS, "switching": 1}
@@ -90,8 +91,8 @@ def print_runs(name: str, runs: list[Run]) -> None:
           f"second at {statistics.mean(run.request_ns[TRACED] for run in runs):.0f} ns; Pythia "
           f"used {statistics.mean(run.pythia_cores for run in runs):.1%} of a core, and searched "
           f"in {sum(run.has_searched for run in runs)} of {len(runs)} runs.")
-    # Counts differ from run to run, so one warning stands for its kind.
-    kinds = {re.sub(r"\d+", "", warning): warning for run in runs for warning in run.warnings}
+    # Figures and ids differ from run to run, so one warning stands for its kind.
+    kinds = {FIGURE.sub("", warning): warning for run in runs for warning in run.warnings}
     for warning in kinds.values():
         print(f"    warning: {warning}")
 
