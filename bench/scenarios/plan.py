@@ -22,7 +22,7 @@ CAUSES = {
     # Enough orders queue behind each recount that they lose more time than it takes.
     "request_lock": Cause("reserve_stock", "lock", (300, 500), size_ms=(20, 40)),
     "hog": Cause("scale_thumbnail", "runqueue", (100, 130), (0.25, 0.4), (6, 15)),
-    "quota": Cause("compress_page", "throttled", (100, 130), (0.25, 0.4), (30, 60)),
+    "quota": Cause("compress_page", "throttled", (100, 130), (0.45, 0.6), (30, 60)),
     "disk": Cause("append_journal", "disk", max_busy=0.3),
     "page_fault": Cause("expand_catalog", "page_fault", max_busy=0.15),
     "network": Cause("fetch_exchange_rate", "network"),

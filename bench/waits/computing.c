@@ -25,7 +25,12 @@ void scale_thumbnail(struct order *order)
 	order->digest = work(order->digest, plant.cause == CAUSE_HOG ? plant.size_us : 15);
 }
 
+/* By the clock that the quota counts, or a machine that slows down would overrun it for good. */
 void compress_page(struct order *order)
 {
-	order->digest = work(order->digest, plant.cause == CAUSE_QUOTA ? plant.size_us : 10);
+	order->digest = work(order->digest, 10);
+	if (plant.cause != CAUSE_QUOTA)
+		return;
+	for (int64_t end_us = thread_cpu_us() + plant.size_us; thread_cpu_us() < end_us;)
+		order->digest = work(order->digest, 100);
 }
