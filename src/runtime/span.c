@@ -129,6 +129,7 @@ static void begin_request(struct span *span, uint64_t header, const char *tracep
 	}
 	struct position outer = thread.position;
 	thread.position = first_position(traceparent);
+	thread.origin.type = (struct wire_record){ .header_bits = header }.header.point;
 
 	uint64_t state = SPAN_OPEN | SPAN_CHANGED_REQUEST, id = thread.position.cursor.span;
 	if (thread.position.request.recorded) {

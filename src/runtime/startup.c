@@ -44,7 +44,7 @@ static uint64_t *word_wiped_on_fork(void)
 static void start_child(void)
 {
 	thread.position = (struct position){ 0 };
-	thread.origin = (struct flow_origin){ 0 };
+	thread.origin = (struct wire_origin){ 0 };
 	thread.depth = 0;
 	wire_store(process.identity, 0);
 	process_join();

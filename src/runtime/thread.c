@@ -59,6 +59,7 @@ static void sign_ring(struct wire_ring *ring)
 {
 	pid_t tid = gettid();
 	ring->position = (uintptr_t)&thread.position;
+	ring->origin = (uintptr_t)&thread.origin;
 	ring->tid = tid;
 	record_start(WIRE_HEADER(.type = WIRE_THREAD), WIRE_SHORT_RECORD)->integer = tid;
 	wire_commit(&thread.writer, WIRE_SHORT_RECORD);

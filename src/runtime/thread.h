@@ -34,18 +34,6 @@ struct position {
 	struct cursor cursor;
 };
 
-/* Which flow of the agent a thread is in. */
-struct flow_origin {
-	uint64_t root; /* its span in this process; or any number, if it is not recorded */
-	int32_t fd;    /* one more than the descriptor that it came in by; or as below; or 0 */
-};
-
-enum {
-	FLOW_OF_FUNCTION = -1, /* a call of a function that the engineer has named */
-	FLOW_OF_TASK = -2,     /* a thread or process that another flow has started */
-	FLOW_OF_NEXT_REQUEST = -3,
-};
-
 #define CALL_PENDING 1 /* in place of a span */
 
 struct thread {
@@ -60,7 +48,7 @@ struct thread {
 	uint8_t depth; /* of open probed calls */
 	uint16_t ring_index;
 	uint32_t epoch; /* of the channels, when it last used one */
-	struct flow_origin origin;
+	struct wire_origin origin;
 	uint64_t call; /* the message whose answer its flow awaits; or 0 */
 	uint64_t lots; /* drawn so far */
 };

@@ -23,9 +23,24 @@ static inline bool wire_claim(uint32_t *word, uint32_t value)
 	return !wire_load(word) && __sync_bool_compare_and_swap(word, 0, value);
 }
 
+/* Which flow of the agent a thread is in. The node reads it to tell whether the thread gets on. */
+struct wire_origin {
+	uint64_t root;    /* its span in this process; or any number, if it is not recorded */
+	int32_t fd;       /* one more than the descriptor that it came in by; or as below; or 0 */
+	uint16_t type;    /* the request's point, also with the SDK; or 0 */
+	uint16_t replies; /* sent so far */
+};
+
+enum {
+	FLOW_OF_FUNCTION = -1, /* a call of a function that the engineer has named */
+	FLOW_OF_TASK = -2,     /* a thread or process that another flow has started */
+	FLOW_OF_NEXT_REQUEST = -3,
+};
+
 struct wire_ring {
 	_Alignas(WIRE_CACHE_LINE) uint64_t head; /* written by the thread */
 	uint64_t position; /* the address of its trace id, in its process: zero outside a request */
+	uint64_t origin;   /* the address of its struct wire_origin */
 	uint32_t tid;      /* in its own PID namespace */
 	_Alignas(WIRE_CACHE_LINE) uint64_t tail; /* written by the node */
 	_Alignas(WIRE_CACHE_LINE) uint64_t words[(WIRE_RING_BYTES + WIRE_RECORD_MAX) / 8];

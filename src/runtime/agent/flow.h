@@ -14,7 +14,7 @@
 /* It is copied freely, and a copy may outlast the request. */
 struct flow {
 	struct request request; /* zero for no flow */
-	struct flow_origin origin;
+	struct wire_origin origin;
 };
 
 struct flow flow_current(void);

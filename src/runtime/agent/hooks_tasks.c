@@ -185,7 +185,7 @@ void hooks_resume_after_exec(void)
 	struct wire_letter letter;
 	if (mail_claim(exec_key(), false, (struct message){ 0 }, &letter))
 		take_up(&(struct flow){ flow_request_of(letter.trace, letter.is_recorded),
-		                        { letter.parent, FLOW_OF_TASK } });
+		                        { .root = letter.parent, .fd = FLOW_OF_TASK } });
 }
 
 pid_t hook_wait4(pid_t wanted, int *status, int options, struct rusage *usage)

@@ -38,7 +38,7 @@ static bool is_thread_passing(void)
 	       LIKELY(!thread.origin.fd || plain_channel(thread.origin.fd - 1));
 }
 
-static void turn_to(struct flow_origin origin)
+static void turn_to(struct wire_origin origin)
 {
 	struct channel *left = thread.origin.fd ? &channels[thread.origin.fd - 1] : NULL;
 	if (left && left->state == CHANNEL_REPLIED && !left->has_more_to_send &&
@@ -49,7 +49,8 @@ static void turn_to(struct flow_origin origin)
 	thread.call = 0;
 }
 
-static bool starts_undrawn_request(const struct channel *channel, struct message message)
+static bool starts_undrawn_request(const struct channel *channel, struct message message,
+                                   uint16_t *type)
 {
 	const struct wire_flows *flows = &process.region->flows;
 	if (UNLIKELY(channel->state != CHANNEL_IDLE && channel->state != CHANNEL_REPLIED) ||
@@ -59,13 +60,13 @@ static bool starts_undrawn_request(const struct channel *channel, struct message
 	size_t length = protocol_type(message, name);
 	if (UNLIKELY(!length))
 		return false;
-	uint16_t type = request_type_point(name, length);
-	return !flow_wins_next_lot(wire_load(&wire_load(&pythia_gates)[type]));
+	*type = request_type_point(name, length);
+	return !flow_wins_next_lot(wire_load(&wire_load(&pythia_gates)[*type]));
 }
 
-static void start_request(struct channel *channel, int fd)
+static void start_request(struct channel *channel, int fd, uint16_t type)
 {
-	struct flow_origin origin = { .root = ++thread.lots, .fd = fd + 1 };
+	struct wire_origin origin = { .root = ++thread.lots, .fd = fd + 1, .type = type };
 	turn_to(origin);
 	channel->flow = (struct flow){ .request.trace = UNRECORDED_TRACE, .origin = origin };
 	channel->state = CHANNEL_SERVING;
@@ -77,10 +78,11 @@ HOT bool passing_received(int fd, struct message message)
 	if (!thread_acquire())
 		return false;
 	struct channel *channel = plain_channel(fd);
+	uint16_t type = 0;
 	bool passes = channel && message.length && is_thread_passing() &&
-	              starts_undrawn_request(channel, message);
+	              starts_undrawn_request(channel, message, &type);
 	if (LIKELY(passes))
-		start_request(channel, fd);
+		start_request(channel, fd, type);
 	thread_release();
 	return passes;
 }
@@ -96,6 +98,7 @@ HOT bool passing_sending(int fd, size_t size)
 			turn_to(channel->flow.origin);
 		channel->state = CHANNEL_REPLIED;
 		channel->has_more_to_send = false;
+		thread.origin.replies++;
 	}
 	thread_release();
 	return passes;

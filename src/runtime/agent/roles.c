@@ -25,7 +25,7 @@ static void dequeue(uint64_t item)
 		return;
 	}
 	struct flow flow = { flow_request_of(letter.trace, letter.is_recorded),
-		             { letter.root, letter.fd } };
+		             { .root = letter.root, .fd = letter.fd } };
 	exchange_turn_to(&flow);
 	flow_record_reply(&flow.request, letter.parent, letter.root, flow_ticks(&flow.request));
 }
@@ -41,7 +41,7 @@ void role_enter(void *context)
 	if (role == WIRE_ROLE_REQUEST && !position_in_request(&thread.position)) {
 		call->sample_shift = flow_draw_request(&thread.position.request, probe->gate);
 		thread.position.cursor = (struct cursor){ 0 };
-		thread.origin = (struct flow_origin){ .fd = FLOW_OF_FUNCTION };
+		thread.origin = (struct wire_origin){ .root = thread.lots, .fd = FLOW_OF_FUNCTION };
 		probe->role = role;
 		probe->gate = wire_gate(true, 0);
 	} else if (role == WIRE_ROLE_ENQUEUE && has_key) {
@@ -68,7 +68,7 @@ void role_leave(void *context)
 	const struct role_call *call = context;
 	if (call->probe.role == WIRE_ROLE_REQUEST) {
 		thread.position = (struct position){ 0 };
-		thread.origin = (struct flow_origin){ 0 };
+		thread.origin = (struct wire_origin){ 0 };
 	} else if (call->values) {
 		dequeue(*call->values);
 	}

@@ -9,7 +9,7 @@
 /* Any thread may take the next datagram while this one is served. */
 static _Thread_local __attribute__((tls_model("initial-exec"))) struct channel datagram;
 
-struct channel *serving_channel(const struct flow_origin *origin)
+struct channel *serving_channel(const struct wire_origin *origin)
 {
 	if (origin->fd <= 0)
 		return NULL;
@@ -66,6 +66,9 @@ void serving_start(struct channel *channel, int fd, struct message message,
                    const struct wire_letter *letter)
 {
 	exchange_turn_to(&(struct flow){ .origin.fd = FLOW_OF_NEXT_REQUEST });
+	if (UNLIKELY(thread.identity != wire_load(process.identity)))
+		thread_restock(); /* the node finds a thread by its ring, even if it records nothing
+		                   */
 	uint16_t type = type_of(channel, message);
 	if (channel->kind == CHANNEL_DATAGRAM) {
 		serving_finish(&datagram);
@@ -78,7 +81,8 @@ void serving_start(struct channel *channel, int fd, struct message message,
 	uint64_t span = begin_request(&flow->request, type, message, letter);
 	flow->request.recorded = span != 0;
 	/* Without a span, any number tells this request from the channel's others. */
-	flow->origin = (struct flow_origin){ .root = span ?: ++thread.lots, .fd = fd + 1 };
+	flow->origin =
+		(struct wire_origin){ .root = span ?: ++thread.lots, .fd = fd + 1, .type = type };
 	channel->state = CHANNEL_SERVING;
 	channel->reader = thread.ring_index;
 	channel->serial = identity_serial(wire_load(process.identity));
@@ -134,6 +138,7 @@ void serving_reply(struct channel *channel, struct message message)
 		flow_record_reply(&flow->request, flow->origin.root, 0, ticks);
 	}
 	channel->state = CHANNEL_REPLIED;
+	thread.origin.replies++;
 }
 
 void serving_finish(struct channel *channel)

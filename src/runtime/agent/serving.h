@@ -11,7 +11,7 @@ static inline bool channel_is_serving(const struct channel *channel)
 }
 
 /* The channel whose open request this flow is; or NULL. */
-struct channel *serving_channel(const struct flow_origin *origin);
+struct channel *serving_channel(const struct wire_origin *origin);
 
 /* Starts a request on the channel, and turns to it. `letter` is NULL if none came with it. */
 void serving_start(struct channel *channel, int fd, struct message message,
