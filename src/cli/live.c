@@ -6,6 +6,7 @@
 #include "cli/library.h"
 #include "cli/output.h"
 #include "node/live_plane.h"
+#include "report/render.h"
 
 /* At the default budget. Each costs Pythia itself far more than it costs the program. */
 #define REQUESTS_PER_S 2000
@@ -33,6 +34,10 @@ static void on_observation(void *context, const struct observation *observation)
 			->write(run->saved.stream, observation->traces, observation->trace_count);
 
 	run->start_ns = run->start_ns ? run->start_ns : observation->now_ns;
+	finding_list stalls = live_plane_stall_news(run->live);
+	vec_for_each(stall, &stalls)
+		stall_write_news(stderr, stall, observation->now_ns - run->start_ns);
+
 	int64_t duration_ns = run->options->duration_ns;
 	if (interrupt_was_requested() ||
 	    (duration_ns && observation->now_ns - run->start_ns >= duration_ns))

@@ -149,8 +149,10 @@ static void report_warnings(const struct loop *loop, struct warnings *warnings)
 		             "the budget had no room for points that were wanted, beside the "
 		             "skeleton and those pinned; raise --budget");
 	if (loop->untimed)
-		warnings_add(warnings, "%s request%s left out, whose start or end was not seen",
-		             count_text(loop->untimed).text, plural(loop->untimed));
+		warnings_add(
+			warnings,
+			"%s request%s left out of the latencies, whose start or end was not seen",
+			count_text(loop->untimed).text, plural(loop->untimed));
 	if (loop->unwatched)
 		warnings_add(warnings, "more than %d request types: %s requests were not diagnosed",
 		             GROUPS_MAX, count_text(loop->unwatched).text);

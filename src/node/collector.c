@@ -231,6 +231,19 @@ const struct symbol *collector_service_of(struct collector *collector, uint32_t 
 	return name;
 }
 
+const struct symbol *collector_point_name(struct collector *collector, uint32_t slot,
+                                          uint16_t number)
+{
+	struct intake *intake = lock(collector);
+	uint8_t service = wire_load(&intake->region.shared->processes[slot].service);
+	const struct point *point = catalog_service(&intake->catalog, service)
+	                                    ? catalog_find(&intake->catalog, service, number)
+	                                    : NULL;
+	const struct symbol *name = point && point->kind == POINT_SPAN ? point->name : NULL;
+	unlock(collector);
+	return name;
+}
+
 void collector_locate(struct collector *collector, uint32_t slot, pid_t pid)
 {
 	struct intake *intake = lock(collector);

@@ -35,6 +35,9 @@ void collector_sample_type(struct collector *collector, const struct symbol *ser
                            const struct symbol *name, uint8_t sample_shift);
 
 const struct symbol *collector_service_of(struct collector *collector, uint32_t slot); /* or NULL */
+/* Of the span with this number in that process; or NULL. */
+const struct symbol *collector_point_name(struct collector *collector, uint32_t slot,
+                                          uint16_t number);
 /* Gives the id here of the process in this slot, which may be in another PID namespace. */
 void collector_locate(struct collector *collector, uint32_t slot, pid_t pid);
 uint64_t collector_ticks_in(struct collector *collector, int64_t ns);

@@ -162,9 +162,10 @@ static void warn_about_processes(const struct intake *intake, bool saw_sockets,
 		             "LD_PRELOAD and %s in its environment",
 		             WIRE_REGION_VARIABLE);
 	else if (!intake->records && saw_sockets)
-		warnings_add(warnings,
-		             "no request came in on a socket; if the work arrives by other means, "
-		             "name the function that does it with --request");
+		warnings_add(
+			warnings,
+			"no request was read from a socket; if the work arrives by other means, "
+			"name the function that does it with --request");
 	else if (!intake->records && !wire_load(&shared->dropped))
 		warnings_add(warnings, "the program served no request: one starts at a "
 		                       "PYTHIA_SERVER or PYTHIA_SKELETON span");

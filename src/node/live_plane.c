@@ -101,12 +101,19 @@ struct plane *live_plane_as_plane(struct live_plane *live)
 void live_plane_stop(struct live_plane *live)
 {
 	live->is_stopped = true;
+	if (live->native)
+		native_close_stalls(live->native);
 	program_stop(&live->program);
 }
 
 struct program_exit live_plane_exit(const struct live_plane *live)
 {
 	return live->program.exit;
+}
+
+finding_list live_plane_stall_news(const struct live_plane *live)
+{
+	return live->native ? native_stall_news(live->native) : (finding_list){ 0 };
 }
 
 void live_plane_warn(struct live_plane *live, struct warnings *warnings)

@@ -46,6 +46,9 @@ void live_plane_stop(struct live_plane *live);
 
 struct program_exit live_plane_exit(const struct live_plane *live);
 
+/* The stalls that the last observation found, or saw end. The list is lent until the next. */
+finding_list live_plane_stall_news(const struct live_plane *live);
+
 /* Adds what the user should know about the run: no process used the SDK, records were lost... */
 void live_plane_warn(struct live_plane *live, struct warnings *warnings);
 

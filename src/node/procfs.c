@@ -113,7 +113,7 @@ bool procfs_maps_file(pid_t pid, int fd)
 }
 
 /* The last of the ids on the line "NSpid:". */
-static pid_t own_id_of(pid_t id)
+pid_t procfs_own_id(pid_t id)
 {
 	struct buffer status = { 0 };
 	char *line = proc_read(id, id, "status", &status) ? NULL : strstr(status.data, "\nNSpid:");
@@ -131,7 +131,7 @@ pid_t procfs_find_process(uint64_t pid_namespace, pid_t own_id)
 	proc_processes(&all);
 	pid_t found = 0;
 	vec_for_each(pid, &all) {
-		if (procfs_namespace(*pid, "pid") == pid_namespace && own_id_of(*pid) == own_id)
+		if (procfs_namespace(*pid, "pid") == pid_namespace && procfs_own_id(*pid) == own_id)
 			found = *pid;
 	}
 	vec_free(&all);
@@ -149,7 +149,7 @@ pid_t procfs_find_thread(pid_t pid, pid_t own_id)
 	proc_threads(pid, &threads);
 	pid_t found = 0;
 	vec_for_each(tid, &threads)
-		found = own_id_of(*tid) == own_id ? *tid : found;
+		found = procfs_own_id(*tid) == own_id ? *tid : found;
 	vec_free(&threads);
 	return found;
 }

@@ -26,3 +26,4 @@ bool procfs_maps_file(pid_t pid, int fd);
 /* Our ids for what another PID namespace calls `own_id`. */
 pid_t procfs_find_process(uint64_t pid_namespace, pid_t own_id);
 pid_t procfs_find_thread(pid_t pid, pid_t own_id);
+pid_t procfs_own_id(pid_t id); /* the reverse of both */

@@ -12,6 +12,8 @@ void report_write_json(FILE *out, const struct report *report);
 
 /* One decision of a loop that began at `start_ns`. */
 void step_write_text(FILE *out, const struct step *step, int64_t start_ns);
+/* A stall that has just been found; or, with `ended_ns`, one that was none after all. */
+void stall_write_news(FILE *out, const struct finding *finding, int64_t elapsed_ns);
 
 /* The critical path of each trace. */
 void paths_write_text(FILE *out, const struct trace *traces, size_t count);

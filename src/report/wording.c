@@ -82,6 +82,10 @@ void wording_cause(struct buffer *out, const struct finding *finding)
 		wording_anomaly_cause(out, finding);
 		return;
 	}
+	if (finding->kind == FINDING_STALL) {
+		wording_stall_cause(out, finding);
+		return;
+	}
 	const char *tense = finding->ended_ns ? "were" : "are";
 	if (finding->kind == FINDING_SLOW) {
 		buffer_printf(out, "%s requests %s consistently slow because ",
@@ -150,6 +154,8 @@ void wording_next_step(struct buffer *out, const struct finding *finding)
 	const char *operation = finding->blamed.name->text;
 	if (finding->kind == FINDING_ANOMALY)
 		wording_anomaly_next_step(out, finding);
+	else if (finding->kind == FINDING_STALL)
+		wording_stall_next_step(out, finding);
 	else if (finding->waits_for_others)
 		buffer_printf(out,
 		              "They may be queuing behind the slow requests of %s, so look at "

@@ -10,6 +10,9 @@ void wording_next_step(struct buffer *out, const struct finding *finding);
 /* What those two say of an anomaly. */
 void wording_anomaly_cause(struct buffer *out, const struct finding *finding);
 void wording_anomaly_next_step(struct buffer *out, const struct finding *finding);
+/* And of a stall. */
+void wording_stall_cause(struct buffer *out, const struct finding *finding);
+void wording_stall_next_step(struct buffer *out, const struct finding *finding);
 /* What sets a flow apart: "worker's finish_job did not call send_output". */
 void wording_clue(struct buffer *out, const struct ranked_flow *flow);
 

@@ -8,6 +8,7 @@ const char *finding_kind_name(enum finding_kind kind)
 		[FINDING_VARIANCE] = "variance",
 		[FINDING_SLOW] = "slow",
 		[FINDING_ANOMALY] = "anomaly",
+		[FINDING_STALL] = "stall",
 	};
 	return names[kind];
 }

@@ -4,6 +4,7 @@
 
 #include "result/anomaly.h"
 #include "result/group.h"
+#include "result/stall.h"
 #include "result/wait_summary.h"
 
 #define FINDING_STACK_MAX 48
@@ -21,6 +22,7 @@ enum finding_kind {
 	FINDING_VARIANCE, /* requests that should be alike are not */
 	FINDING_SLOW,     /* a group is consistently slow */
 	FINDING_ANOMALY,  /* a few flows are unlike their peers */
+	FINDING_STALL,    /* threads are stuck, and their requests do not end */
 };
 
 enum variable_source {
@@ -103,6 +105,9 @@ struct finding {
 
 	/* For an anomaly, where `tail_ns` is the flow's time and `usual_ns` its neighbour's. */
 	struct anomaly anomaly;
+	/* For a stall, whose `group` may be NULL. `impact_ns` is how long it has lasted, and
+	 * `usual_ns` the slowest request that did end. */
+	struct stall stall;
 
 	struct wait_summary wait;
 	bool is_spread; /* over many calls beneath the place, none of which stands out */

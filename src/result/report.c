@@ -17,6 +17,26 @@ static bool is_slight(const struct finding *finding)
 	return finding->kind != FINDING_ANOMALY && finding->impact_ns < NOTICEABLE_NS;
 }
 
+/* Threads that are stuck make others slow, so they come first, unless they may be meant to spin. */
+enum tier {
+	TIER_STUCK_REQUEST,
+	TIER_STUCK_THREAD,
+	TIER_HELD_UP,
+	TIER_ORDINARY,
+	TIER_MAY_BE_WORK
+};
+
+static enum tier tier_of(const struct finding *finding)
+{
+	if (finding->kind != FINDING_STALL)
+		return TIER_ORDINARY;
+	if (finding->stall.sign == STALL_ALONE)
+		return TIER_MAY_BE_WORK;
+	if (finding->waits_for_others)
+		return TIER_HELD_UP;
+	return finding->stall.sign == STALL_IN_REQUEST ? TIER_STUCK_REQUEST : TIER_STUCK_THREAD;
+}
+
 /* Variance comes before consistent slowness, which is more often by design. */
 static int compare_findings(const void *left, const void *right)
 {
@@ -24,6 +44,8 @@ static int compare_findings(const void *left, const void *right)
 	const struct finding *b = right;
 	if (a->tentative != b->tentative)
 		return COMPARE(a->tentative, b->tentative);
+	if (tier_of(a) != tier_of(b))
+		return COMPARE(tier_of(a), tier_of(b));
 	if (!a->ended_ns != !b->ended_ns)
 		return a->ended_ns ? 1 : -1;
 	if (finding_is_symptom(a) != finding_is_symptom(b))

@@ -20,7 +20,7 @@ target_link_options(confine PRIVATE -fno-sanitize=all)
 target_link_libraries(confine PRIVATE PkgConfig::seccomp)
 
 # Programs that stand for other people's: optimised, and with no instrumentation of any kind.
-foreach(program backend busy relay sandboxed twins)
+foreach(program backend busy relay sandboxed stuck twins)
   file(GLOB sources CONFIGURE_DEPENDS programs/${program}.c programs/${program}/*.c)
   add_executable(${program} ${sources})
   target_compile_options(${program} PRIVATE -O2 -g -fno-sanitize=all)
@@ -28,6 +28,10 @@ foreach(program backend busy relay sandboxed twins)
   target_link_libraries(${program} PRIVATE Threads::Threads)
 endforeach()
 target_link_libraries(sandboxed PRIVATE PkgConfig::seccomp)
+
+add_executable(stuck_sdk programs/stuck.c)
+target_compile_definitions(stuck_sdk PRIVATE WITH_SDK)
+target_link_libraries(stuck_sdk PRIVATE Pythia::pythia Threads::Threads)
 
 # The hazards, as each compiler makes them, with and without optimisation.
 set(hazards ${CMAKE_CURRENT_SOURCE_DIR}/programs/hazards)

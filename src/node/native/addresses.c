@@ -80,25 +80,17 @@ static bool is_destination(const struct wire_flows *flows, uint64_t address)
 	return wire_load(&flows->destinations[wire_mix(address) % WIRE_DESTINATIONS]) == address;
 }
 
-/* The inodes of the sockets that requests have sent to. */
-static struct map destination_sockets(pid_t pid, bool in_same_network,
-                                      const struct wire_flows *flows)
+static listener_list list_listeners(pid_t pid, bool with_ports)
 {
 	listener_list listeners = { 0 };
 	read_table(pid, "unix", WIRE_ADDRESS_UNIX, &listeners);
-	if (in_same_network) {
+	if (with_ports) {
 		read_table(pid, "tcp", WIRE_ADDRESS_TCP, &listeners);
 		read_table(pid, "tcp6", WIRE_ADDRESS_TCP, &listeners);
 		read_table(pid, "udp", WIRE_ADDRESS_UDP, &listeners);
 		read_table(pid, "udp6", WIRE_ADDRESS_UDP, &listeners);
 	}
-	struct map inodes = { 0 };
-	vec_for_each(listener, &listeners) {
-		if (is_destination(flows, listener->address))
-			map_set(&inodes, listener->inode, 0, 0);
-	}
-	vec_free(&listeners);
-	return inodes;
+	return listeners;
 }
 
 /* 0 unless the link is of this kind, as in "pipe:[4711]". */
@@ -107,7 +99,8 @@ static uint64_t inode_of(const char *link, const char *kind)
 	return strncmp(link, kind, strlen(kind)) == 0 ? strtoull(link + strlen(kind), NULL, 10) : 0;
 }
 
-bool addresses_is_destination(pid_t pid, bool in_same_network, const struct wire_flows *flows)
+/* With `flows`, only what requests have sent to counts, and then pipes do too. */
+static bool can_be_reached(pid_t pid, bool with_ports, const struct wire_flows *flows)
 {
 	char path[64];
 	snprintf(path, sizeof(path), "/proc/%d/fd", pid);
@@ -115,7 +108,14 @@ bool addresses_is_destination(pid_t pid, bool in_same_network, const struct wire
 	if (!descriptors)
 		return false;
 
-	struct map sockets = destination_sockets(pid, in_same_network, flows);
+	struct map sockets = { 0 };
+	listener_list listeners = list_listeners(pid, with_ports);
+	vec_for_each(listener, &listeners) {
+		if (!flows || is_destination(flows, listener->address))
+			map_set(&sockets, listener->inode, 0, 0);
+	}
+	vec_free(&listeners);
+
 	bool found = false;
 	for (const struct dirent *entry; !found && (entry = readdir(descriptors));) {
 		char link[64] = "";
@@ -124,9 +124,20 @@ bool addresses_is_destination(pid_t pid, bool in_same_network, const struct wire
 		uint64_t socket = inode_of(link, "socket:[");
 		uint64_t pipe = inode_of(link, "pipe:[");
 		found = (socket && map_get(&sockets, socket, 0) != MAP_MISSING) ||
-		        (pipe && is_destination(flows, wire_address(WIRE_ADDRESS_PIPE, pipe)));
+		        (pipe && flows &&
+		         is_destination(flows, wire_address(WIRE_ADDRESS_PIPE, pipe)));
 	}
 	map_free(&sockets);
 	closedir(descriptors);
 	return found;
+}
+
+bool addresses_is_destination(pid_t pid, bool in_same_network, const struct wire_flows *flows)
+{
+	return can_be_reached(pid, in_same_network, flows);
+}
+
+bool addresses_has_listener(pid_t pid)
+{
+	return can_be_reached(pid, true, NULL);
 }

@@ -12,3 +12,6 @@ void addresses_note_listeners(pid_t pid, struct wire_flows *flows);
 /* Whether a traced request has sent to one of its sockets or pipes. Ports count only within one
  * network. */
 bool addresses_is_destination(pid_t pid, bool in_same_network, const struct wire_flows *flows);
+
+/* Whether it has a socket that is listened on, or a bound one for datagrams. */
+bool addresses_has_listener(pid_t pid);

@@ -273,6 +273,23 @@ struct crew_member *crew_find(struct crew *crew, pid_t pid)
 	return NULL;
 }
 
+struct crew_member *crew_find_living(struct crew *crew, pid_t pid)
+{
+	struct crew_member *member = crew_find(crew, pid);
+	return member && !target_has_ended(member->target) ? member : NULL;
+}
+
+const struct crew_member *crew_owner_of_ring(const struct crew *crew, size_t ring)
+{
+	const struct wire_region *shared = collector_region(crew->probes->collector)->shared;
+	uint32_t owner = wire_load(&shared->ring_owners[ring]);
+	vec_for_each(member, &crew->members) {
+		if (member->slot + 1 == owner && !member->ended_ns && !member->is_refused)
+			return member;
+	}
+	return NULL;
+}
+
 const struct target *crew_target_for(const struct crew *crew, const struct symbol *service,
                                      pid_t pid)
 {

@@ -44,6 +44,10 @@ void crew_restore(struct crew *crew);
 /* Whether its requests are those of its sockets, and not the SDK's. */
 bool crew_has_hooked(const struct crew *crew, const struct symbol *service);
 struct crew_member *crew_find(struct crew *crew, pid_t pid); /* among the living; or NULL */
+/* The same, but without waiting for crew_refresh() to see that it has ended. */
+struct crew_member *crew_find_living(struct crew *crew, pid_t pid);
+/* NULL unless it lives and may be sampled. */
+const struct crew_member *crew_owner_of_ring(const struct crew *crew, size_t ring);
 /* That process, or else any of its service, whose addresses a forked child shares; or NULL. */
 const struct target *crew_target_for(const struct crew *crew, const struct symbol *service,
                                      pid_t pid);

@@ -1,43 +1,11 @@
 #include "node/native/discovery.h"
 
 #include "base/buffer.h"
+#include "node/native/code.h"
 
 #define SAMPLES_KEPT_MAX 256
 
 _Static_assert(QUEUE_KEY_RETURN == WIRE_VALUE_RESULT, "keys are passed on as they are");
-
-struct code {
-	struct module *module;
-	const struct function *function; /* whole; NULL if the address is in none */
-	uint64_t address;                /* the module's own */
-};
-
-static struct code code_at(const struct target *target, uint64_t address)
-{
-	const struct mapped_module *mapped = target_module_at(target, address);
-	if (!mapped)
-		return (struct code){ 0 };
-	const struct function *part = module_function_at(mapped->module, address - mapped->bias);
-	return (struct code){ mapped->module, part ? part->whole : NULL, address - mapped->bias };
-}
-
-/* Templates put these into the program, but they are no more its own than the C library is. */
-static bool is_standard_library(const struct symbol *name)
-{
-	static const char *const prefixes[] = { "std::", "__gnu_cxx::", "core::", "alloc::",
-		                                "hashbrown::" };
-	for (size_t i = 0; i < ARRAY_LEN(prefixes); i++) {
-		if (slice_starts_with(symbol_slice(name), prefixes[i]))
-			return true;
-	}
-	return false;
-}
-
-static bool is_own_code(struct code code)
-{
-	return code.function && !is_standard_library(code.function->name) &&
-	       !module_is_system(code.module) && !module_export(code.module, WIRE_AGENT_SYMBOL);
-}
 
 static uint32_t add_code(struct scope scope, struct code code, bool is_pinned)
 {
@@ -85,7 +53,7 @@ static uint32_t add_site(struct scope scope, struct module *module, const struct
 	struct code callee = callee_of(scope, module, site);
 	bool is_agent = callee.module && module_export(callee.module, WIRE_AGENT_SYMBOL);
 	uint32_t index = PROBED_NONE;
-	if (is_own_code(callee))
+	if (code_is_own(callee))
 		index = add_code(scope, callee, is_pinned);
 	else if (site->import && !is_agent && !site->is_tail)
 		index = probes_add_function(scope.probes, scope.service, callee.module, NULL,
@@ -95,7 +63,7 @@ static uint32_t add_site(struct scope scope, struct module *module, const struct
 		                            name_of_indirect(module, site), is_pinned);
 
 	if (index != PROBED_NONE && !probes_add_site(scope.probes, index, module, site) &&
-	    is_own_code(callee))
+	    code_is_own(callee))
 		probes_add_entry(scope.probes, index, callee.module, callee.function);
 	return index;
 }
@@ -106,11 +74,11 @@ static void discover_call(struct scope scope, struct code caller, struct code ca
                           index_list *points)
 {
 	const struct call_site *site =
-		is_own_code(caller) ? site_returning_to(caller.module, caller.address + 1) : NULL;
+		code_is_own(caller) ? site_returning_to(caller.module, caller.address + 1) : NULL;
 	bool is_direct = site && (site->target || site->import);
 	if (is_direct)
 		add_points(scope.probes, add_site(scope, caller.module, site, false), points);
-	if (!is_own_code(callee) ||
+	if (!code_is_own(callee) ||
 	    (is_direct && callee_of(scope, caller.module, site).function == callee.function))
 		return;
 
@@ -139,7 +107,7 @@ void discover_stack(struct scope scope, const struct stack *stack, index_list *p
 		struct code code = code_at(scope.target, stack->addresses[i] - (i > 0));
 		if (i)
 			discover_call(scope, code, callee, points);
-		if (!innermost.function && is_own_code(code))
+		if (!innermost.function && code_is_own(code))
 			innermost = code;
 		callee = code;
 	}
@@ -160,7 +128,7 @@ void discover_callees(struct scope scope, uint32_t function, index_list *points)
 {
 	const struct probed_function *caller = &scope.probes->functions.items[function];
 	struct code code = { caller->module, caller->function, 0 };
-	if (is_own_code(code))
+	if (code_is_own(code))
 		add_sites(scope, code, false, points);
 }
 
@@ -170,7 +138,7 @@ uint32_t discover_callee(struct scope scope, uint64_t address)
 	if (!callee.function)
 		return PROBED_NONE;
 	uint32_t index = add_code(scope, callee, false);
-	if (is_own_code(callee) && !scope.probes->functions.items[index].probes.count)
+	if (code_is_own(callee) && !scope.probes->functions.items[index].probes.count)
 		probes_add_entry(scope.probes, index, callee.module, callee.function);
 	return index;
 }
@@ -178,7 +146,7 @@ uint32_t discover_callee(struct scope scope, uint64_t address)
 /* In the C library, only a function's exact name counts: '*' means the program's own. */
 static bool names_function(const glob_list *globs, struct scope scope, struct code code)
 {
-	if (is_own_code(code))
+	if (code_is_own(code))
 		return globs_name_point(globs, scope.service, code.function->name);
 	vec_for_each(glob, globs) {
 		if (*glob == code.function->name)
@@ -220,7 +188,7 @@ static void pin_if_named(struct scope scope, struct code code, const struct nati
 		if (queue->dequeue == code.function->name)
 			give_role(scope, code, WIRE_ROLE_DEQUEUE, queue->dequeue_key);
 	}
-	if (is_own_code(code) && names_function(&options->probed_bodies, scope, code)) {
+	if (code_is_own(code) && names_function(&options->probed_bodies, scope, code)) {
 		index_list points = { 0 };
 		add_sites(scope, code, true, &points);
 		vec_free(&points);

@@ -7,6 +7,7 @@
 #include "node/native/recruiter.h"
 #include "node/native/scout.h"
 #include "node/native/shortfalls.h"
+#include "node/native/stalls/stalls.h"
 
 #define GREETING_INTERVAL_NS (2 * NS_PER_MS)
 #define LETTER_LIFE_NS (10 * NS_PER_S)
@@ -21,6 +22,7 @@ struct native {
 	struct crew crew;
 	struct recruiter recruiter;
 	struct scout scout;
+	struct stalls stalls;
 	struct pace pace;
 	struct arena arena; /* of the last observation */
 	double watched_requests;
@@ -55,6 +57,7 @@ void native_free(struct native *native)
 		return;
 	arena_free(&native->arena);
 	pace_free(&native->pace);
+	stalls_free(&native->stalls);
 	scout_free(&native->scout);
 	recruiter_free(&native->recruiter);
 	crew_free(&native->crew);
@@ -101,8 +104,9 @@ int64_t native_tend(struct native *native)
 	bool are_awaited = wire_load(&region_of(native)->patches_newcomers);
 	if (are_awaited)
 		recruiter_greet(&native->recruiter);
-	return MIN(scout_look(&native->scout, &native->crew),
-	           are_awaited ? GREETING_INTERVAL_NS : INT64_MAX);
+	int64_t scout_ns = scout_look(&native->scout, &native->crew);
+	int64_t stalls_ns = stalls_tend(&native->stalls, &native->crew);
+	return MIN(MIN(scout_ns, stalls_ns), are_awaited ? GREETING_INTERVAL_NS : INT64_MAX);
 }
 
 static void count_watching(struct native *native, struct observation *observation)
@@ -130,6 +134,7 @@ void native_observe(struct native *native, struct observation *observation)
 		             &native->arena);
 	count_watching(native, observation);
 	scout_hand_over(&native->scout, observation);
+	stalls_observe(&native->stalls, &native->crew, observation);
 	pace_adjust(&native->pace, &native->probes, observation, native->options->requests_per_s);
 	probes_cool(&native->probes);
 	observation->can_explore = false;
@@ -152,6 +157,16 @@ void native_explore(struct native *native, struct exploration exploration)
 		scout_open_up(&native->scout, &native->crew, exploration.callers[i]);
 }
 
+void native_close_stalls(struct native *native)
+{
+	native->stalls.is_closed = true;
+}
+
+finding_list native_stall_news(const struct native *native)
+{
+	return native->stalls.news;
+}
+
 bool native_warn(struct native *native, struct warnings *warnings)
 {
 	warnings_add_all(warnings, &native->crew.warnings);
@@ -162,4 +177,5 @@ bool native_warn(struct native *native, struct warnings *warnings)
 void native_annotate(struct native *native, struct report *report)
 {
 	annotate_report(&native->crew, report);
+	stalls_report(&native->stalls, &native->crew, report);
 }

@@ -27,5 +27,9 @@ void native_observe(struct native *native, struct observation *observation);
 void native_apply(struct native *native, const struct point_switch *switches, size_t count);
 void native_explore(struct native *native, struct exploration exploration);
 
+/* For when the program is told to end: what is stuck by then stays so. */
+void native_close_stalls(struct native *native);
+finding_list native_stall_news(const struct native *native); /* as live_plane_stall_news() */
+
 bool native_warn(struct native *native, struct warnings *warnings); /* whether it saw any socket */
 void native_annotate(struct native *native, struct report *report);

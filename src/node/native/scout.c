@@ -91,11 +91,9 @@ int64_t scout_look(struct scout *scout, struct crew *crew)
 	size_t ring_limit = MIN(wire_load(&shared->ring_limit), WIRE_RINGS);
 	int64_t start_ns = monotonic_ns();
 	for (size_t ring = 0; ring < ring_limit; ring++) {
-		uint32_t owner = wire_load(&shared->ring_owners[ring]);
-		vec_for_each(member, &crew->members) {
-			if (member->slot + 1 == owner && !member->ended_ns && !member->is_refused)
-				watch_ring(scout, crew, member, ring);
-		}
+		const struct crew_member *member = crew_owner_of_ring(crew, ring);
+		if (member)
+			watch_ring(scout, crew, member, ring);
 	}
 	int64_t interval_ns =
 		MAX(MIN(scout->after_ns / 3, LOOK_INTERVAL_MAX_NS), LOOK_INTERVAL_MIN_NS);

@@ -95,6 +95,14 @@ static void write_requests(struct json_writer *json, const struct finding *findi
 	json_write_array_end(json);
 }
 
+static void write_stall(struct json_writer *json, const struct stall *stall)
+{
+	json_write_string(json, "sign", stall_sign_name(stall->sign));
+	json_write_int(json, "thread_count", (int64_t)stall->thread_count);
+	json_write_int(json, "pid", stall->pid);
+	json_write_int(json, "tid", stall->tid);
+}
+
 static void write_instant(struct json_writer *json, const char *key, int64_t ns)
 {
 	json_write_string(json, key, ns ? timestamp_text(ns).text : NULL);
@@ -114,6 +122,8 @@ void json_write_finding(struct json_writer *json, const struct finding *finding)
 	json_write_time(json, "impact_us", finding->impact_ns);
 	if (finding->kind == FINDING_ANOMALY)
 		json_write_anomaly(json, &finding->anomaly);
+	if (finding->kind == FINDING_STALL)
+		write_stall(json, &finding->stall);
 	write_place(json, finding);
 	json_write_wait(json, &finding->wait);
 	write_variables(json, finding);

@@ -172,14 +172,18 @@ void text_write_finding(FILE *out, const struct finding *finding, size_t rank)
 
 	if (finding->kind == FINDING_ANOMALY)
 		write_score(out, finding);
+	else if (finding->kind == FINDING_STALL)
+		text_write_stall(out, finding);
 	else
 		write_share(out, finding);
 	text_write_wait(out, &finding->wait);
-	write_requests(out, finding);
+	if (finding->latency.count)
+		write_requests(out, finding);
 	write_variables(out, finding);
 	write_companions(out, finding);
 	write_stack(out, finding);
-	write_examples(out, finding);
+	if (finding->kind != FINDING_STALL)
+		write_examples(out, finding);
 
 	buffer_clear(&sentence);
 	wording_next_step(&sentence, finding);

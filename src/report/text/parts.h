@@ -6,6 +6,7 @@
 #include "result/report.h"
 
 void text_write_finding(FILE *out, const struct finding *finding, size_t rank);
+void text_write_stall(FILE *out, const struct finding *finding);
 /* With `with_sinks`, also where each request type spends its time. */
 void text_write_groups(FILE *out, const struct report *report, bool with_sinks);
 void text_write_flows(FILE *out, const struct report *report);

@@ -1,0 +1,20 @@
+/* A glance: what a thread is doing at this moment, as /proc tells it. */
+#pragma once
+
+#include "inject/target.h"
+#include "trace/wait.h"
+
+struct glance {
+	enum wait_kind wait;              /* WAIT_CPU if it runs or could */
+	const struct symbol *system_call; /* that it sleeps in; or NULL */
+	bool awaits_client;               /* a new one, or more from that of its request */
+	bool awaits_event;                /* at a condition or semaphore, and with a deadline */
+	pid_t holder; /* of the mutex that it wants, or the thread that it joins; or 0 */
+};
+
+/* `client_fd` is the descriptor that its request came by, or negative. Ids are those of our PID
+ * namespace. */
+struct glance glance_at(const struct target *target, pid_t tid, int client_fd);
+
+uint64_t thread_sleeps(pid_t pid, pid_t tid); /* so far; a stop counts as one */
+const struct symbol *thread_name(pid_t pid, pid_t tid);
