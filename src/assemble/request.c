@@ -1,5 +1,6 @@
 #include "assemble/request.h"
 
+#include "assemble/readings.h"
 #include "assemble/replies.h"
 
 #define TEXT_ARENA_BYTES 2048 /* what the first text costs */
@@ -42,6 +43,7 @@ void request_add(struct request *request, const struct event *event)
 		return;
 
 	request->start_ns = MIN(request->start_ns, event->time_ns);
+	request->is_measured |= event->type == EVENT_READING;
 	request->open_spans += opens_span(event) - (event->type == EVENT_END);
 	request->open_branches += (event->type == EVENT_DETACH) - (event->type == EVENT_RESUME);
 	if (enters_request(request, event)) {
@@ -194,6 +196,8 @@ bool request_build(const struct request *request, int64_t now_ns, double span_co
 		struct span *span = &batch->spans.items[map_get(scratch, event->span, 0)];
 		set_value(span, event->value, &batch->arena);
 	}
+	if (request->is_measured)
+		readings_apply(request, scratch, batch, first);
 	for (size_t i = first; i < batch->spans.count; i++) {
 		struct span *span = &batch->spans.items[i];
 		span->probe_cost_ns = MIN(span->probe_cost_ns, span_duration_ns(span));

@@ -17,6 +17,7 @@ struct request {
 	uint32_t entry_count; /* several if another tracer's request enters more than once */
 	int32_t open_spans, open_branches;
 	bool is_entry_doubtful; /* its parent may yet show up */
+	bool is_measured;       /* it has readings */
 	bool is_cut;            /* it met a limit, and its events are no longer kept */
 };
 

@@ -24,6 +24,7 @@
 
 #define CALL(name) #name, SYS_##name
 #define INJECTION .is_for_injection = true
+#define MEASURING .is_for_measuring = true
 
 /* No memory is ever writable and executable at once, and none is made executable later. */
 static const struct needed_call calls[] = {
@@ -78,6 +79,10 @@ static const struct needed_call calls[] = {
 	{ CALL(getsockopt), "SO_TYPE", .arguments = { FD, SOL_SOCKET, SO_TYPE, ADDRESS, ADDRESS } },
 	{ CALL(getsockopt), "SO_PEERCRED",
 	  .arguments = { FD, SOL_SOCKET, SO_PEERCRED, ADDRESS, ADDRESS } },
+
+	/* A thread's own usage. The vDSO leaves this clock to the kernel. */
+	{ CALL(getrusage), .arguments = { RUSAGE_THREAD, ADDRESS }, MEASURING },
+	{ CALL(clock_gettime), .arguments = { CLOCK_THREAD_CPUTIME_ID, ADDRESS }, MEASURING },
 };
 
 const struct needed_call *needed_call_at(size_t index)

@@ -11,6 +11,7 @@ struct needed_call {
 	const char *variant; /* what sets it apart from other uses of the same call; or NULL */
 	uint64_t arguments[6];
 	bool is_for_injection; /* not made in a process that loaded libpythia by itself */
+	bool is_for_measuring; /* a process that may not make it is traced all the same */
 	int since_glibc_minor; /* not made by an older glibc 2.x */
 };
 

@@ -90,7 +90,7 @@ static void list_forbidden_calls(const struct reading *reading, bool has_agent, 
 	size_t count = 0;
 	for (size_t i = 0; needed_call_at(i); i++) {
 		const struct needed_call *call = needed_call_at(i);
-		bool is_made = !(has_agent && call->is_for_injection) &&
+		bool is_made = !call->is_for_measuring && !(has_agent && call->is_for_injection) &&
 		               glibc_minor >= call->since_glibc_minor;
 		if (!is_made || is_allowed(&reading->filters, call, glibc ? glibc->start : 0))
 			continue;
@@ -104,6 +104,18 @@ static void list_forbidden_calls(const struct reading *reading, bool has_agent, 
 		buffer_printf(out, " and %zu more", count - NAMED_CALLS_MAX);
 }
 
+static bool allows_measuring(const struct reading *reading)
+{
+	const struct mapped_module *glibc = glibc_of(reading->target);
+	for (size_t i = 0; needed_call_at(i); i++) {
+		const struct needed_call *call = needed_call_at(i);
+		if (call->is_for_measuring &&
+		    !is_allowed(&reading->filters, call, glibc ? glibc->start : 0))
+			return false;
+	}
+	return true;
+}
+
 static void judge_filters(const struct reading *reading, bool has_agent, check_list *checks)
 {
 	struct buffer forbidden = { 0 };
@@ -114,6 +126,11 @@ static void judge_filters(const struct reading *reading, bool has_agent, check_l
 		                  "Its seccomp filters do not allow %s.", forbidden.data);
 		check_advise(check, "Allow that (under systemd, in SystemCallFilter) and restart "
 		                    "it, or give its OpenTelemetry traces to `pythia analyze`.");
+	} else if (!allows_measuring(reading)) {
+		check_add(checks, "seccomp", CHECK_PASSED,
+		          "Its seccomp filters allow tracing, but not both getrusage and "
+		          "clock_gettime, "
+		          "which measure its threads where eBPF cannot.");
 	} else {
 		check_add(checks, "seccomp", CHECK_PASSED,
 		          "Its seccomp filters allow every system call that Pythia needs.");
@@ -182,4 +199,24 @@ void check_seccomp(struct target *target, const task_list *threads, bool has_age
 	} else {
 		check_add(checks, "seccomp", CHECK_PASSED, "It has no seccomp filter.");
 	}
+}
+
+int seccomp_check_measuring(struct target *target, const task_list *threads)
+{
+	if (any_is_in_mode(threads, SECCOMP_MODE_STRICT))
+		return -EPERM;
+	if (!any_is_in_mode(threads, SECCOMP_MODE_FILTER))
+		return 0;
+
+	struct task_status self;
+	task_status_read(getpid(), &self);
+	if (!seccomp_may_read_filters(&self))
+		return has_only_our_filters(target->pid, threads, &self) ? 0 : -EPERM;
+
+	struct reading reading = { .target = target, .threads = threads };
+	int rc = read_filters(&reading);
+	if (rc != -EAGAIN)
+		rc = !rc && allows_measuring(&reading) ? 0 : -EPERM;
+	filters_free(&reading.filters);
+	return rc;
 }

@@ -12,3 +12,6 @@ bool seccomp_may_read_filters(const struct task_status *self);
 /* Each thread that has a filter is stopped for a moment, by itself. No other is. */
 void check_seccomp(struct target *target, const task_list *threads, bool has_agent,
                    check_list *checks);
+/* The same for the calls that measuring adds: 0, -EPERM or -EAGAIN. It takes Pythia's own filters
+ * to allow them. */
+int seccomp_check_measuring(struct target *target, const task_list *threads);

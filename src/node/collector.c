@@ -107,7 +107,8 @@ static struct plane_usage usage_of(const struct intake *intake)
 	return (struct plane_usage){
 		.record_cost_ns = intake->span_cost_ns,
 		.record_bytes = sizeof(struct wire_record) + WIRE_SHORT_RECORD,
-		.records = intake->records,
+		.records = intake->records +
+		           (uint64_t)(intake->measuring.cost_ns / intake->span_cost_ns),
 		.dropped = wire_load(&intake->region.shared->dropped),
 		.process_cpu_ns = intake->roster.cpu_ns,
 	};
@@ -146,12 +147,25 @@ static void take_requests(struct collector *collector, struct observation *out)
 	unlock(collector);
 }
 
+/* Reading a process's filters takes a while, and the rings cannot wait for that. */
+static void answer_pleas(struct collector *collector)
+{
+	struct intake *intake = lock(collector);
+	plea_list pleas = measuring_list_pleas(&intake->measuring, &intake->roster);
+	unlock(collector);
+	vec_for_each(plea, &pleas)
+		measuring_answer(&intake->measuring, intake->region.shared, *plea);
+	vec_free(&pleas);
+}
+
 void collector_observe(struct collector *collector, bool last, struct observation *out)
 {
 	trace_set_free(&collector->traces);
 	if (last) {
 		stop_draining(collector);
 		intake_finish(&collector->intake);
+	} else {
+		answer_pleas(collector);
 	}
 
 	*out = (struct observation){ .switched_ns = collector->switched_ns, .last = last };
@@ -177,6 +191,21 @@ void collector_apply(struct collector *collector, const struct point_switch *swi
 	/* Reading the TSC does not wait for earlier stores; a microsecond covers that. */
 	collector->switched_ns = timebase_now_ns(&collector->intake.timebase) + NS_PER_US;
 	pthread_mutex_unlock(&collector->lock);
+}
+
+void collector_measure_threads(struct collector *collector, bool on, uint8_t sample_shift)
+{
+	struct intake *intake = lock(collector);
+	measuring_switch(&intake->measuring, intake->region.shared, on, sample_shift);
+	unlock(collector);
+}
+
+double collector_measuring_records(struct collector *collector)
+{
+	const struct intake *intake = lock(collector);
+	double records = intake->measuring.unsampled_cost_ns / intake->span_cost_ns;
+	unlock(collector);
+	return records;
 }
 
 void collector_warn(struct collector *collector, bool saw_sockets, struct warnings *warnings)

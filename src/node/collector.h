@@ -22,6 +22,13 @@ void collector_apply(struct collector *collector, const struct point_switch *swi
                      size_t count);
 void collector_warn(struct collector *collector, bool saw_sockets, struct warnings *warnings);
 
+/* Has threads measure their own usage in one recorded request in 2^sample_shift; its spans then get
+ * the metrics of trace/wait.h that can be had. A process starts to once an observation has found
+ * that safe for it. */
+void collector_measure_threads(struct collector *collector, bool on, uint8_t sample_shift);
+/* What that would have cost so far without sampling, in spans. The usage has the true cost. */
+double collector_measuring_records(struct collector *collector);
+
 /* For native tracing, which adds points of its own. Indices are those of the observation's points,
  * and MAP_MISSING is none. */
 

@@ -119,6 +119,29 @@ static bool decode_value(struct catalog *catalog, const union record_copy *copy,
 	}
 }
 
+static bool decode_reading(const struct measuring *measuring, const union record_copy *copy,
+                           struct event *event)
+{
+	struct wire_header header = copy->record.header;
+	if (header.words * sizeof(uint64_t) != WIRE_USAGE_RECORD ||
+	    header.point > WIRE_READING_MISSED)
+		return false;
+	struct wire_usage usage;
+	memcpy(&usage, copy->bytes + WIRE_SHORT_RECORD, sizeof(usage));
+	event->totals = (struct thread_totals){
+		.cpu_ns = usage.cpu_ns,
+		.page_faults = usage.page_faults,
+		.sleeps = usage.sleeps,
+		.blocks_read = usage.blocks_read,
+		.blocks_written = usage.blocks_written,
+	};
+	event->flags = (header.point == WIRE_READING_FIRST ? READING_IS_FIRST : 0) |
+	               (header.point == WIRE_READING_MISSED ? READING_IS_MISSED : 0) |
+	               (measuring->counts_blocks ? READING_HAS_BLOCKS : 0);
+	event->cost_ns = header.point == WIRE_READING_MISSED ? 0 : measuring->reading_cost_ns;
+	return true;
+}
+
 static enum event_type type_of(uint8_t wire_type)
 {
 	switch (wire_type) {
@@ -134,6 +157,8 @@ static enum event_type type_of(uint8_t wire_type)
 		return EVENT_DETACH;
 	case WIRE_RESUME:
 		return EVENT_RESUME;
+	case WIRE_USAGE:
+		return EVENT_READING;
 	default:
 		return EVENT_VALUE;
 	}
@@ -158,6 +183,8 @@ bool record_decode(const struct decoder *decoder, const union record_copy *copy,
 	out->time_ns = timebase_ns(decoder->timebase, record->ticks);
 	if (!out->time_ns || out->time_ns > decoder->now_ns + FUTURE_MAX_NS)
 		return false;
+	if (out->type == EVENT_READING)
+		return decode_reading(decoder->measuring, copy, out);
 	if (out->type == EVENT_REPLY)
 		out->parent = record->parent;
 	return out->type != EVENT_BEGIN || decode_begin(decoder, record, out);

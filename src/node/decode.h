@@ -2,6 +2,7 @@
 #pragma once
 
 #include "assemble/event.h"
+#include "node/measuring.h"
 #include "node/roster.h"
 #include "node/timebase.h"
 
@@ -15,6 +16,7 @@ struct decoder {
 	struct roster *roster;
 	const struct timebase *timebase;
 	int64_t now_ns;
+	const struct measuring *measuring;
 };
 
 /* Copies the record at `position`, of at most `available` bytes. Returns its size, or 0 if there is

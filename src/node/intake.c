@@ -50,6 +50,7 @@ int intake_open(struct intake *intake, enum wire_clock clock, struct error *err)
 void intake_close(struct intake *intake)
 {
 	assembler_free(intake->assembler);
+	measuring_free(&intake->measuring);
 	catalog_free(&intake->catalog);
 	region_close(&intake->region);
 }
@@ -70,6 +71,8 @@ static bool take_record(struct intake *intake, const struct decoder *decoder,
 	assembler_add(intake->assembler, (struct trace_id){ record->trace.high, record->trace.low },
 	              &event);
 	intake->records += event.type == EVENT_BEGIN || event.type == EVENT_VALUE;
+	if (event.type == EVENT_READING)
+		measuring_charge(&intake->measuring, event.cost_ns);
 	return true;
 }
 
@@ -91,7 +94,7 @@ static bool read_records(struct intake *intake, const struct decoder *decoder,
 static size_t drain_rings(struct intake *intake, int64_t now_ns)
 {
 	struct wire_region *shared = intake->region.shared;
-	struct decoder decoder = { &intake->roster, &intake->timebase, now_ns };
+	struct decoder decoder = { &intake->roster, &intake->timebase, now_ns, &intake->measuring };
 	uint32_t ring_limit = wire_load(&shared->ring_limit);
 	size_t fullest = 0;
 	for (size_t i = 0; i < MIN(ring_limit, WIRE_RINGS); i++) {
@@ -187,6 +190,7 @@ static void warn_about_processes(const struct intake *intake, bool saw_sockets,
 void intake_warn(const struct intake *intake, bool saw_sockets, struct warnings *warnings)
 {
 	warn_about_processes(intake, saw_sockets, warnings);
+	measuring_warn(&intake->measuring, warnings);
 
 	uint64_t dropped = wire_load(&intake->region.shared->dropped);
 	struct assembler_losses losses = assembler_losses(intake->assembler);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "assemble/assembler.h"
+#include "node/measuring.h"
 #include "node/roster.h"
 #include "node/timebase.h"
 
@@ -15,6 +16,7 @@ struct intake {
 	struct timebase timebase;
 	struct catalog catalog;
 	struct roster roster;
+	struct measuring measuring;
 	struct assembler *assembler;
 	struct ring_reader readers[WIRE_RINGS];
 	int64_t polled_ns;

@@ -2,6 +2,7 @@
 
 #include "runtime/sites.h"
 #include "runtime/traceparent.h"
+#include "runtime/usage.h"
 
 #define OUT_OF_LINE __attribute__((noinline)) static
 
@@ -40,29 +41,40 @@ ALWAYS_INLINE uint64_t record_begin(uint64_t header, enum wire_clock clock, bool
 	return id;
 }
 
-ALWAYS_INLINE void open_and_release(struct span *span, uint64_t header, enum wire_clock clock,
-                                    bool has_room)
+ALWAYS_INLINE void open_span(struct span *span, uint64_t header, enum wire_clock clock,
+                             bool has_room)
 {
 	uint64_t id = record_begin(header | WIRE_HEADER(.type = WIRE_BEGIN), clock, has_room);
 	activate(span, SPAN_RECORDED | SPAN_OPEN, id);
 	descend(span, thread.position.cursor, id);
-	thread_release();
+}
+
+static void start_measuring(struct span *span)
+{
+	if (LIKELY(!thread.position.request.is_measured))
+		return;
+	span->state |= SPAN_MEASURED;
+	usage_record(WIRE_READING_FIRST, span->trace, span->id);
 }
 
 OUT_OF_LINE void open_slowly(struct span *span, uint64_t header)
 {
-	open_and_release(span, header, process.clock, thread_make_room());
+	open_span(span, header, process.clock, thread_make_room());
+	start_measuring(span);
+	thread_release();
 }
 
 /* A span within the thread's present request, which is being recorded. */
 ALWAYS_INLINE void begin_child(struct span *span, uint64_t header)
 {
-	if (!thread_acquire())
+	if (!thread_acquire()) {
 		record_drop(thread.position.request.trace);
-	else if (LIKELY(thread_is_swift()))
-		open_and_release(span, header, WIRE_CLOCK_TSC, true);
-	else
+	} else if (thread_is_swift() && LIKELY(!thread.position.request.is_measured)) {
+		open_span(span, header, WIRE_CLOCK_TSC, true);
+		thread_release();
+	} else {
 		open_slowly(span, header);
+	}
 }
 
 OUT_OF_LINE void add_instant(struct span *span, uint32_t point)
@@ -105,6 +117,7 @@ static struct position position_of(struct traceparent caller, bool recorded)
 		.trace_flags = caller.flags,
 		.recorded = recorded,
 	};
+	request.is_measured = recorded && usage_is_wanted(request.sample_depth);
 	return (struct position){ .request = request, .cursor.span = caller.parent };
 }
 
@@ -142,6 +155,7 @@ static void begin_request(struct span *span, uint64_t header, const char *tracep
 	activate(span, state, id);
 	descend(span, outer.cursor, id);
 	span->outer.request = outer.request;
+	start_measuring(span);
 	thread_release();
 }
 
@@ -199,6 +213,8 @@ OUT_OF_LINE void close_slowly(struct span *span)
 {
 	uint64_t header = WIRE_HEADER(.type = WIRE_END, .flags = span->state & SPAN_FAILED);
 	if ((span->state & SPAN_OPEN) && span_is_ours(span)) {
+		if (UNLIKELY(span->state & SPAN_MEASURED))
+			usage_record(WIRE_READING_NEXT, span->trace, span->id);
 		if (thread_make_room())
 			record_moment(header, process.clock, &span->trace, span->id);
 		else

@@ -10,6 +10,7 @@ enum span_state {
 	SPAN_RECORDED = 1 << 0, /* else its request only passes through */
 	SPAN_OPEN = 1 << 1,     /* else it is an event */
 	SPAN_CHANGED_REQUEST = 1 << 2,
+	SPAN_MEASURED = 1 << 3,
 	SPAN_FAILED = WIRE_FAILED,
 };
 

@@ -16,6 +16,7 @@ struct request {
 	uint8_t sample_depth;
 	uint8_t trace_flags; /* of W3C */
 	bool recorded;       /* else it only passes through, for other tracers */
+	bool is_measured;    /* see usage.h */
 };
 
 /* The part that every span changes. It is read and written in whole words, since a wide load that

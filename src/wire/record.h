@@ -22,6 +22,7 @@ enum wire_record_type {
 	WIRE_MESSAGE,   /* ticks, parent: a span that has no length unless it gets a reply */
 	WIRE_REPLY,  /* ticks, parent: it lasts at least until now, and that span waited for it */
 	WIRE_THREAD, /* integer: the id of the thread that writes the ring from here on; no trace */
+	WIRE_USAGE,  /* ticks; and a struct wire_usage */
 };
 
 enum wire_record_flag {

@@ -13,13 +13,14 @@
 #include "wire/flows.h"
 #include "wire/probes.h"
 #include "wire/ring.h"
+#include "wire/usage.h"
 
 /* "PID:FD:INODE": the node, its descriptor for the region, and the inode that this must have. The
  * command inherits the descriptor under the same number. */
 #define WIRE_REGION_VARIABLE "PYTHIA_REGION"
 
 #define WIRE_MAGIC UINT64_C(0x6e6f696765527950)
-#define WIRE_VERSION 2 /* of everything in this folder */
+#define WIRE_VERSION 3 /* of everything in this folder */
 
 #define WIRE_RINGS 2048
 #define WIRE_PROCESSES 4096
@@ -74,6 +75,7 @@ struct wire_process {
 	uint32_t executable;    /* a name */
 	uint64_t pid_namespace; /* the inode of /proc/self/ns/pid */
 	uint32_t is_patched; /* a futex, which the node sets once it has dealt with the process */
+	uint64_t plea, granted_plea; /* each a union wire_plea; the node writes the second */
 };
 
 /* The same in every version. */
@@ -91,6 +93,7 @@ struct wire_region { /* NOLINT(clang-analyzer-optin.performance.Padding): cache 
 	uint64_t id_base;       /* random; span ids count up from it */
 	uint64_t trace_salt;    /* random */
 	bool patches_newcomers; /* a program waits for that before it starts */
+	uint8_t measuring_gate; /* the requests in which threads read their own usage */
 
 	/* Counted up by processes. */
 	_Alignas(WIRE_CACHE_LINE) uint64_t ids_used;

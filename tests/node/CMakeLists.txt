@@ -1,1 +1,22 @@
 pythia_unit_tests(node USES pythia_node test_outline)
+
+function(worker name)
+  add_executable(${name} subjects/worker.c)
+  target_compile_definitions(${name} PRIVATE ${ARGN})
+  target_compile_options(${name} PRIVATE -O2 -g -fno-sanitize=all)
+  target_link_options(${name} PRIVATE -fno-sanitize=all -pthread)
+  if(WITH_SDK IN_LIST ARGN)
+    target_link_libraries(${name} PRIVATE Pythia::pythia)
+  endif()
+  add_dependencies(node_measuring ${name})
+  string(TOUPPER ${name} macro)
+  target_compile_definitions(node_measuring PRIVATE ${macro}="$<TARGET_FILE:${name}>")
+endfunction()
+
+worker(worker WITH_SECCOMP)
+worker(worker_sdk WITH_SDK)
+worker(worker_sdk_seccomp WITH_SDK WITH_SECCOMP)
+add_dependencies(node_measuring confine)
+target_sources(node_measuring PRIVATE subjects/rig.c)
+target_compile_definitions(node_measuring PRIVATE
+  CONFINE="$<TARGET_FILE:confine>" LIBRARY="$<TARGET_FILE:pythia_runtime>")

@@ -15,6 +15,8 @@ void exchange_turn_to(const struct flow *flow)
 	bool is_over = left && (left->state == CHANNEL_REPLIED
 	                                ? !left->has_more_to_send
 	                                : left->kind != CHANNEL_ACCEPTED && !thread.call);
+	if (left)
+		flow_measure(WIRE_READING_NEXT);
 	flow_switch(flow);
 	if (is_over) {
 		serving_finish(left);
@@ -216,7 +218,9 @@ void exchange_sent(struct channel *channel, size_t sent, size_t offered)
 void exchange_closing(struct channel *channel)
 {
 	if (channel_is_serving(channel) && flow_is_current(&channel->flow) &&
-	    channel->kind == CHANNEL_ACCEPTED)
+	    channel->kind == CHANNEL_ACCEPTED) {
+		flow_measure(WIRE_READING_NEXT);
 		flow_switch(&(struct flow){ 0 });
+	}
 	serving_finish(channel);
 }

@@ -16,15 +16,18 @@ void flow_switch(const struct flow *flow)
 		.cursor.span = flow->request.recorded ? flow->origin.root : 0,
 	};
 	thread.origin = flow->origin;
+	flow_measure(WIRE_READING_FIRST);
 }
 
 struct request flow_request_of(struct wire_trace trace, bool is_recorded)
 {
 	if (!is_recorded || !(trace.high | trace.low))
 		return (struct request){ .trace = UNRECORDED_TRACE };
+	uint8_t sample_depth = wire_sample_depth(trace);
 	return (struct request){ .trace = trace,
-		                 .sample_depth = wire_sample_depth(trace),
-		                 .recorded = true };
+		                 .sample_depth = sample_depth,
+		                 .recorded = true,
+		                 .is_measured = usage_is_wanted(sample_depth) };
 }
 
 static uint8_t shift_of(uint8_t gate)

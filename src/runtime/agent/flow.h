@@ -5,6 +5,7 @@
 #pragma once
 
 #include "runtime/agent/agent.h"
+#include "runtime/usage.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -25,6 +26,15 @@ static inline bool flow_is_current(const struct flow *flow)
 
 /* Ends the calls that are open in the current one. A zero flow is none. */
 void flow_switch(const struct flow *flow);
+
+/* A stay in a request that came in by a channel is measured from flow_switch() to the last call of
+ * this. Other flows have no span, or that of a probed call. */
+static inline void flow_measure(enum wire_reading reading)
+{
+	const struct request *request = &thread.position.request;
+	if (UNLIKELY(request->is_measured) && request->recorded && thread.origin.fd > 0)
+		usage_record(reading, request->trace, thread.origin.root);
+}
 
 /* A new request, which is recorded with a chance that `gate` sets. Returns its sample shift. */
 uint8_t flow_draw_request(struct request *request, uint8_t gate);

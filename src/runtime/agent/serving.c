@@ -128,6 +128,7 @@ void serving_reply(struct channel *channel, struct message message)
 	if (comes_back)
 		exchange_turn_to(flow);
 	if (flow->request.recorded) {
+		flow_measure(WIRE_READING_NEXT);
 		uint64_t ticks = flow_ticks(&flow->request);
 		if (channel->state == CHANNEL_SERVING && comes_back)
 			come_back(channel, ticks);

@@ -72,10 +72,12 @@ void traffic_receiving(int fd)
 	if (fd < 0 || thread.origin.fd != fd + 1 || !thread_acquire())
 		return;
 	struct channel *channel = serving_channel(&thread.origin);
-	if (channel && (channel->state == CHANNEL_REPLIED || channel->kind == CHANNEL_DATAGRAM))
+	if (channel && (channel->state == CHANNEL_REPLIED || channel->kind == CHANNEL_DATAGRAM)) {
 		exchange_turn_to(&(struct flow){ 0 });
-	else if (channel) /* its end, should no reply be owed */
+	} else if (channel) { /* its end, should no reply be owed */
+		flow_measure(WIRE_READING_NEXT);
 		channel->ticks = flow_ticks(&channel->flow.request);
+	}
 	thread_release();
 }
 

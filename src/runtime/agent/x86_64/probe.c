@@ -10,6 +10,7 @@
 #include "runtime/agent/roles.h"
 #include "runtime/agent/x86_64/layout.h"
 #include "runtime/mapping.h"
+#include "runtime/usage.h"
 
 #define DEPTH_MAX 96
 #define HEAT_BUCKETS 256
@@ -31,6 +32,7 @@ struct frame {
 	struct wire_trace trace;
 	struct cursor outer;
 	uint8_t values, role; /* as in its probe */
+	bool is_measured;
 };
 
 /* Too large for the static thread-local storage that a late library can count on. */
@@ -132,9 +134,31 @@ ALWAYS_INLINE void step_out_of(const struct frame *frame)
 		thread.position.cursor = frame->outer;
 }
 
+static void read_usage_first(void *context)
+{
+	struct frame *frame = context;
+	frame->is_measured = true;
+	usage_record(WIRE_READING_FIRST, frame->trace, frame->span);
+}
+
+static void read_usage_next(void *context)
+{
+	const struct frame *frame = context;
+	usage_record(WIRE_READING_NEXT, frame->trace, frame->span);
+}
+
+/* Of a call that has just been recorded. */
+static void start_measuring(struct frame *frame)
+{
+	if (UNLIKELY(thread.position.request.is_measured))
+		stubs_call_keeping_vectors(read_usage_first, frame);
+}
+
 static void close_frame(const uint64_t *result)
 {
 	struct frame *frame = &own_calls()->frames[--thread.depth];
+	if (UNLIKELY(frame->is_measured))
+		stubs_call_keeping_vectors(read_usage_next, frame);
 	if (frame->span && make_room(&frame->trace))
 		record_return(frame, now_ticks(), result);
 	if (frame->span)
@@ -207,6 +231,7 @@ ALWAYS_INLINE struct frame *push_frame(struct thread_calls *calls,
 	frame->callee = callee;
 	frame->values = values;
 	frame->role = role;
+	frame->is_measured = false;
 	return frame;
 }
 
@@ -263,17 +288,19 @@ ALWAYS_INLINE bool is_swift(void)
 ALWAYS_INLINE bool is_routine_call(const struct registers *registers)
 {
 	return is_swift() && LIKELY(thread.depth < DEPTH_MAX) &&
+	       LIKELY(!thread.position.request.is_measured) &&
 	       LIKELY(!has_frame_within(stack_of(registers)));
 }
 
 /* The role is ignored, since a slot can outlast its node, and its number mean another. */
-ALWAYS_INLINE void open_call(const struct registers *registers, uint16_t number, uint8_t values,
-                             uint64_t ticks)
+ALWAYS_INLINE struct frame *open_call(const struct registers *registers, uint16_t number,
+                                      uint8_t values, uint64_t ticks)
 {
 	struct thread_calls *calls = own_calls();
 	struct frame *frame =
 		push_frame(calls, registers, registers->callee, values, WIRE_ROLE_NONE);
 	record_call(calls, frame, registers, number, ticks);
+	return frame;
 }
 
 /* Like the other general handlers, it releases the thread. */
@@ -284,7 +311,7 @@ __attribute__((noinline)) static void handle_any_call(const struct registers *re
 	close_frames_within(stack_of(registers));
 	if (is_wanted(probe) && thread.depth < DEPTH_MAX &&
 	    make_room(&thread.position.request.trace))
-		open_call(registers, number, probe.values, now_ticks());
+		start_measuring(open_call(registers, number, probe.values, now_ticks()));
 	thread_release();
 }
 
@@ -321,8 +348,8 @@ ALWAYS_INLINE const struct frame *routine_return(uint64_t stack)
 		return NULL;
 	const struct frame *frame = &own_calls()->frames[thread.depth - 1];
 	bool is_alone = thread.depth == 1 || frame[-1].stack > stack;
-	return LIKELY(frame->stack == stack && is_alone && frame->span && !frame->role) ? frame
-	                                                                                : NULL;
+	bool is_plain = !frame->role && !frame->is_measured;
+	return LIKELY(frame->stack == stack && is_alone && frame->span && is_plain) ? frame : NULL;
 }
 
 void probe_return(const struct registers *registers)
@@ -396,16 +423,18 @@ enter_role(const struct registers *registers, const struct wire_slot *slot, stru
 	if (is_wanted(call.probe) && make_room(&thread.position.request.trace)) {
 		record_call(own_calls(), frame, registers, slot->probe, now_ticks());
 		stubs_call_keeping_vectors(role_recorded, &call);
+		start_measuring(frame);
 	}
 	return true;
 }
 
-ALWAYS_INLINE void open_entry(const struct registers *registers, const struct wire_slot *slot,
-                              uint8_t values, uint64_t ticks)
+ALWAYS_INLINE struct frame *open_entry(const struct registers *registers,
+                                       const struct wire_slot *slot, uint8_t values, uint64_t ticks)
 {
 	struct thread_calls *calls = own_calls();
 	struct frame *frame = push_frame(calls, registers, slot->address, values, WIRE_ROLE_NONE);
 	record_call(calls, frame, registers, slot->probe, ticks);
+	return frame;
 }
 
 __attribute__((noinline)) static bool handle_any_entry(struct registers *registers,
@@ -424,7 +453,7 @@ __attribute__((noinline)) static bool handle_any_entry(struct registers *registe
 	else if (has_frame && is_wanted(probe) &&
 	         !(has_stub && is_recorded_already(registers, slot)) &&
 	         make_room(&thread.position.request.trace))
-		open_entry(registers, slot, probe.values, now_ticks());
+		start_measuring(open_entry(registers, slot, probe.values, now_ticks()));
 	else
 		has_frame = false;
 	thread_release();
