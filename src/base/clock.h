@@ -18,3 +18,9 @@ static inline int64_t thread_cpu_ns(void)
 	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
 	return used.tv_sec * NS_PER_S + used.tv_nsec;
 }
+
+static inline void sleep_ns(int64_t ns)
+{
+	struct timespec duration = { ns / NS_PER_S, ns % NS_PER_S };
+	nanosleep(&duration, NULL);
+}

@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/slice.h"
@@ -54,4 +56,15 @@ void workers_run(size_t count, void (*work)(void *context, size_t worker), void 
 			work(context, i);
 	}
 	free(workers);
+}
+
+int workers_start_quiet(pthread_t *thread, void *(*run)(void *context), void *context,
+                        struct error *err)
+{
+	sigset_t all, former;
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &former);
+	int code = pthread_create(thread, NULL, run, context);
+	pthread_sigmask(SIG_SETMASK, &former, NULL);
+	return code ? error_set(err, -code, "cannot start a thread: %s", strerror(code)) : 0;
 }

@@ -25,7 +25,8 @@ static const struct flag flags[] = {
 	{ "--budget", FLAGS_LOOP, "LIMIT", "on recording: 1% of CPU (the default), 200KB/s or none",
 	  .parse = parse_budget, .repeats = true },
 	{ "--strategy", FLAGS_LOOP, "NAME",
-	  "auto (the default), hierarchical, binary or covariance", .parse = parse_strategy },
+	  "auto (the default), hierarchical, binary, cross-layer or covariance",
+	  .parse = parse_strategy },
 
 	{ "--service", FLAGS_INPUT, "GLOB", "take this service's outermost spans as the requests",
 	  SETS(selector.service) },

@@ -40,6 +40,7 @@ void meter_read(struct meter *meter, struct points *points, const struct observa
 	vec_for_each(state, &points->all) {
 		if (!state->on)
 			continue;
+		state->was_hit |= state->point.kind == POINT_KERNEL;
 		state->hits *= fading;
 		state->seconds = state->seconds * fading + seconds;
 	}
@@ -67,13 +68,15 @@ double meter_overhead(const struct meter *meter)
 {
 	double base_ns = (double)MAX(meter->usage.process_cpu_ns, meter->now_ns - meter->start_ns);
 	double cost_ns = (double)meter->usage.records * meter->usage.record_cost_ns +
-	                 meter->usage.watching_ns;
+	                 meter->usage.watching_ns + meter->usage.kernel_ns;
 	return base_ns > 0 ? cost_ns / base_ns : 0;
 }
 
 /* A point that has not been on yet is taken to be hit once by every request. */
 static double hits_per_s(const struct meter *meter, const struct point_state *state)
 {
+	if (state->point.kind == POINT_KERNEL)
+		return state->point.records_per_s;
 	if (state->seconds >= SECONDS_MIN)
 		return state->hits / state->seconds;
 	return fmax(meter->requests / fmax(meter->seconds, SECONDS_MIN), state->hits / SECONDS_MIN);
@@ -106,8 +109,8 @@ static double cost_of(const struct allotment *allotment, const point_set *set, u
 static void settle(struct allotment *allotment, struct claim *claim)
 {
 	unsigned shift = claim->points->count ? (unsigned)allotment->meter->drop_pressure : 0;
-	while (shift <= SAMPLE_SHIFT_MAX &&
-	       cost_of(allotment, claim->points, shift) > fmax(allotment->left, 0))
+	double room = fmax(allotment->left, 0) * (1 - claim->spared_part);
+	while (shift <= SAMPLE_SHIFT_MAX && cost_of(allotment, claim->points, shift) > room)
 		shift++;
 	if (claim->granted && claim->points->count && shift < claim->sample_shift &&
 	    shift + SHIFT_GAIN_MIN > claim->sample_shift)

@@ -3,6 +3,7 @@
 #include "control/investigation/exploration.h"
 #include "control/state.h"
 
+#define KERNEL_SPARES_PART 0.5
 #define WINDOW_SPANS_MAX 1000000 /* over all types */
 
 struct loop *loop_new(struct loop_options options)
@@ -10,6 +11,9 @@ struct loop *loop_new(struct loop_options options)
 	struct loop *loop = NEW(struct loop, 1);
 	loop->scene.config = options.config;
 	loop->scene.strategy = options.strategy;
+	loop->scene.kernel_claim = (struct claim){ .points = &loop->scene.kernel_wanted,
+		                                   .spared_part = KERNEL_SPARES_PART,
+		                                   .granted = true };
 	loop->budget = options.budget;
 	return loop;
 }
@@ -24,6 +28,7 @@ void loop_free(struct loop *loop)
 	vec_free(&scene->investigations);
 	vec_free(&scene->past);
 	vec_free(&scene->callers);
+	vec_free(&scene->kernel_wanted);
 	points_free(&scene->points);
 	totals_free(&scene->totals);
 	lineage_free(&scene->lineage);
@@ -168,6 +173,18 @@ static int compare_stakes(const void *left, const void *right)
 	return order ? order : strcmp(a->type->text, b->type->text);
 }
 
+static void list_wanted_kernel_points(struct scene *scene)
+{
+	scene->kernel_wanted.count = 0;
+	vec_for_each(point, &scene->points.kernel) {
+		bool is_wanted = point_set_has(&scene->points.pinned_kernel, *point);
+		vec_for_each(each, &scene->investigations)
+			is_wanted |= point_set_has(&(*each)->view, *point);
+		if (is_wanted)
+			point_set_add(&scene->kernel_wanted, *point);
+	}
+}
+
 static void share_budget(struct loop *loop, size_t first_new_step)
 {
 	struct scene *scene = &loop->scene;
@@ -175,18 +192,24 @@ static void share_budget(struct loop *loop, size_t first_new_step)
 	struct investigation **ranked = memory_duplicate(scene->investigations.items, count,
 	                                                 sizeof(struct investigation *));
 	array_sort(ranked, count, sizeof(struct investigation *), compare_stakes);
-	struct claim **claims = NEW(struct claim *, count);
+	struct claim **claims = NEW(struct claim *, count + 1);
 	struct claim *before = NEW(struct claim, count);
+	struct claim kernel_before = scene->kernel_claim;
+	list_wanted_kernel_points(scene);
+	claims[0] = &scene->kernel_claim;
 	for (size_t i = 0; i < count; i++) {
-		claims[i] = &ranked[i]->claim;
+		claims[i + 1] = &ranked[i]->claim;
 		before[i] = ranked[i]->claim;
 	}
 
-	budget_allot(loop->budget, &loop->meter, &scene->points, claims, count, &loop->switches);
+	budget_allot(loop->budget, &loop->meter, &scene->points, claims, count + 1,
+	             &loop->switches);
+	decision_follow_kernel_budget(scene, kernel_before);
+	loop->was_deferred |= !scene->kernel_claim.granted;
 	for (size_t i = 0; i < count; i++) {
 		decision_follow_budget(scene, ranked[i], before[i],
 		                       ranked[i]->step > first_new_step);
-		loop->was_deferred |= !claims[i]->granted;
+		loop->was_deferred |= !ranked[i]->claim.granted;
 	}
 	free(before);
 	free(claims);
@@ -201,6 +224,7 @@ point_set loop_enabled_points(const struct loop *loop)
 		if (scene->points.all.items[i].fixed)
 			vec_push(&enabled, i);
 	}
+	point_set_add_all(&enabled, &scene->kernel_wanted);
 	vec_for_each(each, &scene->investigations) {
 		if ((*each)->claim.granted)
 			point_set_add_all(&enabled, &(*each)->view);

@@ -8,7 +8,10 @@
 enum point_kind {
 	POINT_SPAN,     /* records spans of this name; instants too */
 	POINT_VARIABLE, /* records the attribute of this name */
+	POINT_KERNEL, /* records threads' states, for a share of the time and not of the requests */
 };
+
+#define KERNEL_SERVICE "kernel" /* of those points */
 
 /* A point is known by its kind, service and name, however many places and processes share them. */
 struct point {
@@ -16,10 +19,12 @@ struct point {
 	const struct symbol *service, *name;
 	const struct symbol *file; /* NULL if unknown */
 	uint32_t line;
-	bool skeleton;     /* always on, for every request; every other point starts off */
-	bool is_found;     /* by exploring, and so surveyed only for a search that has led to it */
-	bool is_leaf;      /* exploring would find nothing beneath it */
-	bool is_withdrawn; /* it cannot be turned on any more, being too hot */
+	bool skeleton; /* always on, for every request; every other point starts off */
+	bool is_found; /* by exploring, and so surveyed only for a search that has led to it */
+	bool is_leaf;  /* exploring would find nothing beneath it */
+	bool is_call;  /* to another process; the functions that wait for it are worth finding */
+	bool is_withdrawn;    /* it cannot be turned on any more, being too hot or refused */
+	double records_per_s; /* what a kernel point costs while it is on; 0 until it has been */
 };
 
 #define SAMPLE_SHIFT_MAX 16
@@ -37,6 +42,7 @@ struct plane_usage {
 	uint64_t records;       /* spans and values recorded */
 	uint64_t dropped;       /* records lost */
 	double watching_ns;     /* what it has cost to tell the requests in a program's I/O */
+	double kernel_ns;       /* what the kernel's points have cost */
 	int64_t process_cpu_ns; /* used by the traced processes; 0 if unknown */
 };
 

@@ -27,11 +27,38 @@ static uint32_t find_original(struct points *points, const struct point *point, 
 	return map_get_or_add(&points->by_source, place + point->kind, point->name->hash, index);
 }
 
+/* Only a pin that names the kernel means its points: '*' is for the program's. */
+static bool pins_kernel_point(const struct config *config, const struct point *point)
+{
+	vec_for_each(glob, &config->pinned) {
+		if (slice_starts_with(symbol_slice(*glob), KERNEL_SERVICE ":") &&
+		    globs_name_point(&(glob_list){ .items = glob, .count = 1 }, point->service,
+		                     point->name))
+			return true;
+	}
+	return false;
+}
+
+static void list_kernel_points(struct points *points, const struct config *config)
+{
+	points->kernel.count = points->pinned_kernel.count = 0;
+	for (uint32_t index = 0; index < points->all.count; index++) {
+		const struct point_state *state = &points->all.items[index];
+		if (state->point.kind != POINT_KERNEL || state->banned)
+			continue;
+		point_set_add(&points->kernel, index);
+		if (pins_kernel_point(config, &state->point))
+			point_set_add(&points->pinned_kernel, index);
+	}
+}
+
 void points_extend(struct points *points, const struct point *list, size_t count,
                    const struct config *config)
 {
-	for (size_t index = 0; index < points->all.count; index++)
+	for (size_t index = 0; index < points->all.count; index++) {
 		points->all.items[index].banned |= list[index].is_withdrawn;
+		points->all.items[index].point.records_per_s = list[index].records_per_s;
+	}
 	for (uint32_t index = points->all.count; index < count; index++) {
 		const struct point *point = &list[index];
 		bool banned = point->is_withdrawn ||
@@ -41,7 +68,8 @@ void points_extend(struct points *points, const struct point *list, size_t count
 		              is_needed_by(config, point);
 		struct point_state state = {
 			.point = *point,
-			.fixed = point->skeleton || (pinned && !banned),
+			.fixed = point->skeleton ||
+			         (pinned && !banned && point->kind != POINT_KERNEL),
 			.banned = banned,
 			.on = point->skeleton,
 			.original = find_original(points, point, index),
@@ -54,11 +82,14 @@ void points_extend(struct points *points, const struct point *list, size_t count
 			map_get_or_add(&points->index, key,
 			               naming_template(&points->naming, point->name)->hash, index);
 	}
+	list_kernel_points(points, config);
 }
 
 void points_free(struct points *points)
 {
 	vec_free(&points->all);
+	vec_free(&points->kernel);
+	vec_free(&points->pinned_kernel);
 	map_free(&points->index);
 	map_free(&points->by_source);
 	naming_free(&points->naming);
@@ -84,6 +115,8 @@ uint32_t points_find_variable(const struct points *points, const struct symbol *
 uint32_t points_find_source(struct points *points, const struct span *span,
                             const struct attribute *attribute)
 {
+	if (span->flags & SPAN_KERNEL)
+		return POINT_NONE;
 	const struct symbol *service = span->resource->service;
 	return attribute ? points_find_variable(points, service, attribute->key)
 	                 : points_find_operation(points, (struct frame){ service, span->name });

@@ -22,7 +22,8 @@ struct point_state {
 
 struct points {
 	VEC(struct point_state) all;
-	struct map index, by_source; /* the latter has an entry for each original */
+	struct map index, by_source;     /* the latter has an entry for each original */
+	point_set kernel, pinned_kernel; /* those that may be turned on, and that stay on */
 	struct naming naming;
 };
 
@@ -50,7 +51,8 @@ bool points_any_switchable(const struct points *points); /* of those listed from
 
 static inline struct point_name point_name_of(const struct point *point)
 {
-	return (struct point_name){ point->service, point->name, point->kind == POINT_VARIABLE };
+	return (struct point_name){ point->service, point->name, point->kind == POINT_VARIABLE,
+		                    point->kind == POINT_KERNEL };
 }
 
 /* Whether a point's records are seen by someone who has asked for the points in `view`. */

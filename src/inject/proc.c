@@ -152,9 +152,3 @@ uint64_t proc_stack_limit(pid_t pid)
 	uint64_t limit = proc_number(pid, pid, "limits", "Max stack size", UNLIMITED_STACK_BYTES);
 	return MIN(limit, UNLIMITED_STACK_BYTES);
 }
-
-void sleep_ns(int64_t ns)
-{
-	struct timespec duration = { ns / NS_PER_S, ns % NS_PER_S };
-	nanosleep(&duration, NULL);
-}

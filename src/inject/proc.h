@@ -36,5 +36,3 @@ void proc_processes(tid_list *out);                                   /* the sam
 bool proc_share_memory(pid_t a, pid_t b);
 /* How far the main thread's stack may grow. */
 uint64_t proc_stack_limit(pid_t pid);
-
-void sleep_ns(int64_t ns);

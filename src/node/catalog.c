@@ -72,7 +72,7 @@ static void add_point(struct catalog *catalog, uint8_t service, uint16_t number,
 		.name = region_name(catalog->region, wire_load(&shared->places[number].name)),
 		.file = region_name(catalog->region, location >> 32),
 		.line = (uint32_t)location,
-		.is_leaf = flags & WIRE_PLACE_CALL,
+		.is_call = flags & WIRE_PLACE_CALL,
 	};
 	if (!point.name || catalog->points.count >= POINTS_MAX)
 		return;

@@ -1,10 +1,10 @@
 #include "node/collector.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <unistd.h>
 
 #include "assemble/entries.h"
+#include "base/workers.h"
 #include "node/intake.h"
 
 /* The pause between rounds shrinks as rings fill. At its longest, a thread can record a span every
@@ -44,19 +44,6 @@ static void *drain(void *context)
 	}
 }
 
-static int start_draining(struct collector *collector, struct error *err)
-{
-	sigset_t all, former;
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &former);
-	int code = pthread_create(&collector->drainer, NULL, drain, collector);
-	pthread_sigmask(SIG_SETMASK, &former, NULL);
-	if (code)
-		return error_set(err, -code, "cannot start a thread: %s", strerror(code));
-	collector->is_draining = true;
-	return 0;
-}
-
 static void stop_draining(struct collector *collector)
 {
 	if (!collector->is_draining)
@@ -75,7 +62,8 @@ int collector_open(enum wire_clock clock, struct collector **out, struct error *
 	int rc = intake_open(&collector->intake, clock, err);
 	if (!rc) {
 		collector->switched_ns = timebase_now_ns(&collector->intake.timebase);
-		rc = start_draining(collector, err);
+		rc = workers_start_quiet(&collector->drainer, drain, collector, err);
+		collector->is_draining = !rc;
 	}
 	if (rc) {
 		collector_close(collector);
@@ -233,6 +221,34 @@ void collector_withdraw_point(struct collector *collector, uint32_t point)
 {
 	lock(collector)->catalog.points.items[point].is_withdrawn = true;
 	unlock(collector);
+}
+
+void collector_price_point(struct collector *collector, uint32_t point, double records_per_s)
+{
+	lock(collector)->catalog.points.items[point].records_per_s = records_per_s;
+	unlock(collector);
+}
+
+struct trace_set *collector_traces(struct collector *collector)
+{
+	return &collector->traces;
+}
+
+int64_t collector_epoch_ns(const struct collector *collector)
+{
+	return collector->intake.timebase.epoch_ns;
+}
+
+pid_list collector_list_processes(struct collector *collector)
+{
+	const struct roster *roster = &lock(collector)->roster;
+	pid_list pids = { 0 };
+	for (size_t slot = 0; slot < WIRE_PROCESSES; slot++) {
+		if (roster->members[slot].is_located)
+			vec_push(&pids, roster->members[slot].pid);
+	}
+	unlock(collector);
+	return pids;
 }
 
 void collector_name_probe(struct collector *collector, uint16_t number, const struct symbol *name)

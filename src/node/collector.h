@@ -7,7 +7,9 @@
 
 #include "base/warnings.h"
 #include "control/plane.h"
+#include "node/procfs.h"
 #include "node/region.h"
+#include "trace/trace_set.h"
 
 struct collector;
 
@@ -36,6 +38,7 @@ uint32_t collector_find_point(struct collector *collector, enum point_kind kind,
                               const struct symbol *service, const struct symbol *name);
 uint32_t collector_add_point(struct collector *collector, struct point point);
 void collector_withdraw_point(struct collector *collector, uint32_t point);
+void collector_price_point(struct collector *collector, uint32_t point, double records_per_s);
 void collector_list_points(struct collector *collector, struct observation *out); /* again */
 void collector_name_probe(struct collector *collector, uint16_t number, const struct symbol *name);
 void collector_sample_type(struct collector *collector, const struct symbol *service,
@@ -48,3 +51,8 @@ const struct symbol *collector_point_name(struct collector *collector, uint32_t 
 /* Gives the id here of the process in this slot, which may be in another PID namespace. */
 void collector_locate(struct collector *collector, uint32_t slot, pid_t pid);
 uint64_t collector_ticks_in(struct collector *collector, int64_t ns);
+
+/* For the kernel's points. */
+struct trace_set *collector_traces(struct collector *collector); /* of the last observation */
+int64_t collector_epoch_ns(const struct collector *collector);   /* see struct timebase */
+pid_list collector_list_processes(struct collector *collector);  /* those that were located */

@@ -1,5 +1,6 @@
 #include "node/live_plane.h"
 
+#include "node/kernel/kernel_points.h"
 #include "node/native/native.h"
 #include "node/program.h"
 #include "node/timebase.h"
@@ -11,6 +12,7 @@ struct live_plane {
 	struct collector *collector;
 	struct native_options native_options;
 	struct native *native; /* NULL if only the SDK is steered */
+	struct kernel_points *kernel;
 	struct program program;
 	bool is_attached, is_stopped;
 };
@@ -38,11 +40,11 @@ static int observe(struct plane *plane, struct observation *out, struct error *e
 	(void)err;
 	struct live_plane *live = (struct live_plane *)plane;
 	collector_observe(live->collector, wait_a_while(live), out);
-	if (!live->native)
-		return 0;
-	if (out->last)
+	if (live->native && out->last)
 		native_detach(live->native);
-	native_observe(live->native, out);
+	if (live->native)
+		native_observe(live->native, out);
+	kernel_points_observe(live->kernel, out);
 	collector_list_points(live->collector, out);
 	return 0;
 }
@@ -52,6 +54,7 @@ static void apply(struct plane *plane, const struct point_switch *switches, size
 	struct live_plane *live = (struct live_plane *)plane;
 	if (live->native)
 		native_apply(live->native, switches, count);
+	kernel_points_apply(live->kernel, switches, count);
 	collector_apply(live->collector, switches, count);
 }
 
@@ -65,6 +68,7 @@ static void explore(struct plane *plane, struct exploration exploration)
 static int start(struct live_plane *live, const struct live_plane_options *options,
                  struct error *err)
 {
+	live->kernel = kernel_points_new(live->collector);
 	live->native_options = options->native;
 	if (options->native.library)
 		live->native = native_new(live->collector, &live->native_options);
@@ -120,6 +124,7 @@ void live_plane_warn(struct live_plane *live, struct warnings *warnings)
 {
 	collector_warn(live->collector, live->native && native_warn(live->native, warnings),
 	               warnings);
+	kernel_points_warn(live->kernel, warnings);
 	if (live->program.was_abandoned)
 		warnings_add(warnings, "some of the program's processes may still be running");
 	else if (live->program.was_killed)
@@ -129,6 +134,7 @@ void live_plane_warn(struct live_plane *live, struct warnings *warnings)
 
 void live_plane_annotate(struct live_plane *live, struct report *report)
 {
+	kernel_points_report(live->kernel, report->instrumentation);
 	if (live->native)
 		native_annotate(live->native, report);
 }
@@ -143,6 +149,7 @@ void live_plane_close(struct live_plane *live)
 	if (live->native)
 		native_detach(live->native);
 	native_free(live->native);
+	kernel_points_free(live->kernel);
 	collector_close(live->collector);
 	free(live);
 }

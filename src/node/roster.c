@@ -54,7 +54,7 @@ void roster_locate(struct roster *roster, uint16_t slot, pid_t pid, int64_t now_
 	if (!member)
 		return;
 	member->pid = pid;
-	member->is_visible = true;
+	member->is_visible = member->is_located = true;
 }
 
 static struct attribute text_attribute(const struct symbol *key, const struct symbol *text)

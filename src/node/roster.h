@@ -17,6 +17,8 @@ struct roster {
 		uint32_t serial; /* 0 while the slot is free */
 		pid_t pid;
 		bool is_visible; /* in our PID namespace */
+		bool is_located; /* and known to have the region, which its own word does not prove
+		                  */
 		int64_t first_seen_ns, cpu_ns;
 		const struct resource *resource; /* for the service that it last recorded under */
 	} members[WIRE_PROCESSES];

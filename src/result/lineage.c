@@ -3,10 +3,11 @@
 const char *step_action_name(enum step_action action)
 {
 	static const char *const names[] = {
-		[STEP_SURVEY] = "survey",     [STEP_EXPLORE] = "explore",
-		[STEP_NARROW] = "narrow",     [STEP_DEFER] = "defer",
-		[STEP_THROTTLE] = "throttle", [STEP_CONCLUDE] = "conclude",
-		[STEP_DISMISS] = "dismiss",   [STEP_END] = "end",
+		[STEP_LAYER] = "layer",       [STEP_SURVEY] = "survey",
+		[STEP_EXPLORE] = "explore",   [STEP_NARROW] = "narrow",
+		[STEP_DEFER] = "defer",       [STEP_THROTTLE] = "throttle",
+		[STEP_CONCLUDE] = "conclude", [STEP_DISMISS] = "dismiss",
+		[STEP_END] = "end",
 	};
 	return names[action];
 }

@@ -8,6 +8,7 @@
 #define LINEAGE_STEPS_MAX 1000
 
 enum step_action {
+	STEP_LAYER,    /* turned on the kernel's points alone, to learn what is waited for */
 	STEP_SURVEY,   /* recorded a few requests in full, to learn what calls what */
 	STEP_EXPLORE,  /* sampled stacks or read code, to find functions to look at */
 	STEP_NARROW,   /* turned on points to look closer */
@@ -20,7 +21,7 @@ enum step_action {
 
 struct point_name {
 	const struct symbol *service, *name;
-	bool is_variable;
+	bool is_variable, is_kernel;
 };
 
 typedef VEC(struct point_name) point_name_list;

@@ -24,6 +24,7 @@ struct instrumentation {
 	uint32_t cycles;
 	size_t enabled, peak_enabled, available;
 	uint64_t surveyed_requests, dropped;
+	uint64_t kernel_events, kernel_events_lost;
 	double overhead; /* recording's share of the traced CPU time, or of one core if that is more
 	                  */
 	int64_t longest_pause_ns; /* of a traced thread */

@@ -1,6 +1,7 @@
 #include "control/investigation/decision.h"
 
 #include "base/units.h"
+#include "control/investigation/layer.h"
 
 #define KEPT_SPANS_MAX 2000
 
@@ -48,7 +49,7 @@ static void record(struct scene *scene, struct investigation *investigation, str
 	struct step *previous =
 		investigation->step ? lineage_find(&scene->lineage, investigation->step - 1) : NULL;
 	if (previous && (previous->action == STEP_SURVEY || previous->action == STEP_NARROW ||
-	                 previous->action == STEP_EXPLORE))
+	                 previous->action == STEP_EXPLORE || previous->action == STEP_LAYER))
 		previous->outcome = memory_duplicate(step.evidence, strlen(step.evidence) + 1, 1);
 
 	step.cycle = ++scene->cycles;
@@ -65,8 +66,7 @@ static void restart_evidence(struct investigation *investigation)
 
 static void update_wanted(const struct scene *scene, struct investigation *investigation)
 {
-	point_set wanted = { 0 };
-	point_set_add_all(&wanted, &investigation->view);
+	point_set wanted = point_set_without(&investigation->view, &scene->points.kernel);
 	for (uint32_t i = 0; investigation->phase == PHASE_SURVEYING && i < scene->points.all.count;
 	     i++) {
 		const struct point_state *state = &scene->points.all.items[i];
@@ -92,6 +92,11 @@ void decision_make(struct scene *scene, struct investigation *investigation,
 	point_set_add_all(&view, &investigation->search.points);
 	vec_for_each(held, &investigation->held)
 		point_set_add_all(&view, &held->points);
+	if (layer_is_wanted(scene, investigation)) {
+		struct search *search = &investigation->search;
+		search->kernel_since_ns = search->kernel_since_ns ?: scene->now_ns;
+		point_set_add_all(&view, &scene->points.kernel);
+	}
 
 	const struct trace *example = finding && look ? look_example(look, finding) : NULL;
 	struct step step = {
@@ -108,24 +113,30 @@ void decision_make(struct scene *scene, struct investigation *investigation,
 	update_wanted(scene, investigation);
 }
 
-static void record_budget(struct scene *scene, const struct investigation *investigation)
+/* Takes over the evidence. */
+static void record_budget(struct scene *scene, const struct claim *claim,
+                          const struct symbol *group, char *evidence)
 {
-	const struct claim *claim = &investigation->claim;
+	struct step step = {
+		.cycle = scene->cycles,
+		.time_ns = scene->now_ns,
+		.action = claim->granted ? STEP_THROTTLE : STEP_DEFER,
+		.group = group,
+		.evidence = evidence,
+		.sample_shift = claim->sample_shift,
+	};
+	lineage_add(&scene->lineage, step);
+}
+
+static char *describe_claim(const struct claim *claim)
+{
 	struct buffer text = { 0 };
 	if (claim->granted)
 		buffer_printf(&text, "the budget allows its points for 1 request in %u",
 		              1U << claim->sample_shift);
 	else
 		buffer_printf(&text, "the budget has no room for its points");
-	struct step step = {
-		.cycle = scene->cycles,
-		.time_ns = scene->now_ns,
-		.action = claim->granted ? STEP_THROTTLE : STEP_DEFER,
-		.group = investigation->type,
-		.evidence = text.data,
-		.sample_shift = claim->sample_shift,
-	};
-	lineage_add(&scene->lineage, step);
+	return text.data;
 }
 
 void decision_follow_budget(struct scene *scene, struct investigation *investigation,
@@ -142,5 +153,20 @@ void decision_follow_budget(struct scene *scene, struct investigation *investiga
 	if (claim->granted && (!before.granted || claim->sample_shift < before.sample_shift))
 		restart_evidence(investigation);
 	if (!is_new || !claim->granted)
-		record_budget(scene, investigation);
+		record_budget(scene, claim, investigation->type, describe_claim(claim));
+}
+
+void decision_follow_kernel_budget(struct scene *scene, struct claim before)
+{
+	const struct claim *claim = &scene->kernel_claim;
+	if (!claim->points->count ||
+	    (claim->granted == before.granted && claim->sample_shift == before.sample_shift))
+		return;
+	struct buffer text = { 0 };
+	if (claim->granted)
+		buffer_printf(&text, "the budget allows the kernel's points for 1/%u of the time",
+		              1U << claim->sample_shift);
+	else
+		buffer_printf(&text, "the budget has no room for the kernel's points");
+	record_budget(scene, claim, NULL, text.data);
 }

@@ -13,3 +13,4 @@ void decision_make(struct scene *scene, struct investigation *investigation,
  * claim comes from a step of this very moment. */
 void decision_follow_budget(struct scene *scene, struct investigation *investigation,
                             struct claim before, bool is_new);
+void decision_follow_kernel_budget(struct scene *scene, struct claim before);

@@ -19,6 +19,9 @@ struct scene {
 	VEC(struct investigation *) investigations;
 	int64_t start_ns, now_ns, settled_ns, period_ns; /* see struct observation */
 	bool at_end, can_explore;
+	/* The kernel's points are sampled by time, so all searches share one claim for them. */
+	point_set kernel_wanted;
+	struct claim kernel_claim;
 	point_set callers; /* whose code is to be read */
 
 	uint32_t cycles;
@@ -30,6 +33,7 @@ struct scene {
 
 enum phase {
 	PHASE_WATCHING,
+	PHASE_LAYERING,   /* only the kernel's points are on, to learn what the lead waits for */
 	PHASE_SURVEYING,  /* all points are on for a few requests, to learn what calls what */
 	PHASE_EXPLORING,  /* the plane looks for points beneath the lead */
 	PHASE_NARROWING,  /* points beneath the lead are on */
@@ -42,6 +46,7 @@ struct search {
 	unsigned backtracks; /* moves that turned on nothing untried */
 	size_t patience;     /* requests in which the lead should show */
 	size_t surveyed, surveyed_slow;
+	int64_t kernel_since_ns; /* when it asked for the kernel's points */
 
 	/* See exploration.h. */
 	point_set found, sighted;
@@ -88,7 +93,7 @@ struct investigation {
 	bool retired;    /* it has seen all of a recording, which is now replayed for others */
 
 	point_set view;   /* held, and on for the search */
-	point_set wanted; /* the view; or all, during a survey */
+	point_set wanted; /* the view, or all during a survey; but for the kernel's */
 	struct claim claim;
 	bool switching;   /* since_ns is not known until the plane has made the switches */
 	int64_t since_ns; /* from when requests were recorded with the wanted points */

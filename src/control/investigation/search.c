@@ -6,6 +6,7 @@
 #include "control/investigation/decision.h"
 #include "control/investigation/ending.h"
 #include "control/investigation/exploration.h"
+#include "control/investigation/layer.h"
 #include "control/investigation/leads.h"
 #include "control/investigation/survey.h"
 
@@ -91,6 +92,13 @@ static void explore(struct scene *scene, struct investigation *investigation,
 	              exploration_begin(scene, &investigation->search));
 }
 
+static bool is_call(struct scene *scene, const struct finding *finding)
+{
+	uint32_t point = points_find_operation(&scene->points, finding->place.operation);
+	return point != POINT_NONE && !finding->place.callee.name &&
+	       scene->points.all.items[point].point.is_call;
+}
+
 static void follow(struct scene *scene, struct investigation *investigation,
                    const struct finding *finding, const struct look *look, const char *remark)
 {
@@ -105,7 +113,7 @@ static void follow(struct scene *scene, struct investigation *investigation,
 	bool explores = !points.count && exploration_is_due(scene, search, finding) &&
 	                !(has_variables &&
 	                  has_declared_variables(&scene->points, &surroundings.explaining));
-	if (has_variables && !explores)
+	if ((has_variables || is_call(scene, finding)) && !explores)
 		point_set_add_all(&points, &surroundings.explaining);
 	if (finding->kind != FINDING_SLOW && investigation->phase == PHASE_NARROWING)
 		add_found_variables(&scene->points, search, &points);
@@ -127,6 +135,15 @@ bool search_could_go_deeper(struct scene *scene, const struct finding *lead)
 	       exploration_is_due(scene, &(struct search){ 0 }, lead);
 }
 
+static void descend(struct scene *scene, struct investigation *investigation,
+                    const struct finding *lead, const struct look *look)
+{
+	if (points_any_switchable(&scene->points))
+		survey_begin(scene, investigation, lead, look, "recording a few in full");
+	else
+		follow(scene, investigation, lead, look, NULL);
+}
+
 void search_open(struct scene *scene, struct investigation *investigation,
                  const struct finding *lead, const struct look *look)
 {
@@ -140,10 +157,12 @@ void search_open(struct scene *scene, struct investigation *investigation,
 	};
 	search->opening.began_ns = scene->now_ns;
 	search->anchor.unfinished = search_could_go_deeper(scene, lead);
-	if (points_any_switchable(&scene->points))
-		survey_begin(scene, investigation, lead, look, "recording a few in full");
+	investigation->phase = PHASE_LAYERING;
+	if (scene->strategy->kernel == KERNEL_FIRST && layer_is_wanted(scene, investigation))
+		decision_make(scene, investigation, STEP_LAYER, lead, look,
+		              "asking the kernel what that waits for");
 	else
-		follow(scene, investigation, lead, look, NULL);
+		descend(scene, investigation, lead, look);
 }
 
 void search_end_exploration_if_done(struct scene *scene, struct investigation *investigation)
@@ -214,8 +233,19 @@ static void weigh_explanation(struct scene *scene, struct investigation *investi
 	if (waiting.ripe && !is_explained(finding) &&
 	    exploration_is_due(scene, &investigation->search, finding))
 		explore(scene, investigation, finding, look);
-	else if (waiting.ripe)
+	else if (waiting.ripe && !layer_is_awaited(scene, investigation, finding))
 		ending_conclude(scene, investigation, finding, look);
+}
+
+static void weigh_layer(struct scene *scene, struct investigation *investigation,
+                        const struct finding *finding, const struct look *look)
+{
+	struct search *search = &investigation->search;
+	if (layer_is_awaited(scene, investigation, finding))
+		return;
+	search->lead = *finding;
+	search->anchor.wait = finding->wait;
+	descend(scene, investigation, finding, look);
 }
 
 void search_advance(struct scene *scene, struct investigation *investigation)
@@ -229,9 +259,11 @@ void search_advance(struct scene *scene, struct investigation *investigation)
 	const struct finding *next = leads_choose(scene, investigation, &look, waiting);
 	search->confirmed |= next && !next->tentative;
 
-	if (next && is_explaining &&
-	    (place_equals(next->place, search->lead.place) ||
-	     ++search->backtracks > 2 * BACKTRACKS_MAX))
+	if (next && investigation->phase == PHASE_LAYERING)
+		weigh_layer(scene, investigation, next, &look);
+	else if (next && is_explaining &&
+	         (place_equals(next->place, search->lead.place) ||
+	          ++search->backtracks > 2 * BACKTRACKS_MAX))
 		weigh_explanation(scene, investigation, next, &look, waiting);
 	else if (next)
 		follow(scene, investigation, next, &look, NULL);

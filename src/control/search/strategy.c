@@ -59,10 +59,11 @@ static point_set choose_automatically(const struct surroundings *surroundings)
 const struct strategy *strategy_at(size_t index)
 {
 	static const struct strategy strategies[] = {
-		{ "auto", choose_automatically },
-		{ "hierarchical", choose_children },
-		{ "binary", choose_middle },
-		{ "covariance", choose_common },
+		{ "auto", choose_automatically, KERNEL_ALONGSIDE },
+		{ "hierarchical", choose_children, KERNEL_LAST },
+		{ "binary", choose_middle, KERNEL_LAST },
+		{ "cross-layer", choose_automatically, KERNEL_FIRST },
+		{ "covariance", choose_common, KERNEL_LAST },
 	};
 	return index < ARRAY_LEN(strategies) ? &strategies[index] : NULL;
 }

@@ -16,20 +16,41 @@ static void blame(struct finding *finding, struct frame frame)
 	finding->has_children = false;
 }
 
-/* Nobody can change usleep(). It is its caller that the engineer has to look at. */
-static void blame_caller_of_library(const struct probes *probes, struct finding *finding)
+/* Blames the last of so many frames of the stack for the time in the rest. */
+static void blame_caller(const struct probes *probes, struct finding *finding, size_t count)
 {
-	const struct probed_function *function = function_of(probes, finding->blamed);
-	if (!function || !function->is_library || finding->stack_count < 2)
-		return;
 	finding->within = finding->blamed.name;
-	blame(finding, finding->stack[--finding->stack_count - 1]);
+	finding->stack_count = count;
+	blame(finding, finding->stack[count - 1]);
 	const struct probed_function *caller = function_of(probes, finding->blamed);
 	struct source_line line = { 0 };
 	if (caller && caller->function)
 		line = source_of_function(caller->module, caller->function);
 	finding->file = line.file;
 	finding->line = line.line;
+}
+
+/* Nobody can change usleep(). It is its caller that the engineer has to look at. */
+static void blame_caller_of_library(const struct probes *probes, struct finding *finding)
+{
+	const struct probed_function *function = function_of(probes, finding->blamed);
+	if (function && function->is_library && finding->stack_count >= 2)
+		blame_caller(probes, finding, finding->stack_count - 1);
+}
+
+/* The same goes for a wait for a process that is not traced. */
+static void blame_caller_of_peer(const struct probes *probes, struct finding *finding)
+{
+	for (size_t count = finding->stack_count - 1; count > 0; count--) {
+		const struct probed_function *function =
+			function_of(probes, finding->stack[count - 1]);
+		if (!function)
+			return;
+		if (!function->is_library && function->function) {
+			blame_caller(probes, finding, count);
+			return;
+		}
+	}
 }
 
 static void insert_inlined(struct finding *finding, size_t position, const struct symbol *service,
@@ -154,6 +175,11 @@ static void annotate_finding(const struct probes *probes, struct finding *findin
 	finding->is_call =
 		slice_starts_with(symbol_slice(finding->blamed.name), WIRE_CALL_PREFIX) &&
 		!finding->file;
+	if (finding->is_call)
+		blame_caller_of_peer(probes, finding);
+	/* An event loop's thread does other work meanwhile, so the kernel cannot tell. */
+	if (finding->is_call && !finding->wait.kind)
+		finding->wait = (struct wait_summary){ WAIT_NETWORK, .shares[WAIT_NETWORK] = 1 };
 	finding->is_function = function_of(probes, finding->blamed) != NULL;
 	for (size_t position = finding->stack_count; position-- > 1;)
 		add_inlined_callers(probes, finding, position);

@@ -1,12 +1,19 @@
 #include "base/units.h"
 #include "report/json/parts.h"
 
+static const char *kind_of(const struct point_name *point)
+{
+	if (point->is_kernel)
+		return "kernel";
+	return point->is_variable ? "variable" : "span";
+}
+
 static void write_points(struct json_writer *json, const char *key, const point_name_list *points)
 {
 	json_write_array(json, key);
 	vec_for_each(point, points) {
 		json_write_object(json, NULL);
-		json_write_string(json, "kind", point->is_variable ? "variable" : "span");
+		json_write_string(json, "kind", kind_of(point));
 		json_write_symbol(json, "service", point->service);
 		json_write_symbol(json, "name", point->name);
 		json_write_object_end(json);
@@ -89,6 +96,8 @@ void json_write_loop(struct json_writer *json, const struct instrumentation *loo
 	json_write_int(json, "peak_enabled", (int64_t)loop->peak_enabled);
 	json_write_int(json, "available", (int64_t)loop->available);
 	json_write_int(json, "dropped", (int64_t)loop->dropped);
+	json_write_int(json, "kernel_events", (int64_t)loop->kernel_events);
+	json_write_int(json, "kernel_events_lost", (int64_t)loop->kernel_events_lost);
 	json_write_double(json, "overhead", loop->overhead);
 	json_write_time(json, "longest_pause_us", (double)loop->longest_pause_ns);
 	json_write_int(json, "surveyed_requests", (int64_t)loop->surveyed_requests);

@@ -18,6 +18,15 @@ static bool is_first_of_its_name(const point_name_list *points, size_t index)
 	return true;
 }
 
+static void write_name(FILE *out, const struct point_name *point, size_t position)
+{
+	fputs(position ? ", " : ": ", out);
+	if (position == POINTS_NAMED_MAX)
+		fputs("...", out);
+	else
+		text_print(out, "%s%s", point->is_kernel ? "kernel:" : "", point->name->text);
+}
+
 static void write_points(FILE *out, const char *verb, const point_name_list *points,
                          unsigned sample_shift)
 {
@@ -29,9 +38,7 @@ static void write_points(FILE *out, const char *verb, const point_name_list *poi
 	size_t named = 0;
 	for (size_t i = 0; i < points->count && named <= POINTS_NAMED_MAX; i++) {
 		if (is_first_of_its_name(points, i))
-			text_print(out, "%s%s", i ? ", " : ": ",
-			           named++ < POINTS_NAMED_MAX ? points->items[i].name->text
-			                                      : "...");
+			write_name(out, &points->items[i], named++);
 	}
 	fputc('\n', out);
 }
@@ -96,6 +103,11 @@ void text_write_loop(FILE *out, const struct instrumentation *loop)
 	        loop->passes ? "would have cost" : "cost",
 	        loop->overhead < OVERHEAD_SHOWN_MIN ? "under" : "about",
 	        100 * MAX(loop->overhead, OVERHEAD_SHOWN_MIN));
+	if (loop->kernel_events)
+		fprintf(out, "The kernel gave %s events, and lost %s.\n",
+		        count_text(loop->kernel_events).text,
+		        loop->kernel_events_lost ? count_text(loop->kernel_events_lost).text
+		                                 : "none");
 	if (loop->longest_pause_ns)
 		fprintf(out, "No thread was stopped for more than %s.\n",
 		        duration_text((double)loop->longest_pause_ns).text);

@@ -1,0 +1,241 @@
+#include "node/kernel/tap.h"
+
+#include <bpf/bpf.h>
+#include <bpf/btf.h>
+#include <bpf/libbpf.h>
+#include <stdio.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/slice.h"
+#include "base/vec.h"
+#include "wire/region.h"
+
+#define RING_BYTES (8 << 20)
+#define HOST_PID_NAMESPACE 0xeffffffc
+
+/* The build puts the compiled programs here. */
+extern const char tap_object[], tap_object_end[];
+__asm__(".pushsection .rodata\n"
+        ".balign 8\n"
+        "tap_object: .incbin \"" TAP_OBJECT_PATH "\"\n"
+        "tap_object_end:\n"
+        ".popsection");
+
+struct tap {
+	struct bpf_object *object;
+	struct ring_buffer *ring;
+	VEC(struct bpf_link *) links;
+	unsigned sources;
+	int followed_fd, processors_fd, losses_fd;
+	int processor_count;
+	tap_receiver *receiver;
+	void *context;
+};
+
+const char *tap_source_name(enum tap_source source)
+{
+	static const char *const names[TAP_SOURCE_COUNT] = {
+		[TAP_SCHEDULING] = "scheduling",
+		[TAP_SYSTEM_CALLS] = "system_calls",
+		[TAP_BLOCK_IO] = "block_io",
+		[TAP_PAGE_FAULTS] = "page_faults",
+	};
+	return names[source];
+}
+
+static unsigned source_bit(const struct bpf_program *program)
+{
+	enum tap_source source = 0;
+	while (!slice_starts_with(slice_of(bpf_program__name(program)), tap_source_name(source)))
+		source++;
+	return 1U << source;
+}
+
+/* A source that lacks a tracepoint, as page faults do on some processors, is left out whole. */
+static unsigned leave_out_missing(struct bpf_object *object, const struct btf *kernel)
+{
+	unsigned sources = (1U << TAP_SOURCE_COUNT) - 1;
+	struct bpf_program *program = NULL;
+	bpf_object__for_each_program(program, object) {
+		char type[64];
+		snprintf(type, sizeof(type), "btf_trace_%s",
+		         basename(bpf_program__section_name(program)));
+		if (btf__find_by_name_kind(kernel, type, BTF_KIND_TYPEDEF) < 0)
+			sources &= ~source_bit(program);
+	}
+	bpf_object__for_each_program(program, object)
+		bpf_program__set_autoload(program, sources & source_bit(program));
+	return sources;
+}
+
+static int receive(void *context, void *bytes, size_t size)
+{
+	(void)size;
+	const struct tap *tap = context;
+	tap->receiver(tap->context, bytes);
+	return 0;
+}
+
+static int explain_refusal(int code, struct error *err)
+{
+	if (code == -EPERM || code == -EACCES)
+		return error_set(
+			err, code,
+			"eBPF is not permitted; it takes root, or CAP_BPF and CAP_PERFMON");
+	return error_set(err, code,
+	                 "the kernel refused the eBPF programs (%s); they need Linux 5.15",
+	                 strerror(-code));
+}
+
+static int configure(struct tap *tap, struct error *err)
+{
+	struct btf *kernel = btf__load_vmlinux_btf();
+	if (!kernel)
+		return error_set(err, -ENOTSUP, "eBPF needs a kernel with CONFIG_DEBUG_INFO_BTF");
+	tap->sources = leave_out_missing(tap->object, kernel);
+	btf__free(kernel);
+	if (!(tap->sources & 1 << TAP_SCHEDULING))
+		return error_set(err, -ENOTSUP, "the kernel has no tracepoints for scheduling");
+
+	uint64_t pid_namespace = wire_pid_namespace();
+	struct tap_settings settings = { pid_namespace == HOST_PID_NAMESPACE ? 0 : pid_namespace };
+	return bpf_map__set_initial_value(bpf_object__find_map_by_name(tap->object, ".rodata"),
+	                                  &settings, sizeof(settings))
+	               ?: bpf_map__set_max_entries(
+				  bpf_object__find_map_by_name(tap->object, "ring"), RING_BYTES);
+}
+
+static int load(struct tap *tap, struct error *err)
+{
+	tap->object = bpf_object__open_mem(tap_object, tap_object_end - tap_object, NULL);
+	if (!tap->object)
+		return error_from_errno(err, "cannot read the eBPF programs");
+	int rc = configure(tap, err);
+	if (rc)
+		return rc;
+	rc = bpf_object__load(tap->object);
+	if (rc)
+		return explain_refusal(rc, err);
+
+	tap->followed_fd = bpf_object__find_map_fd_by_name(tap->object, "followed");
+	tap->processors_fd = bpf_object__find_map_fd_by_name(tap->object, "processors");
+	tap->losses_fd = bpf_object__find_map_fd_by_name(tap->object, "losses");
+	tap->processor_count = libbpf_num_possible_cpus();
+	tap->ring = ring_buffer__new(bpf_object__find_map_fd_by_name(tap->object, "ring"), receive,
+	                             tap, NULL);
+	return tap->ring && tap->processor_count > 0
+	               ? 0
+	               : error_from_errno(err, "cannot map the ring of kernel events");
+}
+
+int tap_open(tap_receiver *receiver, void *context, struct tap **out, struct error *err)
+{
+	if (!getenv("LIBBPF_LOG_LEVEL"))
+		libbpf_set_print(NULL);
+	struct tap *tap = NEW(struct tap, 1);
+	tap->receiver = receiver;
+	tap->context = context;
+	int rc = load(tap, err);
+	if (rc) {
+		tap_close(tap);
+		return rc;
+	}
+	*out = tap;
+	return 0;
+}
+
+void tap_close(struct tap *tap)
+{
+	if (!tap)
+		return;
+	tap_detach(tap);
+	vec_free(&tap->links);
+	ring_buffer__free(tap->ring);
+	bpf_object__close(tap->object);
+	free(tap);
+}
+
+unsigned tap_sources(const struct tap *tap)
+{
+	return tap->sources;
+}
+
+/* The caller frees them. */
+static struct tap_processor *read_processors(const struct tap *tap)
+{
+	struct tap_processor *processors = NEW(struct tap_processor, tap->processor_count);
+	bpf_map_lookup_elem(tap->processors_fd, &(uint32_t){ 0 }, processors);
+	return processors;
+}
+
+/* A processor may have been in an interrupt or a fault when the programs were detached. */
+static void reset_processors(const struct tap *tap)
+{
+	struct tap_processor *processors = read_processors(tap);
+	for (int i = 0; i < tap->processor_count; i++)
+		processors[i].interrupts = processors[i].faulting_tid = 0;
+	bpf_map_update_elem(tap->processors_fd, &(uint32_t){ 0 }, processors, BPF_ANY);
+	free(processors);
+}
+
+int tap_attach(struct tap *tap, unsigned sources, struct error *err)
+{
+	reset_processors(tap);
+	struct bpf_program *program = NULL;
+	bpf_object__for_each_program(program, tap->object) {
+		if (!(sources & tap->sources & source_bit(program)))
+			continue;
+		struct bpf_link *link = bpf_program__attach(program);
+		if (!link) {
+			int rc = error_from_errno(err, "cannot attach eBPF to %s",
+			                          basename(bpf_program__section_name(program)));
+			tap_detach(tap);
+			return rc;
+		}
+		vec_push(&tap->links, link);
+	}
+	return 0;
+}
+
+void tap_detach(struct tap *tap)
+{
+	while (tap->links.count)
+		bpf_link__destroy(tap->links.items[--tap->links.count]);
+}
+
+bool tap_follow(struct tap *tap, pid_t pid)
+{
+	int pidfd = (int)syscall(SYS_pidfd_open, pid, 0);
+	if (pidfd < 0)
+		return false;
+	bool is_new = !bpf_map_update_elem(tap->followed_fd, &pidfd, &(uint32_t){ 0 }, BPF_NOEXIST);
+	close(pidfd);
+	return is_new;
+}
+
+void tap_drain(struct tap *tap)
+{
+	ring_buffer__consume(tap->ring);
+}
+
+struct tap_counts tap_count(const struct tap *tap)
+{
+	struct tap_processor *processors = read_processors(tap);
+	struct tap_counts counts = { 0 };
+	for (int i = 0; i < tap->processor_count; i++) {
+		for (size_t source = 0; source < TAP_SOURCE_COUNT; source++) {
+			counts.runs[source] += processors[i].runs[source];
+			counts.messages[source] += processors[i].messages[source];
+		}
+	}
+	free(processors);
+	return counts;
+}
+
+uint32_t tap_losses(const struct tap *tap)
+{
+	uint32_t losses = 0;
+	bpf_map_lookup_elem(tap->losses_fd, &(uint32_t){ 0 }, &losses);
+	return losses;
+}

@@ -1,0 +1,38 @@
+/* The eBPF programs, as the node holds them. Only descriptors keep them in the kernel, so they go
+ * with the process, however that ends. One thread uses a tap at a time. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "node/kernel/bpf/messages.h"
+
+struct tap;
+
+typedef void tap_receiver(void *context, const struct tap_message *message);
+
+/* Loads them, and attaches none. The error says what is lacking, and how to get it. */
+int tap_open(tap_receiver *receiver, void *context, struct tap **out, struct error *err);
+void tap_close(struct tap *tap); /* accepts NULL */
+
+const char *tap_source_name(enum tap_source source);
+
+/* Sets have a bit for each enum tap_source. */
+unsigned tap_sources(const struct tap *tap); /* those that this kernel has */
+int tap_attach(struct tap *tap, unsigned sources, struct error *err);
+void tap_detach(struct tap *tap);
+
+/* Also its children from now on, while attached. Returns whether it was not followed before. */
+bool tap_follow(struct tap *tap, pid_t pid);
+
+void tap_drain(struct tap *tap);
+
+/* Since the start, over all processors. */
+struct tap_counts {
+	uint64_t runs[TAP_SOURCE_COUNT], messages[TAP_SOURCE_COUNT];
+};
+
+struct tap_counts tap_count(const struct tap *tap);
+uint32_t tap_losses(const struct tap *tap);
