@@ -109,8 +109,8 @@ static double cost_of(const struct allotment *allotment, const point_set *set, u
 static void settle(struct allotment *allotment, struct claim *claim)
 {
 	unsigned shift = claim->points->count ? (unsigned)allotment->meter->drop_pressure : 0;
-	double room = fmax(allotment->left, 0) * (1 - claim->spared_part);
-	while (shift <= SAMPLE_SHIFT_MAX && cost_of(allotment, claim->points, shift) > room)
+	while (shift <= SAMPLE_SHIFT_MAX &&
+	       cost_of(allotment, claim->points, shift) > fmax(allotment->left, 0))
 		shift++;
 	if (claim->granted && claim->points->count && shift < claim->sample_shift &&
 	    shift + SHIFT_GAIN_MIN > claim->sample_shift)

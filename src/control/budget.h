@@ -31,7 +31,6 @@ double meter_overhead(const struct meter *meter);
 
 struct claim {
 	const point_set *points;
-	double spared_part;   /* of what is left, that it must leave to later claims */
 	bool granted;         /* in and out */
 	uint8_t sample_shift; /* in and out: a granted claim keeps its rate while that is near right
 	                       */

@@ -3,7 +3,6 @@
 #include "control/investigation/exploration.h"
 #include "control/state.h"
 
-#define KERNEL_SPARES_PART 0.5
 #define WINDOW_SPANS_MAX 1000000 /* over all types */
 
 struct loop *loop_new(struct loop_options options)
@@ -11,9 +10,8 @@ struct loop *loop_new(struct loop_options options)
 	struct loop *loop = NEW(struct loop, 1);
 	loop->scene.config = options.config;
 	loop->scene.strategy = options.strategy;
-	loop->scene.kernel_claim = (struct claim){ .points = &loop->scene.kernel_wanted,
-		                                   .spared_part = KERNEL_SPARES_PART,
-		                                   .granted = true };
+	loop->scene.kernel_claim =
+		(struct claim){ .points = &loop->scene.kernel_wanted, .granted = true };
 	loop->budget = options.budget;
 	return loop;
 }
@@ -196,9 +194,9 @@ static void share_budget(struct loop *loop, size_t first_new_step)
 	struct claim *before = NEW(struct claim, count);
 	struct claim kernel_before = scene->kernel_claim;
 	list_wanted_kernel_points(scene);
-	claims[0] = &scene->kernel_claim;
+	claims[count] = &scene->kernel_claim; /* it can use whatever the others leave */
 	for (size_t i = 0; i < count; i++) {
-		claims[i + 1] = &ranked[i]->claim;
+		claims[i] = &ranked[i]->claim;
 		before[i] = ranked[i]->claim;
 	}
 

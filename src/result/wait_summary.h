@@ -3,7 +3,7 @@
 
 #include "trace/wait.h"
 
-#define WAIT_REQUESTS_MIN 5 /* slow ones, that it takes to tell a wait */
+#define WAIT_REQUESTS_MIN 3 /* slow ones, that it takes to tell a wait */
 
 /* The thread that had the lock or the processor. */
 struct blocker {

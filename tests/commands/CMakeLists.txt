@@ -20,7 +20,7 @@ target_link_options(confine PRIVATE -fno-sanitize=all)
 target_link_libraries(confine PRIVATE PkgConfig::seccomp)
 
 # Programs that stand for other people's: optimised, and with no instrumentation of any kind.
-foreach(program backend busy relay sandboxed stuck twins)
+foreach(program backend busy chores relay sandboxed stuck twins)
   file(GLOB sources CONFIGURE_DEPENDS programs/${program}.c programs/${program}/*.c)
   add_executable(${program} ${sources})
   target_compile_options(${program} PRIVATE -O2 -g -fno-sanitize=all)
@@ -53,3 +53,6 @@ foreach(compiler gcc clang)
   endforeach()
 endforeach()
 add_custom_target(hazards ALL DEPENDS ${hazard_programs})
+
+# It plants a CPU hog, which would starve its neighbours.
+set_tests_properties(command_waits PROPERTIES RUN_SERIAL ON)

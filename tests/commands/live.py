@@ -13,9 +13,9 @@ GIVE_UP_S = int(os.environ.get("PYTHIA_TEST_PATIENCE_S", 200))
 
 
 class LiveCase(harness.TestCase):
-    def start(self, *arguments, command="run"):
+    def start(self, *arguments, command="run", launcher=()):
         self.report = self.scratch / "report.json"
-        words = [harness.PYTHIA, command, "--json", "-o", self.report, *arguments]
+        words = [*launcher, harness.PYTHIA, command, "--json", "-o", self.report, *arguments]
         self.process = subprocess.Popen(list(map(str, words)), stderr=subprocess.PIPE, text=True)
         self.log = ""
         watchdog = threading.Timer(GIVE_UP_S, self.process.terminate)

@@ -61,11 +61,11 @@ static int compare_rows(const void *left, const void *right)
 }
 
 /* The rows are sorted, the longest first. */
-static void share_out(const struct survey *survey, bool by_mean, double *shares)
+static void share_out(const struct survey *survey, size_t slow_count, bool by_mean, double *shares)
 {
 	const struct row *rows = survey->rows.items;
 	size_t count = survey->rows.count;
-	double limit_ns = rows[MIN(FREAKS_SET_ASIDE, count - 1)].total_ns;
+	double limit_ns = rows[MIN(FREAKS_SET_ASIDE, slow_count - 2)].total_ns;
 	double mean_ns = 0;
 	vec_for_each(row, &survey->rows)
 		mean_ns += fmin(row->total_ns, limit_ns) / (double)count;
@@ -116,7 +116,7 @@ struct wait_summary waits_summarize(const struct cohort *cohort, struct locus lo
 
 	if (survey.rows.items && summary.request_count >= WAIT_REQUESTS_MIN) {
 		summary.is_from_metrics = 2 * survey.from_metrics > survey.rows.count;
-		share_out(&survey, by_mean, summary.shares);
+		share_out(&survey, summary.request_count, by_mean, summary.shares);
 		summary.kind = chief_wait(&summary);
 		struct details details = { 0 };
 		for (size_t i = 0; i < summary.request_count; i++) {

@@ -2,7 +2,9 @@
 
 #include "base/units.h"
 
+/* For ample evidence; and twice that for any. */
 #define PATIENCE_NS (6 * NS_PER_S)
+#define AMPLE_REQUESTS 8
 
 /* The time on a link is no one thread's. */
 bool layer_is_wanted(const struct scene *scene, const struct investigation *investigation)
@@ -19,7 +21,9 @@ bool layer_is_awaited(const struct scene *scene, const struct investigation *inv
                       const struct finding *finding)
 {
 	int64_t since_ns = MAX(investigation->since_ns, investigation->search.kernel_since_ns);
+	int64_t waited_ns = scene->settled_ns - since_ns;
+	size_t wanted = waited_ns < PATIENCE_NS ? AMPLE_REQUESTS : WAIT_REQUESTS_MIN;
 	return layer_is_wanted(scene, investigation) && scene->kernel_claim.granted &&
-	       finding->wait.request_count < WAIT_REQUESTS_MIN && !scene->at_end &&
-	       scene->settled_ns - since_ns < PATIENCE_NS;
+	       !scene->at_end && finding->wait.request_count < wanted &&
+	       waited_ns < 2 * PATIENCE_NS;
 }

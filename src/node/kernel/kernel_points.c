@@ -7,8 +7,9 @@
 #include "node/kernel/watch.h"
 
 /* In recorded spans, as bench/kernel_overhead.py finds them. A message is on top of its run. */
-#define RUN_COST 2.0
-#define MESSAGE_COST 6.0
+#define RUN_COST 4.5
+#define MESSAGE_COST 4.5
+#define SCHEDULING_MESSAGE_COST 12.0
 #define WINDOW_COST 20000.0 /* attaching and detaching interrupt every processor */
 
 /* A window should hold even the slow requests whole. */
@@ -105,8 +106,9 @@ static void fit_window(struct watch_orders *orders, const struct observation *ob
 
 static double cost_of(const struct watch_state *state, enum tap_source source)
 {
+	double message_cost = source == TAP_SCHEDULING ? SCHEDULING_MESSAGE_COST : MESSAGE_COST;
 	return RUN_COST * (double)state->counts.runs[source] +
-	       MESSAGE_COST * (double)state->counts.messages[source];
+	       message_cost * (double)state->counts.messages[source];
 }
 
 static void update_rate(struct kernel_points *kernel, enum tap_source source, double cost,
