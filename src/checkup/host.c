@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "checkup/access.h"
+#include "checkup/ebpf.h"
 #include "checkup/seccomp.h"
 #include "wire/clock.h"
 
@@ -163,17 +164,6 @@ static void check_clock(check_list *checks)
 	                    "clocksource=tsc if the machine's TSC is stable.");
 }
 
-static void check_ebpf(const struct task_status *self, check_list *checks)
-{
-	bool has_btf = access("/sys/kernel/btf/vmlinux", F_OK) == 0;
-	bool may_trace = task_is_capable(self, CAP_SYS_ADMIN) ||
-	                 (task_is_capable(self, CAP_BPF) && task_is_capable(self, CAP_PERFMON));
-	check_add(checks, "eBPF", CHECK_PASSED,
-	          "This version does not use eBPF. The kernel has %sBTF, and Pythia %s the "
-	          "capabilities to trace with it.",
-	          has_btf ? "" : "no ", may_trace ? "has" : "lacks");
-}
-
 void checkup_host(check_list *checks)
 {
 	struct utsname system;
@@ -193,5 +183,6 @@ void checkup_host(check_list *checks)
 	check_filters_are_readable(&self, checks);
 	check_patching(checks);
 	check_clock(checks);
-	check_ebpf(&self, checks);
+	struct ebpf_facts ebpf = ebpf_facts_read(system.release, &self);
+	check_ebpf(&ebpf, checks);
 }

@@ -1,6 +1,5 @@
 #include "checkup/measuring.h"
 
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -13,29 +12,23 @@
 /* A reading is also checked and recorded, and rarely finds the caches as warm as in a trial. */
 #define BOOKKEEPING_FACTOR 1.3
 
-/* Our own filters cannot be read, so a child takes the risk. */
-static bool child_can_read_usage(void)
+static int read_usage(void)
 {
-	pid_t child = fork();
-	if (child == 0) {
-		setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
-		_exit(!wire_usage_read(&(struct wire_usage){ 0 }));
-	}
-	int status;
-	return child > 0 && TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child && status == 0;
+	return wire_usage_read(&(struct wire_usage){ 0 }) ? 0 : errno;
 }
 
 double measuring_cost_ns(void)
 {
 	struct task_status self;
-	if (task_status_read(getpid(), &self) || (self.seccomp_mode && !child_can_read_usage()))
+	if (task_status_read(getpid(), &self) ||
+	    (self.seccomp_mode && seccomp_try_in_child(read_usage)))
 		return 0;
 
 	int64_t fastest_ns = INT64_MAX;
 	for (int trial = 0; trial < TRIALS; trial++) {
 		int64_t start_ns = monotonic_ns();
 		for (int i = 0; i < READINGS_PER_TRIAL; i++) {
-			if (!wire_usage_read(&(struct wire_usage){ 0 }))
+			if (read_usage())
 				return 0;
 		}
 		int64_t took_ns = monotonic_ns() - start_ns;

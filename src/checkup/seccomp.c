@@ -3,6 +3,8 @@
 #include <linux/audit.h>
 #include <linux/capability.h>
 #include <sys/ptrace.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "checkup/filter.h"
@@ -18,6 +20,19 @@
 bool seccomp_may_read_filters(const struct task_status *self)
 {
 	return task_is_capable(self, CAP_SYS_ADMIN) && self->seccomp_mode == SECCOMP_MODE_DISABLED;
+}
+
+int seccomp_try_in_child(int (*trial)(void))
+{
+	pid_t child = fork();
+	if (child == 0) {
+		setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
+		_exit(trial());
+	}
+	int status;
+	if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
+		return errno;
+	return WIFEXITED(status) ? WEXITSTATUS(status) : EPERM;
 }
 
 struct reading {

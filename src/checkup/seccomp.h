@@ -8,6 +8,9 @@
 	"Root can read a filter and tell: run Pythia with sudo, outside any container or sandbox."
 
 bool seccomp_may_read_filters(const struct task_status *self);
+/* Pythia cannot read its own filters, so a child takes the risk. Returns the errno that `trial`
+ * does, or EPERM if it is killed. */
+int seccomp_try_in_child(int (*trial)(void));
 
 /* Each thread that has a filter is stopped for a moment, by itself. No other is. */
 void check_seccomp(struct target *target, const task_list *threads, bool has_agent,

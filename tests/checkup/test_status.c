@@ -2,6 +2,7 @@
 #include <linux/capability.h>
 
 #include "checkup/access.h"
+#include "checkup/ebpf.h"
 #include "checkup/surroundings.h"
 #include "support/unit.h"
 
@@ -83,9 +84,37 @@ TEST(a_denial_is_traced_to_its_cause)
 	}
 }
 
+TEST(each_obstacle_to_ebpf_has_its_remedy)
+{
+	static const struct {
+		struct ebpf_facts facts;
+		const char *advice;
+	} cases[] = {
+		{ { "6.1.0", .has_btf = true, .is_capable = true }, "" },
+		{ { "5.9.16", .has_btf = true, .is_capable = true }, "Linux 5.11" },
+		{ { "6.1.0", .trial_errno = EPERM }, "CONFIG_DEBUG_INFO_BTF" },
+		{ { "6.1.0", .has_btf = true, .is_locked_down = true }, "lockdown=" },
+		{ { "6.1.0", .has_btf = true, .is_in_user_namespace = true }, "rootless" },
+		{ { "6.1.0", .has_btf = true, .trial_errno = EPERM }, "sudo" },
+		{ { "6.1.0", .has_btf = true, .is_capable = true, .trial_errno = EINVAL },
+		  "BPF_EVENTS" },
+		{ { "6.1.0", .has_btf = true, .is_capable = true, .trial_errno = EPERM },
+		  "seccomp" },
+	};
+	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+		check_list checks = { 0 };
+		check_ebpf(&cases[i].facts, &checks);
+		assert_int_equal(checks.items[0].outcome, i ? CHECK_LIMITED : CHECK_PASSED);
+		CHECK(strstr(checks.items[0].advice, cases[i].advice), checks.items[0].advice);
+		CHECK(strrchr(checks.items[0].finding, '\0')[-1] == '.', checks.items[0].finding);
+		vec_free(&checks);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(each_obstacle_to_ebpf_has_its_remedy),
 		cmocka_unit_test(a_name_cannot_pass_for_a_field),
 		cmocka_unit_test(what_has_no_memory_is_told_apart),
 		cmocka_unit_test(only_an_active_shadow_stack_is_refused),

@@ -98,7 +98,7 @@ class Command(DoctorCase):
         self.assertNotIn("pid", report)
         self.expect(report, "passed", "kernel", re.escape(os.uname().release))
         self.expect(report, "passed", "patching", "can be written")
-        self.expect(report, "passed", "eBPF", "does not use eBPF")
+        self.assertRegex(check_of(report, "eBPF")["finding"], "^Kernel points can(not)? be used: ")
         self.assertRegex(check_of(report, "clock")["finding"], r"costs \d+ ns")
         self.assertIn("Programs on this host can be traced", pythia("doctor").stdout)
 
@@ -107,6 +107,11 @@ class Command(DoctorCase):
         report = self.doctor_as_nobody()
         self.expect(report, "limited", "ptrace", "may trace only", "sudo")
         self.expect(report, "limited", "seccomp", "cannot read", "sudo")
+        self.expect(report, "limited", "eBPF", "cannot be used.*spans get CPU time", ".")
+
+    def test_a_filter_that_kills_for_ebpf_is_survived(self):
+        done = subprocess.run([CONFINE, PYTHIA, "doctor", "--json"], capture_output=True)
+        self.expect(json.loads(done.stdout), "limited", "eBPF", "cannot be used", ".")
 
     def test_wrong_usage(self):
         for operands in (["nginx"], ["0"], ["1.5"], [""], [2**32 + 1], [BEYOND_ANY_PID] * 2):
