@@ -17,7 +17,7 @@ bool check_exists(pid_t pid, struct task_status *out, check_list *checks)
 		return true;
 
 	struct check *check;
-	if (rc == -ENOENT || rc == -ESRCH) {
+	if (rc == -ESRCH) {
 		check = check_add(checks, "process", CHECK_REFUSED, "There is no process %d.", pid);
 		check_advise(check,
 		             ADVICE_FIND " A process in a container has another id outside it.");

@@ -1,15 +1,11 @@
 #include "checkup/procfs.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/buffer.h"
+#include "inject/proc.h"
 
-#define READ_BYTES 4096
 #define KTHREADD_PID 2
 
 struct proc_path proc_path(pid_t pid, const char *name)
@@ -17,19 +13,6 @@ struct proc_path proc_path(pid_t pid, const char *name)
 	struct proc_path path;
 	snprintf(path.text, sizeof(path.text), "/proc/%d/%s", pid, name);
 	return path;
-}
-
-static int read_file(const char *path, struct buffer *out)
-{
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return -errno;
-	ssize_t length;
-	while ((length = read(fd, buffer_reserve(out, READ_BYTES), READ_BYTES)) > 0)
-		out->length += length;
-	int rc = length < 0 ? -errno : 0;
-	close(fd);
-	return rc;
 }
 
 struct field {
@@ -103,7 +86,7 @@ struct task_status task_status_parse(struct slice text)
 int task_status_read(pid_t tid, struct task_status *out)
 {
 	struct buffer text = { 0 };
-	int rc = read_file(proc_path(tid, "status").text, &text);
+	int rc = proc_read(tid, tid, "status", &text);
 	*out = task_status_parse(buffer_slice(&text));
 	buffer_free(&text);
 	return rc;
@@ -111,30 +94,20 @@ int task_status_read(pid_t tid, struct task_status *out)
 
 void task_list_read(pid_t pid, task_list *out)
 {
-	DIR *folder = opendir(proc_path(pid, "task").text);
-	if (!folder)
-		return;
-	for (const struct dirent *entry; (entry = readdir(folder));) {
-		int64_t tid;
+	tid_list tids = { 0 };
+	proc_threads(pid, &tids);
+	vec_for_each(tid, &tids) {
 		struct task_status task;
-		if (slice_to_int(slice_of(entry->d_name), &tid) &&
-		    task_status_read(tid, &task) == 0 && task.mapped_bytes)
+		if (task_status_read(*tid, &task) == 0 && task.mapped_bytes)
 			vec_push(out, task);
 	}
-	closedir(folder);
+	vec_free(&tids);
 }
 
 /* Unlike prlimit(), the file needs no privilege. */
 uint64_t proc_limit(pid_t pid, const char *title)
 {
-	struct buffer text = { 0 };
-	read_file(proc_path(pid, "limits").text, &text);
-	struct field field = field_of(buffer_slice(&text), title);
-	buffer_free(&text);
-
-	char *end;
-	uint64_t limit = strtoull(field.text, &end, 10);
-	return end == field.text ? LIMIT_NONE : limit;
+	return proc_number(pid, pid, "limits", title, LIMIT_NONE);
 }
 
 bool proc_is_shared(pid_t pid, const char *name)
@@ -147,14 +120,13 @@ bool proc_is_shared(pid_t pid, const char *name)
 
 struct setting setting_read(const char *path)
 {
-	struct buffer text = { 0 };
-	read_file(path, &text);
-	struct slice rest = buffer_slice(&text);
-	struct slice line = slice_cut(&rest, '\n');
-
-	struct setting setting;
-	snprintf(setting.text, sizeof(setting.text), "%.*s", SLICE_ARGS(line));
-	buffer_free(&text);
+	struct setting setting = { "" };
+	FILE *file = fopen(path, "re");
+	if (!file)
+		return setting;
+	if (fgets(setting.text, sizeof(setting.text), file))
+		setting.text[strcspn(setting.text, "\n")] = '\0';
+	fclose(file);
 	return setting;
 }
 
