@@ -44,6 +44,10 @@ static const struct flag flags[] = {
 	  SETS(no_skew_correction) },
 	{ "--column", FLAGS_INPUT, "FIELD=HEADER", "name a CSV column and its unit: start=Begin:ms",
 	  .parse = parse_column, .repeats = true },
+	{ "--start-event", FLAGS_INPUT, "GLOB", "in a CTF trace, the event that starts a request",
+	  SETS(start_event) },
+	{ "--end-event", FLAGS_INPUT, "GLOB", "and the one that ends it, on the same thread",
+	  SETS(end_event) },
 
 	{ "--config", FLAGS_COMMON, "FILE", "expectations, accepted variance and overrides",
 	  SETS(config) },

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/output.h"
-#include "formats/read.h"
 #include "trace/detachment.h"
 
 static void warn_of_left_out(struct warnings *warnings, size_t count, const char *what,
@@ -42,16 +41,25 @@ static int keep_one_trace(struct trace_set *set, const char *id_text, struct err
 	                 count_text(set->traces.count).text);
 }
 
+struct read_options input_read_options(const struct options *options, struct progress *progress)
+{
+	return (struct read_options){
+		.keep_extras = options->writer != NULL,
+		.columns = options->columns.items,
+		.column_count = options->columns.count,
+		.progress = progress,
+		.start_event = options->start_event,
+		.end_event = options->end_event,
+		.operation = options->selector.operation,
+	};
+}
+
 static int load(struct input *input, const struct options *options, struct error *err)
 {
 	struct trace_set *set = &input->set;
 	struct report *report = &input->report;
-	struct read_options reading = {
-		.keep_extras = options->writer != NULL,
-		.columns = options->columns.items,
-		.column_count = options->columns.count,
-		.progress = input->progress,
-	};
+	struct read_options reading = input_read_options(options, input->progress);
+	reading.events = &report->events;
 	int rc = options->config ? config_load(&input->config, options->config, err) : 0;
 	if (!rc)
 		rc = formats_read(options->inputs.items, options->inputs.count, &reading, set,

@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "cli/options.h"
 #include "config/config.h"
+#include "formats/read.h"
 #include "result/report.h"
 #include "trace/trace_set.h"
 
@@ -14,6 +15,9 @@ struct input {
 	struct report report;       /* begun, with the counts, warnings and clock corrections */
 	struct progress *progress;
 };
+
+/* How the flags say that any INPUT is to be read. */
+struct read_options input_read_options(const struct options *options, struct progress *progress);
 
 /* Loads the input, and has `use` work on it. Returns what that does, or a negative errno. */
 int input_use(const struct options *options,

@@ -107,6 +107,8 @@ static int check_whole(const struct options *options, const struct command *comm
 		                 command->name);
 	if ((command->flag_groups & FLAGS_CONVERT) && !options->writer)
 		return error_set(err, -EINVAL, "%s needs --to FORMAT", command->name);
+	if (!options->start_event != !options->end_event)
+		return error_set(err, -EINVAL, "--start-event and --end-event go together");
 	if (selector->until_ns && selector->since_ns >= selector->until_ns)
 		return error_set(err, -EINVAL, "--since must be before --until");
 	return 0;

@@ -14,6 +14,7 @@ struct options {
 
 	struct selector selector;
 	string_list columns;
+	const char *start_event, *end_event;
 	bool no_skew_correction;
 
 	const char *output;

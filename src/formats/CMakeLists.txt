@@ -1,2 +1,3 @@
-pkg_check_modules(format_libraries REQUIRED IMPORTED_TARGET GLOBAL simdjson libzstd zlib)
-pythia_module(formats USES pythia_trace PkgConfig::format_libraries)
+pkg_check_modules(format_libraries REQUIRED IMPORTED_TARGET GLOBAL simdjson libzstd zlib
+                  babeltrace2 libarchive)
+pythia_module(formats USES pythia_assemble pythia_binary pythia_trace PkgConfig::format_libraries)

@@ -10,6 +10,9 @@ static const struct format *const formats[] = { &otlp_protobuf_format, &csv_form
 		bytes, sizeof(bytes) - 1                                                           \
 	}
 
+#define CTF_STREAM "a CTF (LTTng) event stream; name the folder that has it and its metadata"
+#define CTF_METADATA "CTF (LTTng) metadata; name the folder of the whole trace"
+
 /* What people hand over by mistake. Each magic is long enough not to match a title. */
 static const struct {
 	size_t offset;
@@ -30,11 +33,11 @@ static const struct {
 	{ 0, MAGIC("\x04\x22\x4d\x18"), "LZ4 data; pipe it through lz4cat" },
 	{ 0, MAGIC("PAR1\x15"), "a Parquet file; export its spans as CSV" },
 	{ 0, MAGIC("SQLite format 3"), "an SQLite database; export its spans as CSV" },
-	{ 0, MAGIC("\xc1\x1f\xfc\xc1"), "a CTF (LTTng) event stream" },
-	{ 0, MAGIC("\xc1\xfc\x1f\xc1"), "a CTF (LTTng) event stream" },
-	{ 0, MAGIC("\x57\x1d\xd1\x75"), "CTF (LTTng) metadata" },
-	{ 0, MAGIC("\x75\xd1\x1d\x57"), "CTF (LTTng) metadata" },
-	{ 0, MAGIC("/* CTF"), "CTF (LTTng) metadata" },
+	{ 0, MAGIC("\xc1\x1f\xfc\xc1"), CTF_STREAM },
+	{ 0, MAGIC("\xc1\xfc\x1f\xc1"), CTF_STREAM },
+	{ 0, MAGIC("\x57\x1d\xd1\x75"), CTF_METADATA },
+	{ 0, MAGIC("\x75\xd1\x1d\x57"), CTF_METADATA },
+	{ 0, MAGIC("/* CTF"), CTF_METADATA },
 	{ 0, MAGIC("PERFILE2"), "a perf recording" },
 	{ 0, MAGIC("\xd4\xc3\xb2\xa1"), "a packet capture" },
 	{ 8, MAGIC("\x4d\x3c\x2b\x1a"), "a packet capture" },

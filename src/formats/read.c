@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "base/workers.h"
+#include "formats/ctf/read.h"
 #include "formats/decode/halves.h"
 #include "formats/pipeline.h"
 
@@ -113,10 +114,12 @@ static int gather_file(struct gathering *gathering, struct reading *reading, str
 	return 0;
 }
 
-static int gather(struct reading *readings, size_t count, struct trace_set *set,
+static int gather(struct reading *readings, size_t count, size_t read_before, struct trace_set *set,
                   struct warnings *warnings, struct error *err)
 {
-	struct gathering gathering = { .set = set, .warnings = warnings };
+	struct gathering gathering = { .set = set,
+		                       .warnings = warnings,
+		                       .read_count = read_before };
 	int rc = 0;
 	for (size_t i = 0; i < count; i++) {
 		if (!rc)
@@ -146,9 +149,13 @@ static int check_columns(const struct read_options *options, struct error *err)
 	return rc;
 }
 
-static int read_listing(const struct listing *listing, const struct read_options *options,
+static int read_listing(struct listing *listing, const struct read_options *options,
                         struct trace_set *set, struct warnings *warnings, struct error *err)
 {
+	int ctf_count = ctf_read(listing, options, set, warnings, err);
+	if (ctf_count < 0)
+		return ctf_count;
+
 	size_t count = listing->inputs.count;
 	struct reading *readings = NEW(struct reading, count);
 	for (size_t i = 0; i < count; i++)
@@ -156,7 +163,7 @@ static int read_listing(const struct listing *listing, const struct read_options
 
 	progress_stage(options->progress, "reading", listing->has_pipe ? 0 : listing->total_bytes);
 	pipeline_run(readings, count, options, workers_count());
-	int rc = gather(readings, count, set, warnings, err);
+	int rc = gather(readings, count, ctf_count, set, warnings, err);
 	free(readings);
 	return rc;
 }
@@ -182,5 +189,5 @@ int formats_read_memory(const char *name, struct slice bytes, const struct read_
 		return rc;
 	struct reading reading = { .input.name = name, .memory = &bytes };
 	pipeline_run(&reading, 1, options, 1);
-	return gather(&reading, 1, set, warnings, err);
+	return gather(&reading, 1, 0, set, warnings, err);
 }

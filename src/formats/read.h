@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/progress.h"
+#include "trace/event_counts.h"
 #include "trace/trace_set.h"
 
 struct read_options {
@@ -10,6 +11,12 @@ struct read_options {
 	const char *const *columns; /* for span tables: "start=Begin:ms" and the like */
 	size_t column_count;
 	struct progress *progress; /* may be NULL */
+
+	/* For CTF. Any may be NULL. */
+	const char *start_event,
+		*end_event;          /* patterns for the bounds of an execution: both or none */
+	const char *operation;       /* for the functions that are requests */
+	struct event_counts *events; /* an empty one, to be filled */
 };
 
 /* Adds the spans of each input (a file, a folder, or "-" for standard input) to `set`, which the

@@ -101,6 +101,7 @@ void findings_add(finding_list *findings, const struct finding *finding)
 void report_free(struct report *report)
 {
 	warnings_free(&report->warnings);
+	vec_free(&report->events.by_name);
 	skew_free(&report->skew);
 	vec_free(&report->groups);
 	vec_free(&report->findings);

@@ -5,6 +5,7 @@
 #include "base/warnings.h"
 #include "result/finding.h"
 #include "result/lineage.h"
+#include "trace/event_counts.h"
 #include "trace/skew.h"
 
 enum verdict {
@@ -42,6 +43,7 @@ typedef VEC(struct finding) finding_list;
 struct report {
 	enum verdict verdict;
 	uint64_t trace_count, span_count;
+	struct event_counts events;
 	struct warnings warnings;
 	struct skew skew;
 	VEC(struct group) groups;                /* a parent comes before its children */

@@ -33,6 +33,10 @@ add_executable(stuck_sdk programs/stuck.c)
 target_compile_definitions(stuck_sdk PRIVATE WITH_SDK)
 target_link_libraries(stuck_sdk PRIVATE Pythia::pythia Threads::Threads)
 
+add_executable(profiled programs/profiled.c)
+target_compile_options(profiled PRIVATE -O0 -finstrument-functions -fno-sanitize=all)
+target_link_options(profiled PRIVATE -fno-sanitize=all)
+
 # The hazards, as each compiler makes them, with and without optimisation.
 set(hazards ${CMAKE_CURRENT_SOURCE_DIR}/programs/hazards)
 file(GLOB hazard_sources CONFIGURE_DEPENDS ${hazards}/*.c ${hazards}/*.cpp)

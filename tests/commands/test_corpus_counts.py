@@ -25,6 +25,8 @@ class Counts(harness.TestCase):
 
     def test_other_files_are_refused(self):
         for entry in self.entries(with_spans=False):
+            if entry["format"] == "ctf":  # see test_ctf_corpus.py
+                continue
             with self.subTest(entry["path"]):
                 done = pythia("analyze", CORPUS / entry["path"], status=1)
                 self.assertRegex(done.stderr, "not a trace file|not a span table")

@@ -16,11 +16,7 @@ static int load_good(struct known_good *good, const struct options *options,
                      struct progress *progress, struct error *err)
 {
 	struct trace_set *set = &good->set;
-	struct read_options reading = {
-		.columns = options->columns.items,
-		.column_count = options->columns.count,
-		.progress = progress,
-	};
+	struct read_options reading = input_read_options(options, progress);
 	int rc = formats_read(options->good.items, options->good.count, &reading, set,
 	                      &good->warnings, err);
 	if (rc)

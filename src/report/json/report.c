@@ -53,6 +53,24 @@ static void write_clock_offsets(struct json_writer *json, const struct skew *ske
 	json_write_int(json, "shifted_spans", (int64_t)skew->shifted_spans);
 }
 
+static void write_events(struct json_writer *json, const struct event_counts *events)
+{
+	json_write_object(json, "events");
+	json_write_int(json, "ctf_traces", (int64_t)events->ctf_traces);
+	json_write_int(json, "total", (int64_t)events->total);
+	json_write_int(json, "discarded", (int64_t)events->discarded);
+	json_write_int(json, "discarded_packets", (int64_t)events->discarded_packets);
+	if (events->has_times) {
+		json_write_int(json, "first_ns", events->first_ns);
+		json_write_int(json, "last_ns", events->last_ns);
+	}
+	json_write_object(json, "by_name");
+	vec_for_each(count, &events->by_name)
+		json_write_int(json, count->name->text, (int64_t)count->count);
+	json_write_object_end(json);
+	json_write_object_end(json);
+}
+
 void report_write_json(FILE *out, const struct report *report)
 {
 	struct json_writer json = { .out = out };
@@ -61,6 +79,8 @@ void report_write_json(FILE *out, const struct report *report)
 	json_write_string(&json, "verdict", verdict_name(report->verdict));
 	json_write_int(&json, "traces", (int64_t)report->trace_count);
 	json_write_int(&json, "spans", (int64_t)report->span_count);
+	if (report->events.ctf_traces)
+		write_events(&json, &report->events);
 	json_write_warnings(&json, &report->warnings);
 
 	json_write_array(&json, "groups");

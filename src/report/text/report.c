@@ -23,8 +23,23 @@ static void write_findings(FILE *out, const finding_list *findings)
 	buffer_free(&sentence);
 }
 
+static void write_events(FILE *out, const struct event_counts *events)
+{
+	fprintf(out, "%s event%s in %zu CTF trace%s", count_text(events->total).text,
+	        plural(events->total), events->ctf_traces, plural(events->ctf_traces));
+	if (events->has_times)
+		fprintf(out, ", over %s from %s",
+		        duration_text((double)(events->last_ns - events->first_ns)).text,
+		        timestamp_text(events->first_ns).text);
+	if (events->discarded)
+		fprintf(out, "; the tracer discarded %s more", count_text(events->discarded).text);
+	fputs(".\n", out);
+}
+
 static void write_totals(FILE *out, const struct report *report)
 {
+	if (report->events.ctf_traces)
+		write_events(out, &report->events);
 	fprintf(out, "%s trace%s, %s span%s.", count_text(report->trace_count).text,
 	        plural(report->trace_count), count_text(report->span_count).text,
 	        plural(report->span_count));
