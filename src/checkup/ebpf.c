@@ -8,7 +8,7 @@
 
 #include "checkup/seccomp.h"
 
-#define OLDEST_KERNEL "5.11"               /* with bpf_get_current_task_btf() */
+#define OLDEST_KERNEL "5.15"               /* with bpf_task_pt_regs() */
 #define INITIAL_USER_NAMESPACE 0xeffffffdU /* its inode */
 #define WITHOUT                                                                                    \
 	"Without them, spans get CPU time, page faults and storage bytes, but not what a thread "  \

@@ -189,3 +189,10 @@ bool record_decode(const struct decoder *decoder, const union record_copy *copy,
 		out->parent = record->parent;
 	return out->type != EVENT_BEGIN || decode_begin(decoder, record, out);
 }
+
+bool record_is_threadless(const struct wire_record *record)
+{
+	struct wire_header header = record->header;
+	return type_of(header.type) == EVENT_BEGIN && (header.flags & WIRE_PROBED) &&
+	       (header.point == WIRE_BUILTIN_QUEUE || header.point == WIRE_BUILTIN_OTHER_REQUESTS);
+}

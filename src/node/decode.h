@@ -27,6 +27,9 @@ size_t record_copy(struct wire_ring *ring, uint64_t position, size_t available,
 /* False if it makes no sense. A string stays in `copy`. */
 bool record_decode(const struct decoder *decoder, const union record_copy *copy, struct event *out);
 
+/* Whether it begins a span in which the request waits while its thread does other work. */
+bool record_is_threadless(const struct wire_record *record);
+
 /* The keys that a probe's values have until their meaning is known. */
 const struct symbol *raw_value_key(enum wire_value value);
 enum wire_value raw_value_of(const struct symbol *key); /* WIRE_VALUE_COUNT for any other key */

@@ -67,7 +67,7 @@ static bool take_record(struct intake *intake, const struct decoder *decoder,
 	if (!record_decode(decoder, copy, &event))
 		return false;
 
-	event.thread = reader->thread;
+	event.thread = record_is_threadless(record) ? 0 : reader->thread;
 	assembler_add(intake->assembler, (struct trace_id){ record->trace.high, record->trace.low },
 	              &event);
 	intake->records += event.type == EVENT_BEGIN || event.type == EVENT_VALUE;

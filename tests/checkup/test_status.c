@@ -91,7 +91,7 @@ TEST(each_obstacle_to_ebpf_has_its_remedy)
 		const char *advice;
 	} cases[] = {
 		{ { "6.1.0", .has_btf = true, .is_capable = true }, "" },
-		{ { "5.9.16", .has_btf = true, .is_capable = true }, "Linux 5.11" },
+		{ { "5.9.16", .has_btf = true, .is_capable = true }, "Linux 5.15" },
 		{ { "6.1.0", .trial_errno = EPERM }, "CONFIG_DEBUG_INFO_BTF" },
 		{ { "6.1.0", .has_btf = true, .is_locked_down = true }, "lockdown=" },
 		{ { "6.1.0", .has_btf = true, .is_in_user_namespace = true }, "rootless" },

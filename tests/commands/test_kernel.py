@@ -52,7 +52,6 @@ class KernelCase(ServerCase):
         ratios = sorted(chore.values["kernel.cpu_us"] / chore.values["return"] for chore in chores)
         self.assertAlmostEqual(ratios[len(ratios) // 4], 1, delta=0.05)
         self.assertAlmostEqual(usual("kernel.page_faults"), PAGES, delta=5)
-        self.assertAlmostEqual(usual("kernel.bytes_read"), READ_BYTES, delta=0)
 
 
 @ebpf.needed
@@ -64,6 +63,7 @@ class States(KernelCase):
         self.assertAlmostEqual(statistics.median(chore.states["sleep"] for chore in chores), 5.5e6,
                                delta=1e6)
         self.assertTrue(all(chore.states["page_fault"] for chore in chores))
+        self.assertEqual({chore.values["kernel.bytes_read"] for chore in chores}, {READ_BYTES})
         growth = statistics.median(chore.values["kernel.memory_growth"] for chore in chores)
         self.assertAlmostEqual(growth / 4096, PAGES, delta=10)
 

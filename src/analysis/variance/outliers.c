@@ -57,7 +57,9 @@ request_list outliers_set_aside(const struct cohort *cohort, const struct symbol
 	for (size_t i = 0; i < cohort->count; i++) {
 		if (cohort->latency.values[i] <= limit_ns)
 			vec_push(&remaining, cohort->members[i]);
-		else if (warnings && cohort->members[i]->piece_count)
+		else if (warnings && cohort->members[i]->piece_count &&
+		         cohort->latency.values[i] >=
+		                 cohort->table->config->thresholds.min_impact_ns)
 			warn(cohort, cohort->members[i], group, warnings);
 	}
 	return remaining;

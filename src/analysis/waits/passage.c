@@ -14,6 +14,15 @@ static bool is_at(const struct edge_table *table, const struct piece *piece, str
 	                                   : context_is_within(table, edge->context, locus.context);
 }
 
+/* Handing requests to a fast disk, or to a virtual one, can take as long as the disk does. */
+static enum wait_kind wait_in(const struct span *span)
+{
+	enum wait_kind wait = span->flags & SPAN_KERNEL ? span_wait(span) : WAIT_UNKNOWN;
+	bool asks_disk = attributes_find(span->attributes, SYSTEM_CALL_KEY) &&
+	                 attributes_find(span->attributes, DISK_BYTES_KEY);
+	return wait == WAIT_CPU && asks_disk ? WAIT_DISK : wait;
+}
+
 /* They lie between the two children that bound the segment. */
 static double add_states(struct passage *passage, const struct trace *trace, struct segment segment)
 {
@@ -26,8 +35,7 @@ static double add_states(struct passage *passage, const struct trace *trace, str
 	     i += spans[i].descendants + 1) {
 		int64_t ns =
 			MIN(spans[i].end_ns, end_ns) - MAX(spans[i].start_ns, segment.start_ns);
-		enum wait_kind wait =
-			spans[i].flags & SPAN_KERNEL ? span_wait(&spans[i]) : WAIT_UNKNOWN;
+		enum wait_kind wait = wait_in(&spans[i]);
 		if (!wait || ns <= 0)
 			continue;
 		vec_push(&passage->overlaps, (struct overlap){ &spans[i], (double)ns, wait });

@@ -171,12 +171,11 @@ void kernel_points_warn(const struct kernel_points *kernel, struct warnings *war
 {
 	const struct watch_state *state = &kernel->state;
 	if (state->is_refused)
-		warnings_add(
-			warnings,
-			"%s. Without it, threads measure their own CPU time, run-queue time, page "
-			"faults and bytes; a wait for a lock, the disk, the network or a sleep "
-			"gets no name, nor does whoever held them up",
-			state->refusal.message);
+		warnings_add(warnings,
+		             "%s. Without it, threads measure their own CPU time, page faults and "
+		             "bytes to and from storage; a wait for a lock, the disk, the network "
+		             "or a sleep gets no name, nor does whoever held them up",
+		             state->refusal.message);
 	for (enum tap_source source = 0; source < TAP_SOURCE_COUNT; source++) {
 		if (state->missing & 1 << source)
 			warnings_add(warnings, "this kernel lacks the tracepoints for %s",

@@ -1,3 +1,5 @@
+/* SPDX-License-Identifier: Apache-2.0 OR MIT OR GPL-2.0-only */
+
 /* The eBPF programs. They send only events of followed processes; another thread is merely named,
  * when it wakes one of theirs or has its processor. A program's name starts with its source's. */
 #include <linux/bpf.h>
