@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import struct
 import tarfile
 from unittest import mock
 
@@ -167,7 +168,9 @@ class Files(harness.TestCase):
         self.assertIn("notes.txt: skipped", done.stderr)
 
     def test_unreadable_metadata(self):
+        cut_packet = struct.pack("<I20xII5B", 0x75D11D57, 8000, 8000, 0, 0, 0, 1, 8) + b"/* CTF"
         for text, cause in (("/* CTF 1.8 */ trace { oops", "metadata text"),
+                            (cut_packet, "cut off or damaged at byte 0"),
                             ("\x1e{}", "it is CTF 2")):
             self.write("trace/metadata", text)
             lines = pythia("analyze", self.trace, status=1).stderr.splitlines()

@@ -11,7 +11,7 @@ static void count_event(struct event_counts *counts, struct map *by_name, const 
 {
 	const struct ctf_event *event = &item->event;
 	uint32_t index = map_get_or_add(by_name, event->name->hash, 0, counts->by_name.count);
-	if (index == counts->by_name.count)
+	if (index >= counts->by_name.count)
 		vec_push(&counts->by_name, (struct event_count){ .name = event->name });
 	counts->by_name.items[index].count++;
 	counts->total++;

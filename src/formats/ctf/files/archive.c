@@ -10,6 +10,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "formats/ctf/files/metadata.h"
 #include "formats/input/stream.h"
 
 #define TAR_MAGIC "ustar"

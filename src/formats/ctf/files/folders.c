@@ -1,41 +1,10 @@
 #include "formats/ctf/files/folders.h"
 
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/map.h"
 #include "formats/ctf/files/archive.h"
-
-#define PACKET_MAJOR_VERSION_AT 35
-#define METADATA_HEAD_BYTES 64
-
-static enum ctf_version version_of(struct slice head)
-{
-	if (slice_starts_with(head, "\x57\x1d\xd1\x75") ||
-	    slice_starts_with(head, "\x75\xd1\x1d\x57")) {
-		bool is_whole = head.length > PACKET_MAJOR_VERSION_AT;
-		return is_whole && head.data[PACKET_MAJOR_VERSION_AT] == 2 ? CTF_2 : CTF_1;
-	}
-	if (slice_starts_with(head, "\x1e"))
-		return CTF_2;
-	return memmem(head.data, head.length, "/* CTF", strlen("/* CTF")) ? CTF_1 : CTF_NONE;
-}
-
-enum ctf_version ctf_folder_version(const char *path)
-{
-	char metadata[PATH_MAX];
-	snprintf(metadata, sizeof(metadata), "%s/metadata", path);
-	int fd = open(metadata, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	if (fd < 0)
-		return CTF_NONE;
-	char head[METADATA_HEAD_BYTES];
-	ssize_t length = pread(fd, head, sizeof(head), 0);
-	close(fd);
-	return length > 0 ? version_of((struct slice){ head, length }) : CTF_NONE;
-}
+#include "formats/ctf/files/metadata.h"
 
 static const char *parent_of(struct arena *arena, const char *path)
 {

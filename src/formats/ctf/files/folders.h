@@ -21,11 +21,3 @@ struct ctf_folders {
 int ctf_folders_take(struct ctf_folders *folders, struct listing *listing,
                      struct warnings *warnings, struct error *err);
 void ctf_folders_free(struct ctf_folders *folders);
-
-enum ctf_version {
-	CTF_NONE,
-	CTF_1,
-	CTF_2,
-};
-
-enum ctf_version ctf_folder_version(const char *path);

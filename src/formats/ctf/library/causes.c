@@ -9,6 +9,14 @@
 #include "base/memory.h"
 #include "base/slice.h"
 
+/* The library leaks when it refuses metadata, and is unloaded before a suppression could match. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#define IGNORE_LEAKS(on) ((on) ? __lsan_disable() : __lsan_enable())
+#else
+#define IGNORE_LEAKS(on) ((void)0)
+#endif
+
 #define LOG_HEAD_BYTES 1024
 
 static const int fatal_signals[] = { SIGABRT, SIGBUS, SIGSEGV, SIGFPE };
@@ -40,7 +48,6 @@ int causes_begin(struct error *err)
 	state.log = memfd_create("log", MFD_CLOEXEC);
 	if (state.log < 0)
 		return error_from_errno(err, "cannot make a file for libbabeltrace2's log");
-	fcntl(state.log, F_SETFL, O_APPEND);
 	state.standard_error = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
 	struct sigaction action = { .sa_handler = report_crash };
 	for (size_t i = 0; i < ARRAY_LEN(fatal_signals); i++)
@@ -57,12 +64,15 @@ void causes_end(void)
 
 void causes_listen(void)
 {
+	lseek(state.log, 0, SEEK_SET);
 	dup2(state.log, STDERR_FILENO);
 	state.is_listening = true;
+	IGNORE_LEAKS(true);
 }
 
 void causes_stop_listening(void)
 {
+	IGNORE_LEAKS(false);
 	state.is_listening = false;
 	dup2(state.standard_error, STDERR_FILENO);
 }
@@ -83,7 +93,8 @@ static struct slice gist_of(struct slice line)
 void cause_take(struct error *why)
 {
 	char head[LOG_HEAD_BYTES];
-	ssize_t length = pread(state.log, head, sizeof(head), 0);
+	off_t written = lseek(state.log, 0, SEEK_CUR);
+	ssize_t length = pread(state.log, head, MIN(written, LOG_HEAD_BYTES), 0);
 	struct slice log = { head, MAX(length, 0) };
 	const bt_error *error = bt_current_thread_take_error();
 	if (!log.length && error && bt_error_get_cause_count(error))
@@ -94,6 +105,4 @@ void cause_take(struct error *why)
 	error_set(why, 0, "libbabeltrace2 says: %.*s", SLICE_ARGS(gist));
 	if (error)
 		bt_error_release(error);
-	if (ftruncate(state.log, 0) != 0)
-		error_from_errno(why, "cannot clear libbabeltrace2's log");
 }

@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 
+#include "formats/ctf/files/metadata.h"
 #include "formats/ctf/files/salvage.h"
 #include "formats/ctf/library/causes.h"
 
@@ -94,6 +95,19 @@ static void open_groups(struct opening *opening, struct member *members, size_t 
 	}
 }
 
+static struct member examine(struct opening *opening, const struct ctf_folder *folder)
+{
+	struct error why;
+	if (ctf_folder_check(folder->path, &why)) {
+		refuse(opening, folder->name, why.message);
+		return (struct member){ .is_taken = true };
+	}
+	causes_listen();
+	const struct symbol *group = graph_group_of(opening->traces->plugin, folder->path);
+	causes_stop_listening();
+	return (struct member){ .folder = folder, .group = group };
+}
+
 int ctf_traces_open(struct ctf_traces *traces, struct ctf_folders *folders,
                     struct warnings *warnings, struct error *err)
 {
@@ -102,15 +116,12 @@ int ctf_traces_open(struct ctf_traces *traces, struct ctf_folders *folders,
 		return rc;
 	allow_many_files();
 
+	struct opening opening = { .traces = traces,
+		                   .scratch = &folders->scratch,
+		                   .warnings = warnings };
 	struct member *members = NEW(struct member, folders->list.count);
-	causes_listen();
-	for (size_t i = 0; i < folders->list.count; i++) {
-		members[i].folder = &folders->list.items[i];
-		members[i].group = graph_group_of(traces->plugin, members[i].folder->path);
-	}
-	causes_stop_listening();
-
-	struct opening opening = { traces, &folders->scratch, warnings, { 0 }, { 0 } };
+	for (size_t i = 0; i < folders->list.count; i++)
+		members[i] = examine(&opening, &folders->list.items[i]);
 	open_groups(&opening, members, folders->list.count);
 	vec_free(&opening.group);
 	vec_free(&opening.paths);
