@@ -77,10 +77,12 @@ void wording_wait_shares(struct buffer *out, const struct wait_summary *wait)
 
 void wording_blocker(struct buffer *out, const struct blocker *blocker)
 {
-	buffer_printf(out, "%s (", blocker->name->text);
+	buffer_printf(out, "%s", blocker->name->text);
 	if (blocker->pid)
-		buffer_printf(out, "pid %d, ", blocker->pid);
-	buffer_printf(out, "tid %d), for %.0f%% of the wait", blocker->tid, 100 * blocker->share);
+		buffer_printf(out, " (pid %d, tid %d)", blocker->pid, blocker->tid);
+	else if (blocker->tid)
+		buffer_printf(out, " (tid %d)", blocker->tid);
+	buffer_printf(out, ", for %.0f%% of the wait", 100 * blocker->share);
 	if (blocker->wait)
 		buffer_printf(out, "; it was %s", activity_of(blocker->wait));
 	if (blocker->trace.text[0])
@@ -121,6 +123,11 @@ static void advise_on_processors(struct buffer *out, const struct finding *findi
 	const struct blocker *hog = &finding->wait.blocker;
 	if (!hog->name)
 		buffer_printf(out, "See what else runs on the processors of %s, or give it more.",
+		              service);
+	else if (!hog->tid)
+		buffer_printf(out,
+		              "The virtual machine of %s loses its processors to others: move it, "
+		              "or give it dedicated ones.",
 		              service);
 	else if (hog->is_neighbour)
 		buffer_printf(

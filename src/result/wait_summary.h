@@ -8,7 +8,7 @@
 /* The thread that had the lock or the processor. */
 struct blocker {
 	const struct symbol *name; /* NULL if there is none */
-	int32_t pid, tid;          /* the pid is 0 if unknown */
+	int32_t pid, tid;          /* the pid is 0 if unknown; both are for the hypervisor */
 	bool is_neighbour;         /* it is known to be of another process */
 	struct id_text trace;      /* a request that it was serving; or empty */
 	enum wait_kind wait;       /* what it mostly did meanwhile */

@@ -34,6 +34,8 @@ enum wait_kind {
 #define DISK_SEEKS_KEY SYMBOL("disk.seeks")           /* requests that follow no other on disk */
 #define DISK_SEEK_BYTES_KEY SYMBOL("disk.seek_bytes") /* the sum of their distances */
 
+#define HYPERVISOR_NAME "the hypervisor" /* as a blocker, which has no ids */
+
 const char *wait_name(enum wait_kind wait); /* NULL for WAIT_UNKNOWN */
 enum wait_kind wait_named(struct slice name);
 enum wait_kind span_wait(const struct span *span); /* of a kernel span */

@@ -171,6 +171,15 @@ TEST(a_thread_is_throttled_when_the_one_ahead_of_it_is)
 	assert_string_equal(path_until(90), "(cpu) 10 (runqueue) 20 (throttled) 60");
 }
 
+TEST(time_that_the_thread_s_clock_lacks_was_stolen)
+{
+	EVENT(100, WORKER, KERNEL_SWITCH, .rest = REST_RUNNABLE, .cpu_clock_ns = 5 * NS_PER_MS);
+	EVENT(100, IDLE, KERNEL_SWITCH, .other = task(WORKER));
+	EVENT(3100, WORKER, KERNEL_SWITCH, .rest = REST_RUNNABLE, .cpu_clock_ns = 6 * NS_PER_MS);
+	assert_string_equal(path_until(3100), "(cpu) 550 (runqueue) 2000 (cpu) 550");
+	assert_string_equal(value(BLOCKER_NAME_KEY), "the hypervisor");
+}
+
 TEST(lost_events_leave_the_time_unknown)
 {
 	block(10, WORKER, "futex", REST_INTERRUPTIBLE);
@@ -252,6 +261,7 @@ int main(void)
 		CASE(an_interrupt_is_not_the_fault_of_the_thread_that_it_interrupts),
 		CASE(the_hog_is_who_ran_longest_and_not_who_ran_last),
 		CASE(a_thread_is_throttled_when_the_one_ahead_of_it_is),
+		CASE(time_that_the_thread_s_clock_lacks_was_stolen),
 		CASE(lost_events_leave_the_time_unknown),
 		CASE(so_does_an_event_that_cannot_follow),
 		CASE(a_wake_may_overtake_the_switch),

@@ -48,9 +48,8 @@ class KernelCase(ServerCase):
     def assert_metrics_agree(self, chores):
         def usual(key):
             return statistics.median(chore.values[key] for chore in chores)
-        # A virtual machine's stolen time is in no thread's clock, and cannot be seen from within.
-        ratios = sorted(chore.values["kernel.cpu_us"] / chore.values["return"] for chore in chores)
-        self.assertAlmostEqual(ratios[len(ratios) // 4], 1, delta=0.05)
+        ratios = (chore.values["kernel.cpu_us"] / chore.values["return"] for chore in chores)
+        self.assertAlmostEqual(statistics.median(ratios), 1, delta=0.05)
         self.assertAlmostEqual(usual("kernel.page_faults"), PAGES, delta=5)
 
 

@@ -83,7 +83,7 @@ static struct blocker blocker_of(const struct span *span, double share)
 		.share = share,
 	};
 	int32_t own_pid = id_in(span->resource->attributes, SYMBOL("process.pid"));
-	blocker.is_neighbour = blocker.pid && own_pid && blocker.pid != own_pid;
+	blocker.is_neighbour = !blocker.tid || (blocker.pid && own_pid && blocker.pid != own_pid);
 	snprintf(blocker.trace.text, sizeof(blocker.trace.text), "%.*s",
 	         SLICE_ARGS(text_in(span, BLOCKER_TRACE_KEY)));
 	return blocker;

@@ -75,7 +75,8 @@ static void fold(struct kernel_spans *maker, piece_list *pieces)
 	map_clear(&maker->piece_index);
 	vec_for_each(piece, pieces) {
 		const struct stretch *stretch = piece->leg.stretch;
-		uint64_t state = hash_pair(stretch->wait, (uintptr_t)stretch->system_call);
+		uint64_t state = hash_pair(stretch->wait << 1 | stretch->is_stolen,
+		                           (uintptr_t)stretch->system_call);
 		uint64_t who = hash_pair(piece->leg.thread->task.tid, piece->blocker.tid);
 		uint32_t index = map_get_or_add(&maker->piece_index, state, who, kept);
 		if (index == kept)
@@ -157,6 +158,8 @@ static struct attributes attributes_of(const struct state_piece *piece, bool is_
 	add_number(&list, SYMBOL("folded"), piece->count > 1 ? piece->count : 0);
 	if (piece->blocker.tid)
 		add_blocker(&list, piece, arena);
+	else if (stretch->is_stolen)
+		add_text(&list, BLOCKER_NAME_KEY, HYPERVISOR_NAME);
 	add_number(&list, DISK_READS_KEY, piece->disk.reads);
 	add_number(&list, DISK_WRITES_KEY, piece->disk.writes);
 	add_number(&list, DISK_BYTES_KEY, piece->disk.bytes);

@@ -6,6 +6,7 @@
 #define BETWEEN_FAULTS_NS (2 * NS_PER_US)
 #define ENDLESS_FAULT_NS (10 * NS_PER_US) /* the most that one without an end is taken to last */
 #define EARLY_WAKE_NS (100 * NS_PER_US)
+#define STOLEN_MIN_NS (100 * NS_PER_US)
 #define HOG_PART_MIN 0.25
 
 void thread_state_enter_window(struct thread_state *state, uint64_t window, int64_t start_ns,
@@ -72,11 +73,24 @@ static void learn_blockage(struct thread_state *state, const struct kernel_event
 	blockage->is_in_fault = event->is_in_fault;
 }
 
+/* A thread's CPU clock stands still while a hypervisor has taken its processor away. */
+static void find_stolen_time(struct thread_state *state, const struct kernel_event *event)
+{
+	int64_t stolen_ns =
+		(event->time_ns - state->resumed_ns) - (event->cpu_clock_ns - state->cpu_clock_ns);
+	if (state->resumed_ns && state->cpu_clock_ns && event->cpu_clock_ns &&
+	    stolen_ns >= STOLEN_MIN_NS)
+		timeline_steal(&state->timeline, state->resumed_ns, stolen_ns);
+	state->cpu_clock_ns = event->cpu_clock_ns;
+	state->resumed_ns = 0;
+}
+
 static void leave(struct thread_state *state, const struct kernel_event *event)
 {
 	bool is_in_fault = state->fault_ns && event->rest == REST_UNINTERRUPTIBLE &&
 	                   !event->system_call && event->time_ns - state->fault_ns < NS_PER_MS;
 	end_running(state, event->time_ns, is_in_fault ? WAIT_PAGE_FAULT : WAIT_CPU);
+	find_stolen_time(state, event);
 	learn_blockage(state, event);
 	state->blockage.is_in_fault |= is_in_fault;
 	state->run = event->rest == REST_RUNNABLE ? RUN_RUNNABLE : RUN_BLOCKED;
@@ -90,8 +104,10 @@ static void wake(struct thread_state *state, const struct kernel_event *event)
 		state->early_wake_ns = event->time_ns;
 		return;
 	}
-	if (state->run == RUN_UNSEEN)
+	if (state->run == RUN_UNSEEN) {
 		learn_blockage(state, event);
+		state->cpu_clock_ns = event->cpu_clock_ns;
+	}
 	state->blockage.waker = event->waker;
 	state->run = RUN_BLOCKED;
 	end_stretch(state, event->time_ns, blockage_wait(state->blockage),
@@ -134,6 +150,7 @@ void thread_state_resume(struct thread_state *state, int64_t now_ns,
 	else
 		end_stretch(state, now_ns, WAIT_UNKNOWN, (struct task){ 0 });
 	state->run = RUN_RUNNING;
+	state->resumed_ns = now_ns;
 	state->early_wake_ns = 0;
 	state->event_count++;
 	/* Without their events, nothing would say that it has returned. */

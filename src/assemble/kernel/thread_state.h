@@ -30,6 +30,9 @@ struct thread_state {
 	int64_t fault_ns;         /* when the one that it may still be in began; or 0 */
 	int64_t early_wake_ns;    /* of one that came before it had left its processor */
 
+	int64_t resumed_ns;   /* when it got its processor; 0 if that was not seen */
+	int64_t cpu_clock_ns; /* before that; 0 if unknown */
+
 	uint32_t disk;
 	int64_t disk_offset; /* where its last request ended */
 };

@@ -29,6 +29,32 @@ void timeline_append(struct timeline *timeline, struct stretch stretch)
 	}
 }
 
+void timeline_steal(struct timeline *timeline, int64_t since_ns, int64_t stolen_ns)
+{
+	const struct stretch *longest = NULL;
+	timeline_for_each_stretch(each, timeline, ((struct period){ since_ns, TIME_MAX_NS })) {
+		if (!longest || period_ns(each->period) > period_ns(longest->period))
+			longest = each;
+	}
+	if (!longest || !longest->is_running || 2 * period_ns(longest->period) < stolen_ns)
+		return;
+	size_t index = longest - timeline->stretches.items;
+	int64_t margin_ns = MAX((period_ns(longest->period) - stolen_ns) / 2, 1);
+	vec_reserve(&timeline->stretches, timeline->stretches.count + 2);
+	struct stretch *parts = &timeline->stretches.items[index];
+	memmove(parts + 2, parts, (timeline->stretches.count - index) * sizeof(*parts));
+	timeline->stretches.count += 2;
+
+	struct period stolen = { parts->period.start_ns + margin_ns,
+		                 parts->period.end_ns - margin_ns };
+	parts[0].period.end_ns = stolen.start_ns;
+	parts[1] = (struct stretch){ stolen, .wait = WAIT_RUNQUEUE, .sources = parts->sources,
+		                     .is_stolen = true };
+	parts[2].period.start_ns = stolen.end_ns;
+	parts[0].event_count /= 2;
+	parts[2].event_count -= parts[0].event_count;
+}
+
 /* They come nearly in order. */
 void timeline_add_visit(struct timeline *timeline, struct visit visit)
 {

@@ -28,6 +28,7 @@ struct stretch {
 	uint32_t event_count;             /* that were recorded in it, at the thread's cost */
 	uint8_t wait;                     /* enum wait_kind */
 	uint8_t sources;                  /* enum kernel_source */
+	bool is_stolen;                   /* its processor was itself not running */
 	bool is_running;                  /* a page fault may be served either way */
 };
 
@@ -64,6 +65,9 @@ void timeline_free(struct timeline *timeline);
 
 /* Joins it to the last one if the two are alike. */
 void timeline_append(struct timeline *timeline, struct stretch stretch);
+/* So much of its running since `since_ns` was stolen. Nothing says when, so it is taken from the
+ * middle of the longest stretch, if that has room. */
+void timeline_steal(struct timeline *timeline, int64_t since_ns, int64_t stolen_ns);
 void timeline_add_visit(struct timeline *timeline, struct visit visit);
 
 /* The first that ends, or happens, after this time; or NULL. */

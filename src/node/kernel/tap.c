@@ -99,7 +99,9 @@ static int configure(struct tap *tap, struct error *err)
 		return error_set(err, -ENOTSUP, "the kernel has no tracepoints for scheduling");
 
 	uint64_t pid_namespace = wire_pid_namespace();
-	struct tap_settings settings = { pid_namespace == HOST_PID_NAMESPACE ? 0 : pid_namespace };
+	struct tap_settings settings = { .node_pid = getpid() };
+	if (pid_namespace != HOST_PID_NAMESPACE)
+		settings = (struct tap_settings){ pid_namespace, .node_pid = UINT32_MAX };
 	return bpf_map__set_initial_value(bpf_object__find_map_by_name(tap->object, ".rodata"),
 	                                  &settings, sizeof(settings))
 	               ?: bpf_map__set_max_entries(

@@ -59,6 +59,7 @@ static void add_scheduling(struct kernel_event *event, const struct tap_scheduli
 	event->task = task_of(scheduling->message.task, scheduling->name);
 	event->other = task_of(scheduling->other, scheduling->other_name);
 	event->cpu = scheduling->cpu;
+	event->cpu_clock_ns = scheduling->message.amount;
 	event->rest = rest_of(scheduling);
 	event->waker = event->type == KERNEL_WAKE ? waker_of(scheduling->waker) : WAKER_UNKNOWN;
 	event->is_in_fault = (flags & TAP_OUTSIDE_CALL) && event->rest == REST_UNINTERRUPTIBLE;

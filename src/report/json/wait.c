@@ -1,5 +1,13 @@
 #include "report/json/parts.h"
 
+static void write_id(struct json_writer *json, const char *key, int32_t id)
+{
+	if (id)
+		json_write_int(json, key, id);
+	else
+		json_write_null(json, key);
+}
+
 static void write_blocker(struct json_writer *json, const struct blocker *blocker)
 {
 	if (!blocker->name) {
@@ -8,11 +16,8 @@ static void write_blocker(struct json_writer *json, const struct blocker *blocke
 	}
 	json_write_object(json, "blocked_by");
 	json_write_symbol(json, "name", blocker->name);
-	if (blocker->pid)
-		json_write_int(json, "pid", blocker->pid);
-	else
-		json_write_null(json, "pid");
-	json_write_int(json, "tid", blocker->tid);
+	write_id(json, "pid", blocker->pid);
+	write_id(json, "tid", blocker->tid);
 	json_write_string(json, "trace_id", blocker->trace.text[0] ? blocker->trace.text : NULL);
 	json_write_string(json, "wait", wait_name(blocker->wait));
 	json_write_double(json, "share", blocker->share);

@@ -8,6 +8,7 @@
 /* Set before loading, so that the verifier drops the code that they rule out. */
 struct tap_settings {
 	__u32 pid_namespace; /* its inode; 0 for the host's own */
+	__u32 node_pid;      /* in the host's namespace; or no id at all */
 };
 
 enum tap_source {
@@ -20,7 +21,7 @@ enum tap_source {
 
 /* One for each processor. */
 struct tap_processor {
-	__u64 runs[TAP_SOURCE_COUNT];     /* of its programs, for any thread */
+	__u64 runs[TAP_SOURCE_COUNT];     /* of its programs, for any thread but the node's */
 	__u64 messages[TAP_SOURCE_COUNT]; /* that they sent */
 	__u32 interrupts; /* those that it is in, as a byte of enum tap_waker each */
 	__u32 faulting_tid;

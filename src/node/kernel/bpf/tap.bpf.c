@@ -49,7 +49,7 @@ static __always_inline struct tap_processor *count_run(enum tap_source source)
 {
 	__u32 key = 0;
 	struct tap_processor *processor = bpf_map_lookup_elem(&processors, &key);
-	if (processor)
+	if (processor && bpf_get_current_pid_tgid() >> 32 != settings.node_pid)
 		processor->runs[source]++;
 	return processor;
 }
@@ -141,6 +141,7 @@ static __always_inline void describe_rest(struct tap_scheduling *out, struct tas
 	    task->se.cfs_rq->throttle_count)
 		out->message.flags |= TAP_THROTTLED;
 	out->state = task->__state;
+	out->message.amount = (__s64)task->se.sum_exec_runtime;
 }
 
 static __always_inline struct tap_scheduling *begin_scheduling(struct tap_processor *processor,
