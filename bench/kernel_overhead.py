@@ -90,7 +90,8 @@ def print_runs(name: str, runs: list[Run]) -> None:
     print(f"{name}: {statistics.mean(run.requests_per_s[TRACED] for run in runs):,.0f} requests a "
           f"second at {statistics.mean(run.request_ns[TRACED] for run in runs):.0f} ns; Pythia "
           f"used {statistics.mean(run.pythia_cores for run in runs):.1%} of a core, and searched "
-          f"in {sum(run.has_searched for run in runs)} of {len(runs)} runs.")
+          f"in {sum(run.has_searched for run in runs)} of {len(runs)} runs. It put the host's cost "
+          f"at {statistics.mean(run.estimated_overhead for run in runs):.2%} of a core.")
     # Figures and ids differ from run to run, so one warning stands for its kind.
     kinds = {FIGURE.sub("", warning): warning for run in runs for warning in run.warnings}
     for warning in kinds.values():
@@ -117,8 +118,9 @@ def judge_workload(name: str, blocks: list[Block], budget_percent: float) -> boo
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder")
-    parser.add_argument("--blocks", type=int, default=8, help="of four runs (default: 8)")
-    parser.add_argument("--seconds", type=float, default=3, help="of a run (default: 3)")
+    parser.add_argument("--blocks", type=int, default=5, help="of four runs (default: 5)")
+    parser.add_argument("--seconds", type=float, default=6.4,
+                        help="of a run, which should span the pause between windows (default: 6.4)")
     parser.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
     parser.add_argument("--budget", default=f"{DEFAULT_BUDGET_PERCENT}%",
                         help="for Pythia; only a percentage is judged (default: %(default)s)")

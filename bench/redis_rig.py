@@ -39,6 +39,7 @@ class Run:
     recorded_per_s: float
     pythia_cores: float
     pythia_peak_bytes: int
+    estimated_overhead: float  # by Pythia itself, from its start
     has_searched: bool  # for the cause of some slow requests, which a busy machine brings about
     warnings: list[str]
 
@@ -150,5 +151,6 @@ def measure_run(attach: Command, servers: list[Server], traced: int, seconds: fl
                recorded_per_s=report["traces"] / (SETTLE_S + seconds),
                pythia_cores=(tracer_after_s - tracer_before_s) / seconds,
                pythia_peak_bytes=int(peak_kb) * 1024,
+               estimated_overhead=report["instrumentation"]["overhead"],
                has_searched=bool(report["instrumentation"]["lineage"]),
                warnings=report["warnings"])

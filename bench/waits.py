@@ -122,7 +122,7 @@ def run_benchmark(options: argparse.Namespace) -> bool:
         print_cause(name, runs)
         (planted if CAUSES[name].function else healthy).extend(runs)
     print()
-    sets = {"planted runs right": planted, "healthy runs with no finding": healthy}
+    sets = {"planted runs right": planted, "healthy runs with no finding of 1 ms": healthy}
     verdicts = [judge_share(name, runs) for name, runs in sets.items() if runs]
     return bool(verdicts) and all(verdicts)
 

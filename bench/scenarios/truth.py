@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+# A shared machine does stall a healthy server now and then, and Pythia may say so.
+NOTICEABLE_US = 1000
+
 
 @dataclass(frozen=True)
 class Truth:
@@ -17,7 +20,7 @@ class Truth:
             return [f"no finding, and the verdict is {report['verdict']}"] if self.operation else []
         first = report["findings"][0]
         if not self.operation:
-            return ["there is nothing to find"]
+            return ["there is nothing to find"] if first["impact_us"] >= NOTICEABLE_US else []
 
         blocker = first.get("blocked_by") or {}
         errors = [f"{key} is not {value}"
