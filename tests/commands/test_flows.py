@@ -138,7 +138,7 @@ class Sdk(ServerCase):
         shop = self.serve(PROGRAMS / "shop", self.write("fault", ""))
         for _ in range(2):
             self.attach(shop.pid)
-            self.wait_for("shop's query, and goes with cached .* that is the finding")
+            self.wait_for(r"shop's query( \(sleep\))?, and goes with cached .* the finding")
             self.assertNotRegex(" ".join(self.interrupt()["warnings"]), "overwrote|missing")
 
 

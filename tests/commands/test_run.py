@@ -17,7 +17,7 @@ class Loop(LiveCase):
         self.start("--", "sh", "-c", healthy_then_endless, SHOP, fault)
         self.wait_for("^warm")
         fault.touch()
-        self.wait_for("shop's query, and goes with cached .* that is the finding")
+        self.wait_for(r"shop's query( \(sleep\))?, and goes with cached .* the finding")
         fault.unlink()
         self.wait_for("the problem in shop's query is over")
 
