@@ -22,6 +22,8 @@ enum flag_group {
 	FLAGS_TRACE = 1 << 6,
 	FLAGS_CONVERT = 1 << 7,
 	FLAGS_ANOMALIES = 1 << 8,
+	FLAGS_COMPARE = 1 << 9,
+	FLAGS_MODEL = 1 << 10,
 };
 
 struct command {
@@ -30,11 +32,13 @@ struct command {
 	bool operands_end_flags; /* what follows the first operand belongs to another program */
 	/* For operands that are no inputs: an error is wrong usage. May be NULL. */
 	int (*check_operands)(const struct options *options, struct error *err);
+	/* For flags that only this command understands. May be NULL too. */
+	int (*check_flags)(const struct options *options, struct error *err);
 	/* Returns the exit status; or a negative errno, with the reason in *err. */
 	int (*run)(const struct options *options, struct error *err);
 };
 
-extern const struct command command_analyze, command_anomalies, command_attach, command_convert,
-	command_doctor, command_path, command_replay, command_run;
+extern const struct command command_analyze, command_anomalies, command_attach, command_compare,
+	command_convert, command_doctor, command_model, command_path, command_replay, command_run;
 
 const struct command *command_at(size_t index); /* NULL past the last */

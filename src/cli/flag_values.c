@@ -63,12 +63,42 @@ int parse_since(struct options *options, const char *value, struct error *err)
 	return parse_time(value, &options->selector.since_ns, err);
 }
 
-int parse_until(struct options *options, const char *value, struct error *err)
+/* For options in which 0 means that none was given. */
+static int parse_later_time(const char *value, int64_t *out_ns, struct error *err)
 {
-	int rc = parse_time(value, &options->selector.until_ns, err);
-	if (!rc && options->selector.until_ns <= 0)
+	int rc = parse_time(value, out_ns, err);
+	if (!rc && *out_ns <= 0)
 		return error_set(err, -EINVAL, "expected a time after 1970");
 	return rc;
+}
+
+int parse_until(struct options *options, const char *value, struct error *err)
+{
+	return parse_later_time(value, &options->selector.until_ns, err);
+}
+
+int parse_at(struct options *options, const char *value, struct error *err)
+{
+	return parse_later_time(value, &options->at_ns, err);
+}
+
+int parse_split(struct options *options, const char *value, struct error *err)
+{
+	return condition_parse(slice_of(value), &options->split, err);
+}
+
+int parse_cluster_metric(struct options *options, const char *value, struct error *err)
+{
+	(void)err;
+	vec_push(&options->cluster_on, value);
+	return 0;
+}
+
+int parse_what_if(struct options *options, const char *value, struct error *err)
+{
+	(void)err;
+	vec_push(&options->what_ifs, value);
+	return 0;
 }
 
 int parse_sample_rate(struct options *options, const char *value, struct error *err)

@@ -17,3 +17,7 @@ int parse_request(struct options *options, const char *value, struct error *err)
 int parse_spread_to(struct options *options, const char *value, struct error *err);
 int parse_budget(struct options *options, const char *value, struct error *err);
 int parse_strategy(struct options *options, const char *value, struct error *err);
+int parse_at(struct options *options, const char *value, struct error *err);
+int parse_split(struct options *options, const char *value, struct error *err);
+int parse_cluster_metric(struct options *options, const char *value, struct error *err);
+int parse_what_if(struct options *options, const char *value, struct error *err);

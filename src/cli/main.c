@@ -5,8 +5,9 @@
 const struct command *command_at(size_t index)
 {
 	static const struct command *const commands[] = {
-		&command_run,    &command_attach, &command_analyze, &command_anomalies,
-		&command_replay, &command_path,   &command_convert, &command_doctor,
+		&command_run,       &command_attach, &command_analyze, &command_compare,
+		&command_anomalies, &command_model,  &command_replay,  &command_path,
+		&command_convert,   &command_doctor,
 	};
 	return index < ARRAY_LEN(commands) ? commands[index] : NULL;
 }

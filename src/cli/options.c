@@ -111,7 +111,7 @@ static int check_whole(const struct options *options, const struct command *comm
 		return error_set(err, -EINVAL, "--start-event and --end-event go together");
 	if (selector->until_ns && selector->since_ns >= selector->until_ns)
 		return error_set(err, -EINVAL, "--since must be before --until");
-	return 0;
+	return command->check_flags ? command->check_flags(options, err) : 0;
 }
 
 int options_parse(struct options *options, const struct command *command, char *const *arguments,
@@ -130,6 +130,8 @@ void options_free(struct options *options)
 {
 	vec_free(&options->inputs);
 	vec_free(&options->good);
+	vec_free(&options->cluster_on);
+	vec_free(&options->what_ifs);
 	vec_free(&options->columns);
 	vec_free(&options->probes);
 	vec_free(&options->probed_bodies);

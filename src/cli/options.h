@@ -14,7 +14,7 @@ struct options {
 
 	struct selector selector;
 	string_list columns;
-	const char *start_event, *end_event;
+	const char *start_event, *end_event, *log_pattern;
 	bool no_skew_correction;
 
 	const char *output;
@@ -26,6 +26,15 @@ struct options {
 	int64_t duration_ns; /* 0 for no limit */
 	glob_list probes, probed_bodies, requests, spread_to;
 	const char *save;
+
+	const char *by;
+	int64_t at_ns;          /* 0 unless given */
+	struct condition split; /* its key is NULL unless given */
+	bool auto_split;
+	string_list cluster_on;
+	const char *min_change;
+
+	string_list what_ifs;
 
 	string_list good;
 	const char *trace;
