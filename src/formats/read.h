@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/progress.h"
 #include "trace/event_counts.h"
+#include "trace/events/log.h"
 #include "trace/trace_set.h"
 
 struct read_options {
@@ -17,6 +18,11 @@ struct read_options {
 		*end_event;          /* patterns for the bounds of an execution: both or none */
 	const char *operation;       /* for the functions that are requests */
 	struct event_counts *events; /* an empty one, to be filled */
+
+	/* For event logs. Any may be NULL. */
+	const char *log_pattern; /* with named groups; every input is then read as a plain log */
+	struct event_log *log;   /* a new one, to be filled and settled; else rows become spans */
+	struct skew *skew;       /* gets the log's clock offsets; without it, none is corrected */
 };
 
 /* Adds the spans of each input (a file, a folder, or "-" for standard input) to `set`, which the
