@@ -1,0 +1,69 @@
+#include "stats/exact.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "stats/sample.h"
+
+#define NEGLIGIBLE 1e-16
+
+static double log_factorial(size_t n)
+{
+	int sign = 0;
+	return lgamma_r((double)n + 1, &sign);
+}
+
+static double log_choose(size_t n, size_t k)
+{
+	return log_factorial(n) - log_factorial(k) - log_factorial(n - k);
+}
+
+static bool has_higher_rate(struct proportion a, struct proportion b)
+{
+	return (double)a.hits * (double)b.total > (double)b.hits * (double)a.total;
+}
+
+/* For a.hits beyond the mean, where the terms only fall. */
+static double sum_falling_tail(struct proportion a, struct proportion b)
+{
+	double first = exp(log_choose(a.total, a.hits) + log_choose(b.total, b.hits) -
+	                   log_choose(a.total + b.total, a.hits + b.hits));
+	double sum = 1;
+	double term = 1;
+	while (a.hits < a.total && b.hits && term > NEGLIGIBLE * sum) {
+		term *= (double)(a.total - a.hits) * (double)b.hits;
+		a.hits++;
+		b.hits--;
+		term /= (double)a.hits * (double)(b.total - b.hits);
+		sum += term;
+	}
+	return fmin(1, first * sum);
+}
+
+double hypergeometric_tail(struct proportion a, struct proportion b)
+{
+	if (has_higher_rate(a, b))
+		return sum_falling_tail(a, b);
+	if (!a.hits || b.hits == b.total)
+		return 1;
+	a.hits--;
+	b.hits++;
+	return 1 - sum_falling_tail(b, a);
+}
+
+double fisher_p_value(struct proportion a, struct proportion b)
+{
+	return fmin(1, 2 * fmin(hypergeometric_tail(a, b), hypergeometric_tail(b, a)));
+}
+
+void false_discovery_adjust(double *p_values, size_t count, size_t tried)
+{
+	size_t *order = sample_order((struct sample){ .values = p_values, .count = count });
+	double least = 1;
+	for (size_t rank = count; rank > 0; rank--) {
+		double *p_value = &p_values[order[rank - 1]];
+		least = fmin(least, *p_value * (double)tried / (double)rank);
+		*p_value = least;
+	}
+	free(order);
+}
