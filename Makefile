@@ -13,6 +13,7 @@ PYTHON_FILES = $(call sources,tools examples bench,py)
 # $(call cmake_configure,FOLDER,FLAGS). CMake's own make must not inherit this one's flags.
 cmake_configure = cmake -S . -B $(1) --log-level=WARNING $(2) $(CMAKE_FLAGS)
 cmake_build = MAKEFLAGS=--no-print-directory cmake --build $(1) --parallel $(JOBS)
+clang_tidy = clang-tidy --quiet --extra-arg=-fno-caret-diagnostics
 ctest = ctest --test-dir $(1) --output-on-failure --no-tests=error --parallel $(JOBS) $(CTEST_FLAGS)
 
 .PHONY: all test sanitize demo bench lint format install clean
@@ -49,8 +50,10 @@ lint:
 	@tools/install-deps build test lint
 	$(call cmake_configure,$(BUILD),-DBUILD_TESTING=ON)
 	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)
-	@echo clang-tidy; printf '%s\n' $(filter-out %.h,$(C_FILES)) | \
-		xargs -n 1 -P $(JOBS) clang-tidy --quiet --extra-arg=-fno-caret-diagnostics -p $(BUILD)
+	@echo clang-tidy; printf '%s\n' $(filter-out %.h %.bpf.c,$(C_FILES)) | \
+		xargs -n 1 -P $(JOBS) $(clang_tidy) -p $(BUILD)
+	@$(clang_tidy) $(filter %.bpf.c,$(C_FILES)) -- \
+		-target bpf -idirafter /usr/include/$(shell $(CC) -print-multiarch)
 	flake8
 	mypy --strict $(PYTHON_FILES)
 	shellcheck .ci/run tools/install-deps

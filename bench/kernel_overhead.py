@@ -2,13 +2,13 @@
 """Measures what the kernel points add to the cost of `pythia attach`. Exits 1 if over the budget.
 
 A tracepoint costs every process on the host, so no server that runs at the same time is a
-baseline. A block therefore attaches to one fresh server four times: with the points pinned,
-twice without, and with them again. That order cancels a steady drift. Blocks are independent, and
-the intervals are Student's over them.
+baseline. A block therefore attaches to one fresh server six times: with the points pinned under
+the budget, with them always on, without them, and back again. That order cancels a steady drift.
+Blocks are independent, and the intervals are Student's over them.
 
-An untraced bystander takes turns with the traced server, as in redis_overhead.py. It shows what
-others pay. What the traced server pays beyond that is free of drift, and so a much more exact
-figure, but only a part of its cost.
+A machine drifts by more than the budget from run to run. So the cost under the budget is also
+worked out from the large one of being always on, and the part of the events that the budget let
+through. An untraced bystander takes turns with the traced server, and shows what others pay.
 
 The budget is a share of one core, and a server here has much less. So costs are also given in
 that unit, at the rate of requests that was served.
@@ -27,6 +27,7 @@ from redis_rig import CONNECTIONS, Command, Run, fail, measure_run, servers_on_o
 from verdict import judge
 
 DEFAULT_BUDGET_PERCENT = 1
+STEADY_RUN_S = 1.0  # of a run that has no windows
 ROLES = TRACED, BYSTANDER = range(2)
 KERNEL_POINTS = "--probe", "kernel:*"
 NO_KERNEL_POINTS = re.compile(r"eBPF|matches.*'kernel:\*'")
@@ -39,13 +40,20 @@ WORKLOADS = {"saturated": CONNECTIONS, "switching": 1}
 @dataclass
 class Block:
     pinned: list[Run]
+    always_on: list[Run]
     plain: list[Run]
 
-    def ratio(self, role: int) -> float:
-        """Of the CPU time of a request."""
-        pinned_ns, plain_ns = (statistics.geometric_mean(run.request_ns[role] for run in runs)
-                               for runs in (self.pinned, self.plain))
-        return pinned_ns / plain_ns
+    def ratio(self, runs: list[Run], role: int) -> float:
+        """Of the CPU time of a request, to that without the points."""
+        with_ns, plain_ns = (statistics.geometric_mean(run.request_ns[role] for run in each)
+                             for each in (runs, self.plain))
+        return with_ns / plain_ns
+
+    def ratio_by_events(self, role: int) -> float:
+        pinned, always_on = (statistics.mean(run.kernel_events_per_s / run.requests_per_s[TRACED]
+                                             for run in runs)
+                             for runs in (self.pinned, self.always_on))
+        return 1 + (self.ratio(self.always_on, role) - 1) * pinned / always_on
 
     def cores(self, role: int) -> float:
         return statistics.mean(run.request_ns[role] * run.requests_per_s[role] / 1e9
@@ -66,23 +74,27 @@ class Row:
                               for block in blocks])
 
 
-WHOLE_COST = Row("traced", TRACED, lambda block: block.ratio(TRACED))
+COST = Row("traced, by events", TRACED, lambda block: block.ratio_by_events(TRACED))
 ROWS = [
-    WHOLE_COST,
-    Row("bystander", BYSTANDER, lambda block: block.ratio(BYSTANDER)),
-    Row("traced beyond that", TRACED, lambda block: block.ratio(TRACED) / block.ratio(BYSTANDER)),
+    Row("traced, always on", TRACED, lambda block: block.ratio(block.always_on, TRACED)),
+    Row("bystander, always on", BYSTANDER, lambda block: block.ratio(block.always_on, BYSTANDER)),
+    Row("traced, directly", TRACED, lambda block: block.ratio(block.pinned, TRACED)),
+    COST,
+    Row("bystander, by events", BYSTANDER, lambda block: block.ratio_by_events(BYSTANDER)),
 ]
 
 
-def measure_block(attach: Command, connections: int, seconds: float) -> Block:
-    block = Block([], [])
+def measure_block(attach: Command, budget: str, connections: int, seconds: float) -> Block:
+    block = Block([], [], [])
+    # Without a budget every request is recorded too, so the cost by events is an upper bound.
+    kinds = [(block.pinned, ["--budget", budget, *KERNEL_POINTS], seconds),
+             (block.always_on, ["--budget", "none", *KERNEL_POINTS], STEADY_RUN_S),
+             (block.plain, ["--budget", budget], STEADY_RUN_S)]
     with servers_on_one_core(len(ROLES), connections) as servers:
-        for is_pinned in True, False, False, True:
-            run = measure_run([*attach, *KERNEL_POINTS] if is_pinned else attach,
-                              servers, TRACED, seconds)
-            for warning in filter(NO_KERNEL_POINTS.search, run.warnings):
+        for runs, flags, run_s in *kinds, *reversed(kinds):
+            runs.append(measure_run([*attach, *flags], servers, TRACED, run_s))
+            for warning in filter(NO_KERNEL_POINTS.search, runs[-1].warnings):
                 fail(f"the kernel points cannot be measured. Pythia warned: {warning}")
-            (block.pinned if is_pinned else block.plain).append(run)
     return block
 
 
@@ -108,7 +120,7 @@ def print_workload(name: str, blocks: list[Block]) -> None:
 
 
 def judge_workload(name: str, blocks: list[Block], budget_percent: float) -> bool:
-    cost, margin = WHOLE_COST.of_a_core(blocks)
+    cost, margin = COST.of_a_core(blocks)
     if abs(cost - budget_percent) < margin:
         print("The interval holds the target, so this run does not settle it; try more --blocks.")
     return judge(f"% of a core, {name}", cost, f"at most {budget_percent:g}",
@@ -118,7 +130,7 @@ def judge_workload(name: str, blocks: list[Block], budget_percent: float) -> boo
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder")
-    parser.add_argument("--blocks", type=int, default=5, help="of four runs (default: 5)")
+    parser.add_argument("--blocks", type=int, default=5, help="of six runs (default: 5)")
     parser.add_argument("--seconds", type=float, default=6.4,
                         help="of a run, which should span the pause between windows (default: 6.4)")
     parser.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
@@ -128,10 +140,10 @@ def main() -> int:
     if options.blocks < MIN_SAMPLES:
         parser.error(f"an interval needs at least {MIN_SAMPLES} blocks")
 
-    attach = options.build.resolve() / "pythia", "attach", "--budget", options.budget
+    attach = options.build.resolve() / "pythia", "attach"
     results = {}
     for name in options.workloads:
-        results[name] = [measure_block(attach, WORKLOADS[name], options.seconds)
+        results[name] = [measure_block(attach, options.budget, WORKLOADS[name], options.seconds)
                          for _ in range(options.blocks)]
         print_workload(name, results[name])
     if not options.budget.endswith("%"):

@@ -37,6 +37,7 @@ class Run:
     request_ns: list[float]  # of CPU time, by server
     requests_per_s: list[float]
     recorded_per_s: float
+    kernel_events_per_s: float
     pythia_cores: float
     pythia_peak_bytes: int
     estimated_overhead: float  # by Pythia itself, from its start
@@ -146,11 +147,13 @@ def measure_run(attach: Command, servers: list[Server], traced: int, seconds: fl
     used = [(end[0] - start[0], end[1] - start[1]) for start, end in zip(before, after)]
     if not all(requests > CONNECTIONS for _, requests in used):
         fail("redis-benchmark left a server idle")
+    loop = report["instrumentation"]
     return Run(request_ns=[cpu_s / requests * 1e9 for cpu_s, requests in used],
                requests_per_s=[requests / seconds for _, requests in used],
                recorded_per_s=report["traces"] / (SETTLE_S + seconds),
+               kernel_events_per_s=loop["kernel_events"] / (SETTLE_S + seconds),
                pythia_cores=(tracer_after_s - tracer_before_s) / seconds,
                pythia_peak_bytes=int(peak_kb) * 1024,
-               estimated_overhead=report["instrumentation"]["overhead"],
-               has_searched=bool(report["instrumentation"]["lineage"]),
+               estimated_overhead=loop["overhead"],
+               has_searched=any(step["action"] != "throttle" for step in loop["lineage"]),
                warnings=report["warnings"])
