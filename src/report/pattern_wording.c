@@ -28,7 +28,7 @@ static void append_calls(struct buffer *out, struct frame caller, const struct f
 	}
 }
 
-static void append_item(struct buffer *out, const struct pattern_item *item)
+void wording_item(struct buffer *out, const struct pattern_item *item)
 {
 	if (item->call_count) {
 		append_calls(out, item->operation, item->calls, item->call_count);
@@ -52,6 +52,6 @@ void wording_pattern(struct buffer *out, const struct frequent_pattern *pattern)
 {
 	for (size_t i = 0; i < pattern->item_count; i++) {
 		buffer_printf(out, "%s", i ? ", and " : "");
-		append_item(out, &pattern->items[i]);
+		wording_item(out, &pattern->items[i]);
 	}
 }

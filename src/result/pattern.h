@@ -9,6 +9,7 @@
 #include "trace/wait.h"
 
 #define PATTERN_ITEMS_MAX 3
+#define PATTERN_COMPANIONS_MAX 4
 #define SEQUENCE_LENGTH_MAX 3
 
 enum item_kind {
@@ -57,11 +58,15 @@ struct frequent_pattern {
 	const struct symbol *group;
 	struct pattern_item items[PATTERN_ITEMS_MAX];
 	size_t item_count;
+	struct pattern_item
+		companions[PATTERN_COMPANIONS_MAX]; /* hold in nearly the same requests */
+	size_t companion_count;
 	struct support before, after;
 	double p_value, q_value; /* the latter allows for all the patterns that were tried */
 	double extra_ns;         /* how much longer a request takes with it than without */
-	double explained_ns; /* that, times the change in its rate: its part of the group's gap */
-	size_t folded;       /* the patterns that follow from it, and are not listed */
+	double explained_ns;     /* that, times the change in its rate: its part of the gap */
+	size_t folded;           /* the patterns that follow from it, and are not listed */
+	size_t other_groups;     /* that have it too, with less at stake */
 	struct id_text example;
 };
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "stats/sample.h"
+#include "stats/significance.h"
 
 #define NEGLIGIBLE 1e-16
 
@@ -54,6 +54,24 @@ double hypergeometric_tail(struct proportion a, struct proportion b)
 double fisher_p_value(struct proportion a, struct proportion b)
 {
 	return fmin(1, 2 * fmin(hypergeometric_tail(a, b), hypergeometric_tail(b, a)));
+}
+
+void stratified_rates_add(struct stratified_rates *rates, struct proportion a, struct proportion b)
+{
+	if (!a.total || !b.total)
+		return;
+	double total = (double)(a.total + b.total);
+	double rate = (double)(a.hits + b.hits) / total;
+	rates->excess += (double)a.hits - rate * (double)a.total;
+	rates->variance += (double)a.total * (double)b.total * rate * (1 - rate) / (total - 1);
+}
+
+double stratified_p_value(struct stratified_rates rates)
+{
+	const double continuity = 0.5;
+	if (rates.variance <= 0)
+		return 1;
+	return fmin(1, 2 * normal_tail((fabs(rates.excess) - continuity) / sqrt(rates.variance)));
 }
 
 void false_discovery_adjust(double *p_values, size_t count, size_t tried)

@@ -15,6 +15,16 @@ double hypergeometric_tail(struct proportion a, struct proportion b);
 /* Fisher's exact test that the two rates differ, either way: twice the smaller tail. */
 double fisher_p_value(struct proportion a, struct proportion b);
 
+/* Two rates compared within each of several strata, by the test of Cochran, Mantel and Haenszel,
+ * which is approximate. A zeroed one is empty and ready. */
+struct stratified_rates {
+	double excess; /* a's hits, less those expected */
+	double variance;
+};
+
+void stratified_rates_add(struct stratified_rates *rates, struct proportion a, struct proportion b);
+double stratified_p_value(struct stratified_rates rates);
+
 /* Benjamini and Hochberg's adjustment, in place. Each p-value becomes the least false-discovery
  * rate at which it is a discovery. `tried` counts all tests, of which these are the most
  * significant; it is at least `count`. */

@@ -108,3 +108,14 @@ bool candidate_is_quantity(const struct candidate *candidate)
 	bool only_rises = rises + 1 >= count;
 	return count && (!only_rises || candidate->source != VARIABLE_ATTRIBUTE);
 }
+
+bool candidate_names_instance(const struct candidate *candidate)
+{
+	static const char *const words[] = {
+		"uuid", "guid", "pid", "tid", "port", "timestamp", "thread.id", NULL,
+	};
+	static const char *const process_words[] = { "id", "uid", "time", NULL };
+	return ends_with_any(candidate->name, words) ||
+	       (candidate->source == VARIABLE_PROCESS &&
+	        ends_with_any(candidate->name, process_words));
+}

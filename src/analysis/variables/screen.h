@@ -10,3 +10,6 @@ bool candidate_restates_duration(const struct candidate *candidate, const double
 /* Whether its values are amounts. Ids, codes, ports and counters that only ever rise are not,
  * though they may still serve as categories. */
 bool candidate_is_quantity(const struct candidate *candidate);
+
+/* Whether it only tells one process, thread, connection or moment from the next. */
+bool candidate_names_instance(const struct candidate *candidate);

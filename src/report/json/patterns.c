@@ -38,6 +38,15 @@ static void write_item(struct json_writer *json, const struct pattern_item *item
 	json_write_object_end(json);
 }
 
+static void write_items(struct json_writer *json, const char *key, const struct pattern_item *items,
+                        size_t count)
+{
+	json_write_array(json, key);
+	for (size_t i = 0; i < count; i++)
+		write_item(json, &items[i]);
+	json_write_array_end(json);
+}
+
 static void write_support(struct json_writer *json, const char *key, struct support support)
 {
 	json_write_object(json, key);
@@ -59,10 +68,8 @@ static void write_pattern(struct json_writer *json, const struct frequent_patter
 	json_write_string(json, "class", classes[pattern->category]);
 	json_write_symbol(json, "group", pattern->group);
 	json_write_slice(json, "text", buffer_slice(&text));
-	json_write_array(json, "items");
-	for (size_t i = 0; i < pattern->item_count; i++)
-		write_item(json, &pattern->items[i]);
-	json_write_array_end(json);
+	write_items(json, "items", pattern->items, pattern->item_count);
+	write_items(json, "companions", pattern->companions, pattern->companion_count);
 	write_support(json, "before", pattern->before);
 	write_support(json, "after", pattern->after);
 	json_write_double(json, "p_value", pattern->p_value);
@@ -70,6 +77,7 @@ static void write_pattern(struct json_writer *json, const struct frequent_patter
 	json_write_time(json, "extra_us", pattern->extra_ns);
 	json_write_time(json, "explained_us", pattern->explained_ns);
 	json_write_int(json, "folded", (int64_t)pattern->folded);
+	json_write_int(json, "other_groups", (int64_t)pattern->other_groups);
 	json_write_string(json, "example", pattern->example.text);
 	json_write_object_end(json);
 	buffer_free(&text);

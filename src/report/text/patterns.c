@@ -8,6 +8,7 @@
 #include "report/text/parts.h"
 
 #define ROWS_PER_CLASS 4
+#define COMPANIONS_SHOWN 2
 #define RATE_WIDTH 7
 #define TIME_WIDTH 10
 
@@ -43,9 +44,19 @@ static void write_row(FILE *out, const struct layout *layout,
 
 	buffer_clear(&text);
 	wording_pattern(&text, pattern);
-	if (layout->names_groups)
+	if (pattern->other_groups)
+		buffer_printf(&text, " (in %s and %zu more group%s)", pattern->group->text,
+		              pattern->other_groups, plural(pattern->other_groups));
+	else if (layout->names_groups)
 		buffer_printf(&text, " (in %s)", pattern->group->text);
 	text_print_line(out, "%s", text.data);
+
+	int indent = (int)(strlen("   ") + 2 * layout->rate_width + TIME_WIDTH);
+	for (size_t i = 0; i < MIN(pattern->companion_count, COMPANIONS_SHOWN); i++) {
+		buffer_clear(&text);
+		wording_item(&text, &pattern->companions[i]);
+		text_print_line(out, "%*s  with it: %s", indent, "", text.data);
+	}
 	buffer_free(&text);
 }
 

@@ -1,0 +1,34 @@
+/* The search for items, and conjunctions of them, whose rates differ between the sides. */
+#pragma once
+
+#include "analysis/patterns/items.h"
+
+#define FALSE_DISCOVERY_RATE 0.01
+#define PATTERNS_MAX 32
+/* For the tests that decide only whether one pattern adds anything to another. */
+#define SECOND_TEST_LEVEL 0.001
+
+struct itemset {
+	const struct item *items[PATTERN_ITEMS_MAX];
+	size_t count;
+	const uint64_t *holds, *scope;
+	struct contrast sides;
+	double strength, p_value;
+};
+
+typedef VEC(struct itemset) itemset_list;
+
+struct itemsets {
+	itemset_list promising;          /* those that may yet prove to be discoveries */
+	size_t tried[PATTERN_ITEMS_MAX]; /* by size; when the search is cut, all that it chose from
+	                                  */
+	bool is_cut;
+};
+
+/* The result borrows from both. The caller frees its list. */
+struct itemsets itemsets_search(struct rows *rows, const struct items *items);
+
+enum pattern_class itemset_class(const struct itemset *itemset);
+bool itemset_has(const struct itemset *itemset, const struct item *item);
+/* For vec_sort: the strongest first, and of equals the one that says it best. */
+int itemset_compare(const void *left, const void *right);
