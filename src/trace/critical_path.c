@@ -1,11 +1,5 @@
 #include "trace/critical_path.h"
 
-/* A span, clipped to its clipped parent. */
-struct path_child {
-	int64_t start_ns, end_ns;
-	uint32_t span;
-};
-
 /* A span that the walk is inside. Its children that remain are the end of path->children. */
 struct path_frame {
 	int64_t start_ns, cursor_ns;
@@ -31,13 +25,13 @@ static int compare_children(const void *left, const void *right)
 	return COMPARE(a->span, b->span);
 }
 
-static bool is_awaited(const struct span *span, struct path_child parent)
+bool critical_path_awaits(const struct span *span, int64_t start_ns, int64_t end_ns)
 {
 	if (span->flags & (SPAN_ASYNC | SPAN_UNTIMED))
 		return false;
 	if (span->start_ns == span->end_ns)
-		return span->start_ns >= parent.start_ns && span->end_ns <= parent.end_ns;
-	return span->start_ns < parent.end_ns && span->end_ns > parent.start_ns;
+		return span->start_ns >= start_ns && span->end_ns <= end_ns;
+	return span->start_ns < end_ns && span->end_ns > start_ns;
 }
 
 static void enter(struct critical_path *path, const struct trace *trace, struct path_child parent)
@@ -45,7 +39,7 @@ static void enter(struct critical_path *path, const struct trace *trace, struct 
 	size_t first = path->children.count;
 	span_for_each_child(child, trace, parent.span) {
 		const struct span *span = &trace->spans[child];
-		if (!is_awaited(span, parent) ||
+		if (!critical_path_awaits(span, parent.start_ns, parent.end_ns) ||
 		    (path->stays_out_of_kernel && (span->flags & SPAN_KERNEL)))
 			continue;
 		struct path_child clipped = {
@@ -69,17 +63,38 @@ static void enter(struct critical_path *path, const struct trace *trace, struct 
 	vec_push(&path->frames, frame);
 }
 
-/* Takes the child that finished last at or before the frame's cursor. */
-static bool take_child(struct critical_path *path, const struct path_frame *frame,
-                       struct path_child *out)
+static void skip_last_child(struct critical_path *path)
 {
-	while (path->children.count > frame->first_child) {
-		*out = path->children.items[--path->children.count];
-		if (out->end_ns <= frame->cursor_ns)
-			return true;
-		vec_push(&path->skipped, *out);
-	}
-	return false;
+	vec_push(&path->skipped, path->children.items[--path->children.count]);
+}
+
+/* Timing is in doubt where the last two children to finish ran side by side. */
+static void consult_oracle(struct critical_path *path, const struct trace *trace,
+                           const struct path_frame *frame)
+{
+	const struct path_child *children = path->children.items + frame->first_child;
+	size_t count = path->children.count - frame->first_child;
+	if (!path->oracle || frame->later_child == SPAN_NONE || count < 2 ||
+	    children[count - 2].end_ns <= children[count - 1].start_ns)
+		return;
+	size_t chosen = path->oracle->choose(path->oracle->context, trace, frame->later_child,
+	                                     children, count);
+	while (path->children.count > frame->first_child + chosen + 1)
+		skip_last_child(path);
+}
+
+/* Takes the child that finished last at or before the frame's cursor. */
+static bool take_child(struct critical_path *path, const struct trace *trace,
+                       const struct path_frame *frame, struct path_child *out)
+{
+	while (path->children.count > frame->first_child &&
+	       vec_last(&path->children)->end_ns > frame->cursor_ns)
+		skip_last_child(path);
+	if (path->children.count == frame->first_child)
+		return false;
+	consult_oracle(path, trace, frame);
+	*out = path->children.items[--path->children.count];
+	return true;
 }
 
 static void reverse(struct segment *segments, size_t count)
@@ -99,7 +114,7 @@ static void walk(struct critical_path *path, const struct trace *trace, struct p
 	while (path->frames.count) {
 		struct path_frame *frame = vec_last(&path->frames);
 		struct path_child child = { 0 };
-		bool has_child = take_child(path, frame, &child);
+		bool has_child = take_child(path, trace, frame, &child);
 		int64_t start_ns = has_child ? child.end_ns : frame->start_ns;
 		struct segment segment = {
 			.start_ns = start_ns,

@@ -114,6 +114,7 @@ static struct piece make_piece(struct edge_table *table, const struct request *r
 static void cut_into_pieces(struct edge_table *table, struct request *request)
 {
 	table->path.stays_out_of_kernel = true;
+	table->path.oracle = table->oracle;
 	critical_path_find(&table->path, request->trace, 0);
 	critical_path_add_side_branches(&table->path, request->trace);
 	vec_for_each(segment, &table->path.segments)

@@ -48,9 +48,10 @@ struct request {
 	bool bystander;    /* not to be analysed: here only because it may fill a queue */
 };
 
-/* Set `config` and zero the rest. */
+/* Set `config`, perhaps `oracle`, and zero the rest. */
 struct edge_table {
 	const struct config *config;
+	const struct path_oracle *oracle;
 	VEC(struct request) requests;
 	VEC(struct frame) operations;
 	VEC(struct context) contexts;

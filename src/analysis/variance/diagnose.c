@@ -1,6 +1,7 @@
 #include "analysis/variance/diagnose.h"
 
 #include "analysis/edges/grouping.h"
+#include "analysis/model/sibling_order.h"
 #include "analysis/variance/outliers.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -308,7 +309,9 @@ void diagnose(const struct edge_table *table, struct diagnosis_options options,
 void diagnose_traces(const struct trace *traces, size_t count, const struct config *config,
                      struct report *report)
 {
-	struct edge_table table = { .config = config };
+	struct sibling_order order = { 0 };
+	struct edge_table table = { .config = config,
+		                    .oracle = sibling_order_learn(&order, traces, count) };
 	size_t untimed = 0;
 	for (size_t i = 0; i < count; i++)
 		untimed += !edge_table_add(&table, &traces[i], NULL);
@@ -318,4 +321,5 @@ void diagnose_traces(const struct trace *traces, size_t count, const struct conf
 		             count_text(untimed).text, plural(untimed));
 	diagnose(&table, (struct diagnosis_options){ 0 }, report);
 	edge_table_free(&table);
+	sibling_order_free(&order);
 }

@@ -1,0 +1,155 @@
+/* Joins the nodes into a graph, and ties up its loose ends.
+ *
+ * A branch that is never the last to finish leaves no trace of who waits for it. Yet work is seldom
+ * done for nobody, so it is presumed to be needed where all that follows it comes together. */
+#include "analysis/model/model.h"
+
+#define LATEST_ONE_IN 20
+#define EVIDENT_ROWS_MIN 20
+
+static void link_tasks(struct scope *scope)
+{
+	vec_for_each(family, &scope->families) {
+		const struct member *members = &scope->members.items[family->first];
+		for (const struct member *next = members; next < members + family->count; next++) {
+			if (next->node == MODEL_NONE || next->previous == MODEL_NONE)
+				continue;
+			const struct member *previous = &members[next->previous];
+			if (previous->node != MODEL_NONE && !previous->is_extra && !next->is_extra)
+				bit_matrix_set(&scope->direct, previous->node, next->node);
+		}
+	}
+}
+
+static void link_wait(struct scope *scope, uint32_t group_index, uint32_t node)
+{
+	const struct model_group *group = &scope->groups.items[group_index];
+	for (uint32_t i = 0; i < group->node_count; i++) {
+		if (bit_matrix_has(&scope->order, group->nodes[i], node))
+			bit_matrix_set(&scope->direct, group->nodes[i], node);
+	}
+}
+
+static bool is_finish(const struct causal_model *model, const struct scope *scope, uint32_t node)
+{
+	return !group_kind(model, scope, scope->nodes.items[node].group);
+}
+
+static bool ends_task(const struct causal_model *model, const struct scope *scope,
+                      const struct model_group *group)
+{
+	uint32_t finish = map_get(&model->group_index, scope - model->scopes.items,
+	                          group->kind + model->source->kind_count);
+	return finish != MAP_MISSING &&
+	       2 * scope->groups.items[finish].family_count > group->family_count;
+}
+
+/* Marks the groups that lead on to another: by a wait, or as a task does before it ends. */
+static bool *find_needed(const struct causal_model *model, const struct scope *scope)
+{
+	bool *is_needed = NEW(bool, scope->groups.count);
+	vec_for_each(node, &scope->nodes) {
+		vec_for_each(wait, &node->waits)
+			is_needed[wait->group] |=
+				wait->basis != BASIS_LOCK && wait->group != node->group;
+	}
+	vec_for_each(member, &scope->members) {
+		if (member->is_detached && member->group != MODEL_NONE)
+			is_needed[member->group] = true;
+	}
+	for (uint32_t group = 0; model->has_tasks && group < scope->groups.count; group++)
+		is_needed[group] |= !ends_task(model, scope, &scope->groups.items[group]);
+	return is_needed;
+}
+
+static bool follows(const struct causal_model *model, const struct scope *scope, uint32_t group,
+                    uint32_t node)
+{
+	const struct model_group *before = &scope->groups.items[group];
+	uint32_t later = scope->nodes.items[node].group;
+	if (is_finish(model, scope, node) || later == group ||
+	    node != scope->groups.items[later].nodes[0])
+		return false;
+	for (uint32_t i = 0; i < before->node_count; i++) {
+		if (tally_both(&scope->node_tally, before->nodes[i], node) &&
+		    !bit_matrix_has(&scope->order, before->nodes[i], node))
+			return false;
+	}
+	/* A segment that is often missing cannot be the one that needs it. */
+	uint32_t together = tally_both(&scope->node_tally, before->nodes[0], node);
+	return together &&
+	       before->family_count - together <= violations_allowed(before->family_count);
+}
+
+/* The earliest of the nodes after the group that is in order with all the others. */
+static uint32_t find_join(const struct causal_model *model, const struct scope *scope,
+                          uint32_t group)
+{
+	VEC(uint32_t) later = { 0 };
+	for (uint32_t node = 0; node < scope->nodes.count; node++) {
+		if (follows(model, scope, group, node))
+			vec_push(&later, node);
+	}
+	uint32_t join = MODEL_NONE;
+	vec_for_each(node, &later) {
+		bool is_in_line = true;
+		for (const uint32_t *other = later.items; is_in_line && other <= vec_last(&later);
+		     other++)
+			is_in_line = other == node ||
+			             bit_matrix_has(&scope->order, *node, *other) ||
+			             bit_matrix_has(&scope->order, *other, *node);
+		if (is_in_line &&
+		    (join == MODEL_NONE || bit_matrix_has(&scope->order, *node, join)))
+			join = *node;
+	}
+	vec_free(&later);
+	return join;
+}
+
+/* A group that often ends after all that the node is seen to wait for would have shown. */
+static bool would_have_shown(const struct scope *scope, uint32_t group, uint32_t node)
+{
+	bool *is_awaited = NEW(bool, scope->groups.count);
+	vec_for_each(wait, &scope->nodes.items[node].waits)
+		is_awaited[wait->group] = wait->basis == BASIS_SEEN;
+	size_t rows = 0;
+	size_t latest_rows = 0;
+	vec_for_each(family, &scope->families) {
+		const struct member *member = &scope->members.items[family->first];
+		const struct member *end = member + family->count;
+		int64_t own_end_ns = INT64_MIN;
+		int64_t awaited_end_ns = INT64_MIN;
+		for (; member < end && member->node != node; member++) {
+			if (member->group == group)
+				own_end_ns = MAX(own_end_ns, member->end_ns);
+			else if (member->group != MODEL_NONE && is_awaited[member->group])
+				awaited_end_ns = MAX(awaited_end_ns, member->end_ns);
+		}
+		bool has_all =
+			member < end && own_end_ns != INT64_MIN && awaited_end_ns != INT64_MIN;
+		rows += has_all;
+		latest_rows += has_all && own_end_ns > awaited_end_ns;
+	}
+	free(is_awaited);
+	return latest_rows > EVIDENT_ROWS_MIN && latest_rows > rows / LATEST_ONE_IN;
+}
+
+void scope_presume_joins(const struct causal_model *model, struct scope *scope)
+{
+	bool *is_needed = find_needed(model, scope);
+	for (uint32_t group = 0; group < scope->groups.count; group++) {
+		uint32_t join = is_needed[group] ? MODEL_NONE : find_join(model, scope, group);
+		if (join != MODEL_NONE && !would_have_shown(scope, group, join))
+			vec_push(&scope->nodes.items[join].waits,
+			         (struct wait){ .group = group, .basis = BASIS_PRESUMED });
+	}
+	free(is_needed);
+
+	link_tasks(scope);
+	for (uint32_t node = 0; node < scope->nodes.count; node++) {
+		vec_for_each(wait, &scope->nodes.items[node].waits) {
+			if (wait->basis != BASIS_LOCK)
+				link_wait(scope, wait->group, node);
+		}
+	}
+}
