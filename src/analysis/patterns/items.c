@@ -238,6 +238,13 @@ static void visit_request(struct collector *collector, const struct request *req
 	}
 }
 
+/* NULL if the one never follows the other. */
+static const uint64_t *rows_of_pair(const struct collector *collector, uint32_t first, uint32_t second)
+{
+	uint32_t pair = map_get(&collector->item_index, item_key(ITEM_SEQUENCE, first), second);
+	return pair == MAP_MISSING ? NULL : collector->items.all.items[pair].holds;
+}
+
 /* Its scope is where all of its calls were made. */
 static void finish_sequence(struct collector *collector, struct item *item, const uint32_t *calls)
 {
@@ -251,9 +258,12 @@ static void finish_sequence(struct collector *collector, struct item *item, cons
 	item->scope = scope;
 	item->caller = all[calls[0]].caller;
 	item->fact.operation = all[item->caller].fact.operation;
-	item->is_swap = item->fact.call_count == 2 &&
-	                map_get(&collector->item_index, item_key(ITEM_SEQUENCE, calls[1]),
-	                        calls[0]) != MAP_MISSING;
+	if (item->fact.call_count == 2) {
+		item->is_swap = rows_of_pair(collector, calls[1], calls[0]) != NULL;
+	} else {
+		item->pairs[0] = rows_of_pair(collector, calls[0], calls[1]);
+		item->pairs[1] = rows_of_pair(collector, calls[1], calls[2]);
+	}
 }
 
 static void finish_scopes(struct collector *collector)

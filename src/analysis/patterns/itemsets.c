@@ -104,6 +104,24 @@ static bool is_promising(const struct search *search, struct itemset *itemset)
 	       FALSE_DISCOVERY_RATE * (double)MIN(tried, PATTERNS_MAX);
 }
 
+static bool is_significant(struct contrast contrast, bool is_higher_inside)
+{
+	return (contrast_correlation(contrast) > 0) == is_higher_inside &&
+	       contrast_p_value(contrast) <= SECOND_TEST_LEVEL;
+}
+
+static bool beats_its_pairs(struct search *search, const struct itemset *single)
+{
+	const struct rows *rows = search->rows;
+	const struct item *item = single->items[0];
+	for (size_t i = 0; i < ARRAY_LEN(item->pairs) && item->pairs[i]; i++) {
+		rows_intersect(rows, search->within, item->scope, item->pairs[i]);
+		if (!is_significant(rows_by_side(rows, item->holds, search->within), leans_after(single)))
+			return false;
+	}
+	return true;
+}
+
 static uint64_t hash_rows(const struct rows *rows, const uint64_t *set)
 {
 	uint64_t hash = 0;
@@ -129,7 +147,7 @@ static void try_singles(struct search *search, const struct items *items)
 
 	struct map seen = { 0 };
 	vec_for_each(single, &singles) {
-		if (is_promising(search, single))
+		if (is_promising(search, single) && beats_its_pairs(search, single))
 			vec_push(&search->out.promising, *single);
 		uint32_t fresh = seen.count;
 		if (single->items[0]->fact.kind != ITEM_SEQUENCE &&
@@ -139,12 +157,6 @@ static void try_singles(struct search *search, const struct items *items)
 	}
 	map_free(&seen);
 	vec_free(&singles);
-}
-
-static bool is_significant(struct contrast contrast, bool is_higher_inside)
-{
-	return (contrast_correlation(contrast) > 0) == is_higher_inside &&
-	       contrast_p_value(contrast) <= SECOND_TEST_LEVEL;
 }
 
 /* The item must sharpen the rest, and by more than two unrelated patterns would: either they go
