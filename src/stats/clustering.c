@@ -13,7 +13,7 @@
 #define CLUSTER_COUNT_MIN 5
 #define CLUSTER_SHARE_MIN 0.002
 #define SHIFT_Z_MIN 3
-#define DEPTH_FLOOR 0.02 /* valleys deeper than this are about equally clear */
+#define DEPTH_FLOOR 0.001 /* valleys deeper than this are about equally clear */
 
 struct cut {
 	double score; /* 0 if there is none */

@@ -6,93 +6,105 @@
 
 #define WIDTH_COUNT 8 /* each twice the one before */
 #define DEPTH_MAX 0.4
-#define EVIDENCE_MIN 18 /* as a G statistic; it allows for the many runs that are tried */
+#define EVIDENCE_MIN 15 /* as a G statistic, once the many places for a run are allowed for */
 
 struct run {
 	double count, width;
 };
 
-/* That the mode is denser than the valley. */
-static double evidence(struct run valley, struct run mode)
+enum direction {
+	LEFT,
+	RIGHT,
+};
+
+struct histogram {
+	uint32_t *below; /* per bin, and for the end: the observations before it */
+	size_t bin_count, mode_count_min;
+	/* Per position, the most that a run of each width has on that side of it. */
+	uint32_t *modes[WIDTH_COUNT][2];
+};
+
+/* That the mode is denser than the valley. Narrow runs have more places to be lucky in. */
+static double evidence(struct run valley, struct run mode, size_t bin_count)
 {
 	double density = (valley.count + mode.count) / (valley.width + mode.width);
 	double sum = mode.count * log(mode.count / mode.width / density);
 	if (valley.count > 0)
 		sum += valley.count * log(valley.count / valley.width / density);
-	return 2 * sum;
+	return 2 * (sum - log((double)bin_count / fmin(valley.width, mode.width)));
 }
 
-/* Per position, the best that the runs of one width on one side of it have. */
-struct modes {
-	uint32_t *left, *right;
-	size_t width;
-};
-
-/* below[b] counts the bins before b. A run may reach beyond the ends. */
-static void find_modes(struct modes *modes, const uint32_t *below, size_t bin_count)
+/* A run may reach beyond the ends. */
+static void find_modes(struct histogram *histogram, size_t scale)
 {
-	for (size_t end = 1; end <= bin_count; end++) {
-		uint32_t count = below[end] - below[end - MIN(end, modes->width)];
-		modes->left[end] = MAX(modes->left[end - 1], count);
-	}
+	const uint32_t *below = histogram->below;
+	size_t bin_count = histogram->bin_count;
+	size_t width = (size_t)1 << scale;
+	uint32_t *left = NEW(uint32_t, bin_count + 1);
+	uint32_t *right = NEW(uint32_t, bin_count + 1);
+	for (size_t end = 1; end <= bin_count; end++)
+		left[end] = MAX(left[end - 1], below[end] - below[end - MIN(end, width)]);
 	for (size_t start = bin_count; start-- > 0;) {
-		uint32_t count = below[MIN(start + modes->width, bin_count)] - below[start];
-		modes->right[start] = MAX(modes->right[start + 1], count);
+		uint32_t count = below[MIN(start + width, bin_count)] - below[start];
+		right[start] = MAX(right[start + 1], count);
 	}
+	histogram->modes[scale][LEFT] = left;
+	histogram->modes[scale][RIGHT] = right;
 }
 
-/* The depth at which a valley lies below the modes on one side, if that is beyond chance. An empty
- * valley counts as having one observation, so that the wider is the deeper. */
-static double depth_below(struct run valley, const struct modes *modes, size_t mode_count_min,
-                          size_t position, bool is_left)
+/* How far a valley lies below the modes on one side, if that is beyond chance. It counts as having
+ * one observation more, so that of two empty ones the wider is the deeper. */
+static double depth_below(const struct histogram *histogram, struct run valley, size_t position,
+                          enum direction direction)
 {
 	double depth = NO_VALLEY;
-	for (const struct modes *each = modes; each->width; each++) {
-		struct run mode = { (is_left ? each->left : each->right)[position],
-			            (double)each->width };
-		if (mode.count < (double)mode_count_min)
+	for (size_t scale = 0; scale < WIDTH_COUNT; scale++) {
+		struct run mode = { histogram->modes[scale][direction][position], 1 << scale };
+		if (mode.count < (double)histogram->mode_count_min)
 			continue;
-		double ratio = (valley.count + 1) / valley.width / (mode.count / mode.width);
-		if (ratio <= DEPTH_MAX && ratio < depth && evidence(valley, mode) >= EVIDENCE_MIN)
+		double ratio = (valley.count + 1) * mode.width / (valley.width * mode.count);
+		if (ratio <= DEPTH_MAX && ratio < depth &&
+		    evidence(valley, mode, histogram->bin_count) >= EVIDENCE_MIN)
 			depth = ratio;
 	}
 	return depth;
 }
 
-static void try_width(const uint32_t *below, size_t bin_count, const struct modes *modes,
-                      size_t mode_count_min, size_t width, double *depths)
+static void try_width(const struct histogram *histogram, size_t width, double *depths)
 {
-	for (size_t start = 1, end = start + width; end < bin_count; start++, end++) {
-		if (below[start] < mode_count_min || below[bin_count] - below[end] < mode_count_min)
+	const uint32_t *below = histogram->below;
+	for (size_t start = 1, end = start + width; end < histogram->bin_count; start++, end++) {
+		size_t above = below[histogram->bin_count] - below[end];
+		if (MIN(below[start], above) < histogram->mode_count_min)
 			continue;
 		struct run valley = { below[end] - below[start], (double)width };
-		double right = depth_below(valley, modes, mode_count_min, end, false);
 		double *depth = &depths[start + width / 2];
-		if (right < *depth) {
-			double left = depth_below(valley, modes, mode_count_min, start, true);
-			*depth = fmin(*depth, fmax(left, right));
-		}
+		double right = depth_below(histogram, valley, end, RIGHT);
+		if (right < *depth)
+			*depth = fmin(*depth,
+			              fmax(right, depth_below(histogram, valley, start, LEFT)));
 	}
 }
 
 void valleys_find(const uint32_t *counts, size_t bin_count, size_t mode_count_min, double *depths)
 {
-	uint32_t *below = NEW(uint32_t, bin_count + 1);
+	struct histogram histogram = {
+		.below = NEW(uint32_t, bin_count + 1),
+		.bin_count = bin_count,
+		.mode_count_min = mode_count_min,
+	};
 	for (size_t bin = 0; bin < bin_count; bin++) {
-		below[bin + 1] = below[bin] + counts[bin];
+		histogram.below[bin + 1] = histogram.below[bin] + counts[bin];
 		depths[bin] = NO_VALLEY;
 	}
-	struct modes modes[WIDTH_COUNT + 1] = { 0 };
-	for (size_t i = 0; i < WIDTH_COUNT && (size_t)1 << i < bin_count; i++) {
-		modes[i] = (struct modes){ NEW(uint32_t, bin_count + 1),
-			                   NEW(uint32_t, bin_count + 1), (size_t)1 << i };
-		find_modes(&modes[i], below, bin_count);
+	for (size_t scale = 0; scale < WIDTH_COUNT; scale++)
+		find_modes(&histogram, scale);
+	for (size_t scale = 0; scale < WIDTH_COUNT; scale++)
+		try_width(&histogram, (size_t)1 << scale, depths);
+
+	for (size_t scale = 0; scale < WIDTH_COUNT; scale++) {
+		free(histogram.modes[scale][LEFT]);
+		free(histogram.modes[scale][RIGHT]);
 	}
-	for (const struct modes *each = modes; each->width; each++)
-		try_width(below, bin_count, modes, mode_count_min, each->width, depths);
-	for (const struct modes *each = modes; each->width; each++) {
-		free(each->left);
-		free(each->right);
-	}
-	free(below);
+	free(histogram.below);
 }

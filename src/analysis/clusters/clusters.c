@@ -5,8 +5,6 @@
 #include "analysis/clusters/traits.h"
 #include "analysis/edges/grouping.h"
 
-#define SHIFT_MIN                                                                                  \
-	0.05 /* in the logarithm of the latency: modes that move it less are passed over */
 #define SLOW_RATIO 1.1
 #define SLOW_Z_MIN 3
 #define BASELINE_QUANTILE 0.25
@@ -61,7 +59,7 @@ static struct parts divide(const struct metrics *metrics, bool is_asked)
 		.dimension_count = metrics->dimensions.count,
 		.count = cohort->count,
 		.response = logs,
-		.shift_min = is_asked ? 0 : SHIFT_MIN,
+		.shift_min = is_asked ? 0 : log(SLOW_RATIO),
 	};
 	uint8_t *labels = NEW(uint8_t, cohort->count);
 	struct parts parts = { .count = clustering_label(&clustering, labels) };
