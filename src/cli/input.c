@@ -54,6 +54,14 @@ struct read_options input_read_options(const struct options *options, struct pro
 	};
 }
 
+static void correct_clocks(struct trace_set *set, const struct options *options, struct skew *out)
+{
+	if (options->no_skew_correction)
+		return;
+	skew_correct(set->traces.items, set->traces.count, out);
+	detachment_infer(set->traces.items, set->traces.count);
+}
+
 static int load(struct input *input, const struct options *options, struct error *err)
 {
 	struct trace_set *set = &input->set;
@@ -71,10 +79,7 @@ static int load(struct input *input, const struct options *options, struct error
 	trace_set_assemble(set, &report->warnings);
 	report->trace_count = set->traces.count;
 	report->span_count = set->record_count;
-	if (!options->no_skew_correction) {
-		skew_correct(set->traces.items, set->traces.count, &report->skew);
-		detachment_infer(set->traces.items, set->traces.count);
-	}
+	correct_clocks(set, options, &report->skew);
 	if (options->trace && keep_one_trace(set, options->trace, err))
 		return -ENOENT;
 
@@ -102,4 +107,35 @@ int input_use(const struct options *options,
 	trace_set_free(&input.set);
 	config_free(&input.config);
 	return rc;
+}
+
+int second_input_load(struct second_input *second, struct input *first,
+                      const struct options *options, struct error *err)
+{
+	struct trace_set *set = &second->set;
+	struct warnings warnings = { 0 };
+	struct read_options reading = input_read_options(options, first->progress);
+	int rc = formats_read(second->paths.items, second->paths.count, &reading, set, &warnings,
+	                      err);
+	if (!rc) {
+		trace_set_assemble(set, &warnings);
+		correct_clocks(set, options, &second->skew);
+		selection_make(&second->selection, &second->selector, set->traces.items,
+		               set->traces.count);
+		warn_of_selection(&second->selection, &warnings);
+	}
+	progress_hide(first->progress);
+
+	vec_for_each(text, &warnings.texts)
+		warnings_add(&first->report.warnings, "%s: %s", second->label, *text);
+	first->report.warnings.omitted += warnings.omitted;
+	warnings_free(&warnings);
+	return rc ? error_wrap(err, rc, "%s", second->label) : 0;
+}
+
+void second_input_free(struct second_input *second)
+{
+	selection_free(&second->selection);
+	skew_free(&second->skew);
+	trace_set_free(&second->set);
 }

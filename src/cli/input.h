@@ -23,3 +23,20 @@ struct read_options input_read_options(const struct options *options, struct pro
 int input_use(const struct options *options,
               int (*use)(const struct options *options, struct input *input, struct error *err),
               struct error *err);
+
+/* Traces to hold the input against. They are assembled apart, so the two may share trace ids.
+ * Set the first three members, which are borrowed, and zero the rest. */
+struct second_input {
+	const char *label; /* stands before its warnings and errors */
+	string_list paths;
+	struct selector selector;
+
+	struct trace_set set;
+	struct skew skew;
+	struct selection selection;
+};
+
+/* Its warnings go into the first input's report. It must be freed even if this fails. */
+int second_input_load(struct second_input *second, struct input *first,
+                      const struct options *options, struct error *err);
+void second_input_free(struct second_input *second);

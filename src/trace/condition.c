@@ -16,7 +16,7 @@ static bool split_at_operator(struct slice text, struct condition *out)
 {
 	static const struct {
 		const char *text;
-		enum comparison comparison;
+		enum comparator comparison;
 	} operators[] = {
 		{ "==", COMPARISON_EQUAL },         { "!=", COMPARISON_NOT_EQUAL },
 		{ "<=", COMPARISON_LESS_OR_EQUAL }, { ">=", COMPARISON_GREATER_OR_EQUAL },

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "trace/trace.h"
 
-enum comparison {
+enum comparator {
 	COMPARISON_EQUAL,
 	COMPARISON_NOT_EQUAL,
 	COMPARISON_LESS,
@@ -16,7 +16,7 @@ enum comparison {
 
 struct condition {
 	const struct symbol *key, *value;
-	enum comparison comparison;
+	enum comparator comparison;
 	bool is_number;
 	double number; /* in nanoseconds for a duration */
 };

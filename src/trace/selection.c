@@ -71,6 +71,22 @@ void selection_make(struct selection *selection, const struct selector *selector
 	naming_free(&naming);
 }
 
+static bool lacks_flags(void *flags, const struct span *span, const struct attribute *attribute)
+{
+	return attribute || !(span->flags & *(const unsigned *)flags);
+}
+
+void selection_hide_spans(struct selection *selection, unsigned flags)
+{
+	vec_for_each(request, &selection->requests) {
+		bool has_any = false;
+		for (uint32_t i = 0; i < request->span_count; i++)
+			has_any |= request->spans[i].flags & flags;
+		if (has_any)
+			*request = trace_view(request, lacks_flags, &flags, &selection->arena);
+	}
+}
+
 void selection_free(struct selection *selection)
 {
 	vec_free(&selection->requests);

@@ -22,4 +22,6 @@ struct selection {
 
 void selection_make(struct selection *selection, const struct selector *selector,
                     const struct trace *traces, size_t count);
+/* Leaves the requests as if spans with any of these flags had not been recorded. */
+void selection_hide_spans(struct selection *selection, unsigned flags);
 void selection_free(struct selection *selection);
