@@ -5,10 +5,9 @@
 const char *finding_kind_name(enum finding_kind kind)
 {
 	static const char *const names[] = {
-		[FINDING_VARIANCE] = "variance",
-		[FINDING_SLOW] = "slow",
-		[FINDING_ANOMALY] = "anomaly",
-		[FINDING_STALL] = "stall",
+		[FINDING_VARIANCE] = "variance",     [FINDING_SLOW] = "slow",
+		[FINDING_ANOMALY] = "anomaly",       [FINDING_STALL] = "stall",
+		[FINDING_REGRESSION] = "regression",
 	};
 	return names[kind];
 }
@@ -18,6 +17,7 @@ uint32_t finding_id(const struct finding *finding)
 {
 	uint64_t kind = slice_hash(slice_of(finding_kind_name(finding->kind)));
 	uint64_t operation = finding->place.callee.name ? 0 : finding->blamed.name->hash;
+	operation += finding->regression.structure.kind;
 	return (uint32_t)hash_pair(hash_pair(kind, finding->blamed.service->hash), operation);
 }
 

@@ -4,6 +4,7 @@
 
 #include "result/anomaly.h"
 #include "result/group.h"
+#include "result/regression.h"
 #include "result/stall.h"
 #include "result/wait_summary.h"
 
@@ -19,10 +20,11 @@
 #define OTHER_REQUESTS_NAME "(other requests)"
 
 enum finding_kind {
-	FINDING_VARIANCE, /* requests that should be alike are not */
-	FINDING_SLOW,     /* a group is consistently slow */
-	FINDING_ANOMALY,  /* a few flows are unlike their peers */
-	FINDING_STALL,    /* threads are stuck, and their requests do not end */
+	FINDING_VARIANCE,   /* requests that should be alike are not */
+	FINDING_SLOW,       /* a group is consistently slow */
+	FINDING_ANOMALY,    /* a few flows are unlike their peers */
+	FINDING_STALL,      /* threads are stuck, and their requests do not end */
+	FINDING_REGRESSION, /* one set of requests is slower than another */
 };
 
 enum variable_source {
@@ -108,6 +110,8 @@ struct finding {
 	/* For a stall, whose `group` may be NULL. `impact_ns` is how long it has lasted, and
 	 * `usual_ns` the slowest request that did end. */
 	struct stall stall;
+	/* For a regression, whose `latency` is the slower side's and `share` is of the gap. */
+	struct regression regression;
 
 	struct wait_summary wait;
 	bool is_spread; /* over many calls beneath the place, none of which stands out */

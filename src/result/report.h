@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/warnings.h"
+#include "result/comparison.h"
 #include "result/finding.h"
 #include "result/lineage.h"
 #include "trace/event_counts.h"
@@ -49,6 +50,7 @@ struct report {
 	VEC(struct group) groups;                /* a parent comes before its children */
 	finding_list findings;                   /* best first */
 	struct instrumentation *instrumentation; /* NULL if no loop ran */
+	struct comparison *comparison;           /* NULL unless two sides were compared */
 	bool ranks_flows;
 	VEC(struct ranked_flow) flows; /* the most unusual first */
 };

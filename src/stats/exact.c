@@ -18,6 +18,12 @@ static double log_choose(size_t n, size_t k)
 	return log_factorial(n) - log_factorial(k) - log_factorial(n - k);
 }
 
+double hypergeometric_chance(struct proportion a, struct proportion b)
+{
+	return exp(log_choose(a.total, a.hits) + log_choose(b.total, b.hits) -
+	           log_choose(a.total + b.total, a.hits + b.hits));
+}
+
 static bool has_higher_rate(struct proportion a, struct proportion b)
 {
 	return (double)a.hits * (double)b.total > (double)b.hits * (double)a.total;
@@ -26,8 +32,7 @@ static bool has_higher_rate(struct proportion a, struct proportion b)
 /* For a.hits beyond the mean, where the terms only fall. */
 static double sum_falling_tail(struct proportion a, struct proportion b)
 {
-	double first = exp(log_choose(a.total, a.hits) + log_choose(b.total, b.hits) -
-	                   log_choose(a.total + b.total, a.hits + b.hits));
+	double first = hypergeometric_chance(a, b);
 	double sum = 1;
 	double term = 1;
 	while (a.hits < a.total && b.hits && term > NEGLIGIBLE * sum) {

@@ -11,6 +11,7 @@ struct proportion {
 /* The chance of at least `a.hits` in a, were the hits of both dealt out at random: the upper tail
  * of the hypergeometric distribution. */
 double hypergeometric_tail(struct proportion a, struct proportion b);
+double hypergeometric_chance(struct proportion a, struct proportion b); /* of just that many */
 
 /* Fisher's exact test that the two rates differ, either way: twice the smaller tail. */
 double fisher_p_value(struct proportion a, struct proportion b);

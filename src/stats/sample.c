@@ -142,9 +142,8 @@ double sample_quantile(struct sample sample, double fraction)
 	return quantile;
 }
 
-double *sample_ranks(struct sample sample)
+double *sample_ordered_ranks(struct sample sample, const size_t *order)
 {
-	size_t *order = sample_order(sample);
 	double *ranks = NEW(double, sample.count);
 	for (size_t start = 0, end = 1; start < sample.count; start = end++) {
 		while (end < sample.count &&
@@ -153,6 +152,13 @@ double *sample_ranks(struct sample sample)
 		for (size_t i = start; i < end; i++)
 			ranks[order[i]] = (double)(start + end - 1) / 2;
 	}
+	return ranks;
+}
+
+double *sample_ranks(struct sample sample)
+{
+	size_t *order = sample_order(sample);
+	double *ranks = sample_ordered_ranks(sample, order);
 	free(order);
 	return ranks;
 }

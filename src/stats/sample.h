@@ -39,4 +39,5 @@ size_t *sample_order(struct sample sample);
 double sample_ordered_quantile(struct sample sample, const size_t *order, double fraction);
 double sample_quantile(struct sample sample, double fraction);
 /* Each value's rank, ties sharing their mean rank. The caller frees them. */
+double *sample_ordered_ranks(struct sample sample, const size_t *order);
 double *sample_ranks(struct sample sample);

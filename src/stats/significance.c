@@ -1,10 +1,12 @@
 #include "stats/significance.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 /* One change of regime makes a series look like two observations, however long and plain it is. */
 #define INDEPENDENT_COUNT_FLOOR 24
 #define FIRST_LOOK_COUNT 16
+#define LAGS_MAX 64
 
 double normal_tail(double z)
 {
@@ -76,10 +78,39 @@ double regression_p_value(double r_squared, double predictors, double count)
 	return regularized_beta(1 - r_squared, freedom / 2, predictors / 2);
 }
 
+double student_tail(double t, double freedom)
+{
+	return regularized_beta(freedom / (freedom + t * t), freedom / 2, 0.5) / 2;
+}
+
 double independent_count(double count, double autocorrelation)
 {
 	double rho = fmax(0, autocorrelation);
 	return count * (1 - rho) / (1 + rho);
+}
+
+static double lagged_products(const double *values, size_t count, size_t lag)
+{
+	double sum = 0;
+	for (size_t i = lag; i < count; i++)
+		sum += values[i] * values[i - lag];
+	return sum;
+}
+
+/* Geyer's estimate: lags are summed in pairs, for as long as a pair stands out from noise. */
+double series_independent_count(const double *deviations, size_t count)
+{
+	double squares = lagged_products(deviations, count, 0);
+	double inflation = 1;
+	for (size_t lag = 1; squares > 0 && lag < MIN(LAGS_MAX, count); lag += 2) {
+		double pair = (lagged_products(deviations, count, lag) +
+		               lagged_products(deviations, count, lag + 1)) /
+		              squares;
+		if (pair < sqrt(2 / (double)count))
+			break;
+		inflation += 2 * pair;
+	}
+	return fmax((double)count / inflation, fmin((double)count, INDEPENDENT_COUNT_FLOOR));
 }
 
 double cov_lower_bound(struct sample sample, double alpha)

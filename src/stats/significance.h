@@ -11,9 +11,15 @@ double normal_tail_inverse(double p);
  * independent normal observations: the F test. */
 double regression_p_value(double r_squared, double predictors, double count);
 
+/* The chance that Student's t exceeds `t`, which is not negative. */
+double student_tail(double t, double freedom);
+
 /* How many independent observations `count` are worth at this lag-1 autocorrelation, taking them as
  * a first-order autoregressive series. */
 double independent_count(double count, double autocorrelation);
+/* The same for any series of deviations from its mean, by summing its autocorrelations. This also
+ * suits one in which bursts hit only some of the observations. */
+double series_independent_count(const double *deviations, size_t count);
 
 /* The coefficient of variation is above this, but for a chance of `alpha`. By the delta method on
  * its logarithm, which widens the interval for heavy tails as it should. */

@@ -139,3 +139,26 @@ int contribution_compare_shares(const void *left, const void *right)
 	int order = COMPARE(b->variance_share, a->variance_share);
 	return order ? order : COMPARE(a->index, b->index);
 }
+
+struct group cohort_as_group(const struct cohort *cohort, const struct symbol *name,
+                             uint32_t parent)
+{
+	struct group group = { .name = name,
+		               .parent = parent,
+		               .latency = cohort_summarize(cohort) };
+	for (size_t i = 0; i < cohort->count; i++)
+		group.errors += cohort->members[i]->trace->spans[0].status == SPAN_STATUS_ERROR;
+
+	contribution_list sites = cohort_sites(cohort);
+	vec_sort(&sites, contribution_compare_means);
+	for (size_t i = 0; i < MIN(sites.count, TIME_SINKS_MAX); i++) {
+		group.sinks[group.sink_count++] = (struct time_sink){
+			.place = edge_table_place(cohort->table, sites.items[i].index),
+			.mean_ns = sites.items[i].mean_ns,
+			.calls = sites.items[i].calls,
+			.variance_share = sites.items[i].variance_share,
+		};
+	}
+	vec_free(&sites);
+	return group;
+}

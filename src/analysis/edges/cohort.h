@@ -24,6 +24,8 @@ void cohort_free(struct cohort *cohort);
 /* Of the latencies as the requests had them, accepted time included. */
 struct latency_summary latency_summarize(struct sample latency);
 struct latency_summary cohort_summarize(const struct cohort *cohort);
+struct group cohort_as_group(const struct cohort *cohort, const struct symbol *name,
+                             uint32_t parent);
 
 /* What one site, or one edge, contributes to the cohort's critical paths. */
 struct contribution {

@@ -26,24 +26,7 @@ struct diagnosis {
 static uint32_t add_group(struct diagnosis *diagnosis, const struct cohort *cohort,
                           const struct symbol *name, uint32_t parent)
 {
-	struct group group = { .name = name,
-		               .parent = parent,
-		               .latency = cohort_summarize(cohort) };
-	for (size_t i = 0; i < cohort->count; i++)
-		group.errors += cohort->members[i]->trace->spans[0].status == SPAN_STATUS_ERROR;
-
-	contribution_list sites = cohort_sites(cohort);
-	vec_sort(&sites, contribution_compare_means);
-	for (size_t i = 0; i < MIN(sites.count, TIME_SINKS_MAX); i++) {
-		group.sinks[group.sink_count++] = (struct time_sink){
-			.place = edge_table_place(diagnosis->table, sites.items[i].index),
-			.mean_ns = sites.items[i].mean_ns,
-			.calls = sites.items[i].calls,
-			.variance_share = sites.items[i].variance_share,
-		};
-	}
-	vec_free(&sites);
-	vec_push(&diagnosis->report->groups, group);
+	vec_push(&diagnosis->report->groups, cohort_as_group(cohort, name, parent));
 	return diagnosis->report->groups.count - 1;
 }
 

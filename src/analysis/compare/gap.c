@@ -1,0 +1,219 @@
+#include "analysis/compare/gap.h"
+
+#include <math.h>
+
+#include "stats/exact.h"
+#include "stats/significance.h"
+
+#define DIFFERENCES_MAX 1000
+#define Z_FOR_95_PERCENT 1.96
+
+static double *figure_of(struct figures *figures, enum side side)
+{
+	return side == SIDE_BEFORE ? &figures->before : &figures->after;
+}
+
+/* Of the latencies as the requests had them. */
+struct latencies {
+	VEC(double) values, weights;
+	uint64_t errors;
+	double error_weight;
+};
+
+static void add_latencies(struct latencies *latencies, const request_list *members)
+{
+	vec_for_each(member, members) {
+		const struct trace *trace = (*member)->trace;
+		bool failed = trace->spans[0].status == SPAN_STATUS_ERROR;
+		vec_push(&latencies->values, (*member)->latency_ns);
+		vec_push(&latencies->weights, trace->weight);
+		latencies->errors += failed;
+		latencies->error_weight += failed ? trace->weight : 0;
+	}
+}
+
+static struct sample latencies_sample(const struct latencies *latencies)
+{
+	return (struct sample){ latencies->values.items, latencies->weights.items,
+		                latencies->values.count };
+}
+
+static void latencies_free(struct latencies *latencies)
+{
+	vec_free(&latencies->values);
+	vec_free(&latencies->weights);
+}
+
+static void summarize_side(const struct study *study, enum side side, struct side_summary *out)
+{
+	struct latencies latencies = { 0 };
+	vec_for_each(stratum, &study->sides->strata)
+		add_latencies(&latencies, &stratum->members[side]);
+	if (latencies.values.count) {
+		out->latency = latency_summarize(latencies_sample(&latencies));
+		out->errors = latencies.errors;
+		out->error_rate = latencies.error_weight / out->latency.weight;
+	}
+	latencies_free(&latencies);
+}
+
+static void compare_failures(struct comparison *comparison)
+{
+	struct proportion before = { comparison->before.errors, comparison->before.latency.count };
+	struct proportion after = { comparison->after.errors, comparison->after.latency.count };
+	comparison->failures_p_value = hypergeometric_tail(after, before);
+	comparison->fails_more = comparison->failures_p_value < STUDY_ALPHA &&
+	                         comparison->after.error_rate > comparison->before.error_rate;
+}
+
+/* Also adds the variance of its two means to *variance. */
+static struct group_comparison compare_group(const struct study *study,
+                                             const struct stratum *stratum, double *variance)
+{
+	struct group_comparison group = { .name = stratum->name };
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		if (!stratum->members[side].count)
+			continue;
+		struct latencies latencies = { 0 };
+		add_latencies(&latencies, &stratum->members[side]);
+		struct sample sample = latencies_sample(&latencies);
+		struct moments moments = sample_moments(sample);
+		*figure_of(&group.count, side) = (double)sample.count;
+		*figure_of(&group.share, side) = moments.weight / study->weights[side];
+		*figure_of(&group.mean_ns, side) = moments.mean;
+		double count = independent_count(sample_effective_count(sample),
+		                                 sample_autocorrelation(sample));
+		*variance += moments.variance / fmax(count - 1, 1);
+		latencies_free(&latencies);
+	}
+	return group;
+}
+
+static double midpoint(struct figures figures)
+{
+	return (figures.before + figures.after) / 2;
+}
+
+/* The changes of share sum to 0, so any one latency can be taken off all strata. Taking off the
+ * usual one credits a stratum only for being slower or faster than that. */
+static double mix_part_ns(const struct group_comparison *group, bool is_comparable, double usual_ns)
+{
+	if (is_comparable)
+		return figures_change(group->share) * (midpoint(group->mean_ns) - usual_ns);
+	return group->share.after * (group->mean_ns.after - usual_ns) -
+	       group->share.before * (group->mean_ns.before - usual_ns);
+}
+
+static bool share_changed(const struct comparison *comparison, const struct group_comparison *group,
+                          size_t group_count)
+{
+	struct proportion before = { (size_t)group->count.before,
+		                     comparison->before.latency.count };
+	struct proportion after = { (size_t)group->count.after, comparison->after.latency.count };
+	return fisher_p_value(before, after) < STUDY_ALPHA / (double)group_count;
+}
+
+static void compare_groups(const struct study *study, struct comparison *comparison)
+{
+	double usual_ns = comparison->before.latency.mean_ns;
+	double gap_variance = 0;
+	vec_for_each(stratum, &study->sides->strata) {
+		double variance = 0;
+		struct group_comparison group = compare_group(study, stratum, &variance);
+		group.mix_ns = mix_part_ns(&group, stratum_is_comparable(stratum), usual_ns);
+		comparison->mix_ns += group.mix_ns;
+		comparison->mix_changed |=
+			share_changed(comparison, &group, study->sides->strata.count);
+		if (stratum_is_comparable(stratum))
+			gap_variance += variance * midpoint(group.share) * midpoint(group.share);
+		vec_push(&comparison->groups, group);
+	}
+	comparison->margin_ns = Z_FOR_95_PERCENT * sqrt(gap_variance);
+}
+
+/* Each edge's mean time on the critical path, under the common mix. The caller frees them. */
+static struct figures *time_edges(const struct study *study, const struct comparison *comparison)
+{
+	const struct edge_table *table = study->table;
+	struct figures *edges = NEW(struct figures, table->edges.count);
+	for (size_t i = 0; i < table->requests.count; i++) {
+		const struct request *request = &table->requests.items[i];
+		struct label label = study->labels[i];
+		if (label.side == SIDE_NEITHER)
+			continue;
+		struct figures share = comparison->groups.items[label.stratum].share;
+		double weight = request->trace->weight / study->weights[label.side] *
+		                midpoint(share) / *figure_of(&share, label.side);
+		for (const struct piece *piece = request->pieces;
+		     piece < request->pieces + request->piece_count && !piece->segment.branch;
+		     piece++)
+			*figure_of(&edges[piece->edge], label.side) += weight * piece->time_ns;
+	}
+	return edges;
+}
+
+static int compare_differences(const void *left, const void *right)
+{
+	const struct difference *a = left;
+	const struct difference *b = right;
+	int order = COMPARE(fabs(figures_change(b->time_ns)), fabs(figures_change(a->time_ns)));
+	return order ? order : COMPARE(a->context, b->context);
+}
+
+/* The edges of one site in one context go together, as a new call would rename those around it. */
+static void list_differences(const struct study *study, struct comparison *comparison)
+{
+	const struct edge_table *table = study->table;
+	struct figures *times = time_edges(study, comparison);
+	struct map positions = { 0 };
+	for (size_t i = 0; i < table->edges.count; i++) {
+		struct edge edge = table->edges.items[i];
+		if (times[i].before <= 0 && times[i].after <= 0)
+			continue;
+		uint32_t position = map_get_or_add(&positions, edge.context, edge.site,
+		                                   comparison->differences.count);
+		if (position >= comparison->differences.count)
+			vec_push(&comparison->differences,
+			         (struct difference){ .place = edge_table_place(table, edge.site),
+			                              .context = edge.context });
+		comparison->differences.items[position].time_ns.before += times[i].before;
+		comparison->differences.items[position].time_ns.after += times[i].after;
+	}
+	map_free(&positions);
+	free(times);
+
+	vec_sort(&comparison->differences, compare_differences);
+	comparison->differences.count = MIN(comparison->differences.count, DIFFERENCES_MAX);
+	vec_for_each(context, &table->contexts)
+		vec_push(&comparison->callers,
+		         (struct caller){ edge_table_frame(table, context->operation),
+		                          context->parent });
+}
+
+/* What the listed differences leave of the like-for-like gap: smaller ones, and accepted time. */
+static double rest_ns(const struct study *study, const struct comparison *comparison)
+{
+	double rest = 0;
+	for (size_t i = 0; i < comparison->groups.count; i++) {
+		const struct group_comparison *group = &comparison->groups.items[i];
+		if (stratum_is_comparable(&study->sides->strata.items[i]))
+			rest += midpoint(group->share) * figures_change(group->mean_ns);
+	}
+	vec_for_each(difference, &comparison->differences)
+		rest -= figures_change(difference->time_ns);
+	return rest;
+}
+
+void gap_explain(const struct study *study, struct comparison *comparison)
+{
+	summarize_side(study, SIDE_BEFORE, &comparison->before);
+	summarize_side(study, SIDE_AFTER, &comparison->after);
+	comparison->failures_p_value = 1;
+	if (!comparison->before.latency.count || !comparison->after.latency.count)
+		return;
+	compare_failures(comparison);
+	comparison->gap_ns = comparison->after.latency.mean_ns - comparison->before.latency.mean_ns;
+	compare_groups(study, comparison);
+	list_differences(study, comparison);
+	comparison->rest_ns = rest_ns(study, comparison);
+}

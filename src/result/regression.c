@@ -1,0 +1,14 @@
+#include "result/regression.h"
+
+const char *structure_kind_name(enum structure_kind kind)
+{
+	static const char *const names[] = {
+		[STRUCTURE_NEW] = "new",
+		[STRUCTURE_MISSING] = "missing",
+		[STRUCTURE_REPEATED] = "repeated",
+		[STRUCTURE_FEWER] = "fewer",
+		[STRUCTURE_SERIALISED] = "serialised",
+		[STRUCTURE_PARALLELISED] = "parallelised",
+	};
+	return names[kind];
+}
