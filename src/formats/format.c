@@ -1,9 +1,11 @@
 #include "formats/format.h"
 
 #include "formats/bounds.h"
+#include "formats/json/scan.h"
 
 /* Those that can be told with most certainty come first. */
-static const struct format *const formats[] = { &otlp_protobuf_format, &csv_format, &json_format };
+static const struct format *const formats[] = { &otlp_protobuf_format, &csv_format,
+	                                        &json_log_format };
 
 #define MAGIC(bytes)                                                                               \
 	{                                                                                          \
@@ -59,6 +61,8 @@ static const char *kind_by_magic(struct slice head)
 	return NULL;
 }
 
+static const char plain_text[] = "plain text";
+
 static const char *kind_by_look(struct slice head)
 {
 	size_t controls = 0;
@@ -66,7 +70,7 @@ static const char *kind_by_look(struct slice head)
 		controls += (unsigned char)head.data[i] < '\t';
 	if (controls > head.length / 100)
 		return "binary data";
-	return slice_starts_with(slice_trim(head), "<") ? "HTML or XML" : "plain text";
+	return slice_starts_with(slice_trim(head), "<") ? "HTML or XML" : plain_text;
 }
 
 struct slice format_head(struct stream *stream)
@@ -74,6 +78,25 @@ struct slice format_head(struct stream *stream)
 	struct slice head = stream_peek(stream, HEAD_BYTES);
 	head.length = MIN(head.length, HEAD_BYTES);
 	return head;
+}
+
+static void describe_unknown(struct slice head, struct error *why)
+{
+	const char *kind = kind_by_look(head);
+	error_set(why, 0,
+	          "not a trace file: it looks like %s, not OTLP, Jaeger, Zipkin, OSProfiler "
+	          "or a span table%s",
+	          kind,
+	          kind == plain_text ? "; if it is a log, describe its lines with --log-pattern"
+	                             : "");
+}
+
+static const struct format *try_format(const struct format *format, struct stream *stream,
+                                       const struct read_options *options, void **state,
+                                       struct error *why)
+{
+	*state = format->open(stream, options, why);
+	return *state ? format : NULL;
 }
 
 const struct format *format_open(struct stream *stream, const struct read_options *options,
@@ -87,19 +110,23 @@ const struct format *format_open(struct stream *stream, const struct read_option
 		return NULL;
 	}
 
-	if (head.length < HEAD_BYTES && !slice_trim(head).length)
+	if (head.length < HEAD_BYTES && !slice_trim(head).length) {
 		error_set(why, 0, "the file is empty");
-	else
-		error_set(
-			why, 0,
-			"not a trace file: it looks like %s, not OTLP, Jaeger, Zipkin, OSProfiler "
-			"or a span table",
-			kind_by_look(head));
+		return NULL;
+	}
+	if (options->log_pattern)
+		return try_format(&plain_log_format, stream, options, state, why);
 
+	why->message[0] = 0;
 	for (size_t i = 0; i < ARRAY_LEN(formats); i++) {
-		*state = formats[i]->open(stream, options, why);
-		if (*state)
+		if (try_format(formats[i], stream, options, state, why))
 			return formats[i];
 	}
+	/* This one takes any JSON, and could say less about it than one that came close. */
+	if (!(why->message[0] && json_opens_document(slice_trim(format_head(stream)))) &&
+	    try_format(&json_format, stream, options, state, why))
+		return &json_format;
+	if (!why->message[0])
+		describe_unknown(format_head(stream), why);
 	return NULL;
 }

@@ -18,7 +18,8 @@ struct format {
 	void (*close)(void *state);
 };
 
-extern const struct format otlp_protobuf_format, csv_format, json_format;
+extern const struct format otlp_protobuf_format, csv_format, json_log_format, json_format;
+extern const struct format plain_log_format; /* only on request */
 
 /* Finds the stream's format and opens it. If there is none: NULL, and `why` says what the stream
  * looks like instead. */

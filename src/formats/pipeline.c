@@ -10,7 +10,7 @@ struct pipeline {
 	const struct read_options *options;
 	pthread_mutex_t lock; /* guards the rest */
 	pthread_cond_t released;
-	struct reading *unopened, *end;
+	struct reading *first, *unopened, *end;
 	VEC(struct reading *) idle; /* open, with more to cut */
 	size_t claimed_count;
 };
@@ -134,9 +134,13 @@ static void work(void *context, size_t worker __attribute__((unused)))
 	struct decoder decoder = { .keep_extras = pipeline->options->keep_extras };
 	for (struct reading *reading = claim(pipeline); reading; reading = claim(pipeline)) {
 		decoder.out = cut(reading, pipeline->options, &chunk);
+		uint64_t place =
+			(uint64_t)(reading - pipeline->first) << 32 | reading->chunks.count;
 		release(pipeline, reading);
 		if (decoder.out)
 			decode(reading, &chunk, &decoder);
+		if (decoder.logged.entries.count)
+			event_log_add(pipeline->options->log, &decoder.logged, place);
 	}
 	decoder_free(&decoder);
 	chunk_free(&chunk);
@@ -149,6 +153,7 @@ void pipeline_run(struct reading *readings, size_t count, const struct read_opti
 		.options = options,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.released = PTHREAD_COND_INITIALIZER,
+		.first = readings,
 		.unopened = readings,
 		.end = readings + count,
 	};

@@ -23,7 +23,7 @@ struct reading {
 	void *format_state;
 };
 
-/* After a named file has failed, later ones may be left unread. */
+/* After a named file has failed, later ones may be left unread. The options must have a log. */
 void pipeline_run(struct reading *readings, size_t count, const struct read_options *options,
                   size_t thread_count);
 void reading_free(struct reading *reading);

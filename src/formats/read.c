@@ -12,8 +12,8 @@
 
 /* The sums over one file's chunks. */
 struct tally {
-	uint64_t understood, foreign, problem_count;
-	const char *first_foreign, *refusal;
+	uint64_t understood, foreign, unmatched, problem_count;
+	const char *first_foreign, *first_unmatched, *refusal;
 	const char *problems[PROBLEMS_SHOWN];
 };
 
@@ -37,6 +37,9 @@ static struct tally tally_chunks(const struct reading *reading)
 		tally.foreign += chunk->foreign;
 		if (!tally.first_foreign)
 			tally.first_foreign = chunk->first_foreign;
+		tally.unmatched += chunk->unmatched;
+		if (!tally.first_unmatched)
+			tally.first_unmatched = chunk->first_unmatched;
 		if (!tally.refusal)
 			tally.refusal = chunk->refusal;
 	}
@@ -52,6 +55,9 @@ static void explain_no_traces(const struct reading *reading, const struct tally 
 		error_set(why, 0, "not a trace file: it looks like %s", tally->first_foreign);
 	else if (tally->problem_count)
 		error_set(why, 0, "no span could be read: %s", tally->problems[0]);
+	else if (tally->unmatched)
+		error_set(why, 0, "no line matches --log-pattern; the first is at %s",
+		          tally->first_unmatched);
 	else if (reading->fault)
 		error_set(why, 0, "no span could be read: %s", reading->reason);
 	else
@@ -74,6 +80,12 @@ static void warn_of_losses(const struct reading *reading, const struct tally *ta
 		             "%s: skipped %s record%s without spans; the first looks like %s", name,
 		             count_text(tally->foreign).text, plural(tally->foreign),
 		             tally->first_foreign);
+	if (tally->unmatched)
+		warnings_add(warnings,
+		             "%s: skipped %s line%s that --log-pattern does not match; the first "
+		             "is at %s",
+		             name, count_text(tally->unmatched).text, plural(tally->unmatched),
+		             tally->first_unmatched);
 	if (reading->fault)
 		warnings_add(warnings, "%s: %s; the spans that were whole have been read", name,
 		             reading->reason);
@@ -141,11 +153,33 @@ static int gather(struct reading *readings, size_t count, size_t read_before, st
 	return 0;
 }
 
-static int check_columns(const struct read_options *options, struct error *err)
+static int check_options(const struct read_options *options, struct error *err)
 {
 	int rc = 0;
 	for (size_t i = 0; i < options->column_count && !rc; i++)
 		rc = formats_check_column(options->columns[i], err);
+	return !rc && options->log_pattern ? formats_check_log_pattern(options, err) : rc;
+}
+
+/* Reading always has an event log: if not the caller's, then one that ends up as spans. */
+static struct read_options with_log(const struct read_options *options)
+{
+	struct read_options complete = *options;
+	complete.log = options->log ? options->log : event_log_new();
+	return complete;
+}
+
+static int finish_log(int rc, const struct read_options *options, struct event_log *log,
+                      struct trace_set *set, struct warnings *warnings)
+{
+	if (!rc && event_log_request_count(log))
+		progress_stage(options->progress, "finding segments", 0);
+	if (!rc)
+		event_log_settle(log, options->skew, warnings);
+	if (!rc && !options->log)
+		event_log_add_spans(log, set);
+	if (!options->log)
+		event_log_free(log);
 	return rc;
 }
 
@@ -162,17 +196,18 @@ static int read_listing(struct listing *listing, const struct read_options *opti
 		readings[i].input = listing->inputs.items[i];
 
 	progress_stage(options->progress, "reading", listing->has_pipe ? 0 : listing->total_bytes);
-	pipeline_run(readings, count, options, workers_count());
+	struct read_options complete = with_log(options);
+	pipeline_run(readings, count, &complete, workers_count());
 	int rc = gather(readings, count, ctf_count, set, warnings, err);
 	free(readings);
-	return rc;
+	return finish_log(rc, options, complete.log, set, warnings);
 }
 
 int formats_read(const char *const *inputs, size_t input_count, const struct read_options *options,
                  struct trace_set *set, struct warnings *warnings, struct error *err)
 {
 	struct listing listing = { 0 };
-	int rc = check_columns(options, err);
+	int rc = check_options(options, err);
 	for (size_t i = 0; i < input_count && !rc; i++)
 		rc = listing_add(&listing, inputs[i], warnings, err);
 	if (!rc)
@@ -184,10 +219,12 @@ int formats_read(const char *const *inputs, size_t input_count, const struct rea
 int formats_read_memory(const char *name, struct slice bytes, const struct read_options *options,
                         struct trace_set *set, struct warnings *warnings, struct error *err)
 {
-	int rc = check_columns(options, err);
+	int rc = check_options(options, err);
 	if (rc)
 		return rc;
 	struct reading reading = { .input.name = name, .memory = &bytes };
-	pipeline_run(&reading, 1, options, 1);
-	return gather(&reading, 1, 0, set, warnings, err);
+	struct read_options complete = with_log(options);
+	pipeline_run(&reading, 1, &complete, 1);
+	rc = gather(&reading, 1, 0, set, warnings, err);
+	return finish_log(rc, options, complete.log, set, warnings);
 }

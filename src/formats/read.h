@@ -9,7 +9,7 @@
 
 struct read_options {
 	bool keep_extras;           /* events, links and scopes too, which only conversion needs */
-	const char *const *columns; /* for span tables: "start=Begin:ms" and the like */
+	const char *const *columns; /* for tables and logs: "start=Begin:ms" and the like */
 	size_t column_count;
 	struct progress *progress; /* may be NULL */
 
@@ -38,3 +38,5 @@ int formats_read_memory(const char *name, struct slice bytes, const struct read_
 
 /* Checks one of read_options' `columns`, so that a command can call a mistake in it wrong usage. */
 int formats_check_column(const char *mapping, struct error *err);
+/* Checks read_options' `log_pattern`, likewise. */
+int formats_check_log_pattern(const struct read_options *options, struct error *err);

@@ -126,7 +126,8 @@ static void estimate_pair(struct clock_pair *pair, struct skew *skew)
 	size_t count = declared ? pair->declared.count : pair->undeclared.count;
 	pair->offset_ns = estimate_offset(calls, count, declared);
 
-	struct clock_offset offset = { pair->caller, pair->callee, pair->offset_ns, count };
+	struct clock_offset offset = { pair->caller, pair->callee, pair->offset_ns,
+		                       .call_count = count };
 	if (offset.offset_ns)
 		vec_push(&skew->offsets, offset);
 	vec_free(&pair->declared);

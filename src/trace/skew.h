@@ -13,6 +13,9 @@ struct clock_offset {
 	const struct symbol *caller, *callee;
 	int64_t offset_ns; /* added to the callee's times, to bring them onto the caller's clock */
 	size_t call_count;
+	/* For event logs alone, where the calls are messages and the offset is that of mid-log. */
+	int64_t error_ns; /* how far off it may be */
+	double drift_ppm; /* how fast it grows */
 };
 
 /* What was done. A zeroed one is ready. */

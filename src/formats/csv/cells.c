@@ -155,3 +155,12 @@ int64_t cell_to_ns(const struct table_layout *layout, enum field field, struct s
 	return field == FIELD_DURATION ? parse_duration(layout, cell, doubt)
 	                               : parse_instant(layout, field, cell, doubt);
 }
+
+void layout_learn_spelling(struct table_layout *layout, struct slice cell)
+{
+	int64_t ns = 0;
+	if (!layout->date_order)
+		layout->date_order = date_order_shown(cell);
+	if (!layout->comma && cell.length && !date_parse(cell, DATE_DAY_FIRST, &ns))
+		layout->comma = cell_comma(cell);
+}

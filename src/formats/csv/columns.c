@@ -35,6 +35,19 @@ static const struct {
 	[FIELD_TRACE_STATE] = { "tracestate", "tracestate w3ctracestate" },
 	[FIELD_ATTRIBUTES] = { "attributes", "spanattributes attributes tags" },
 	[FIELD_RESOURCE] = { "resource", "resourceattributes servicetags processtags" },
+
+	[FIELD_REQUEST] = { "request", "requestid request reqid req traceid trace correlationid "
+	                               "transactionid rid" },
+	[FIELD_TIMESTAMP] = { "timestamp", "timestamp time ts eventtime datetime logtime t" },
+	[FIELD_EVENT] = { "event", "event eventname eventtype eventaction marker step message msg "
+	                           "log body" },
+	[FIELD_TASK] = { "task",
+	                 "task taskname component stage servicename service application app "
+	                 "program process module logger loggername threadname thread" },
+	[FIELD_MACHINE] = { "machine", "machine machineid machinename hostname host nodename node "
+	                               "server instance" },
+	[FIELD_LOG_POD] = { "pod", "podname k8spodname pod kubernetespodname" },
+	[FIELD_ITEM] = { "item", "item itemid chunk chunkid" },
 };
 
 static const struct {
@@ -110,7 +123,8 @@ static bool parse_time_suffix(struct slice suffix, int64_t *unit_ns)
 
 static bool is_time(enum field field)
 {
-	return field == FIELD_START || field == FIELD_END || field == FIELD_DURATION;
+	return field == FIELD_START || field == FIELD_END || field == FIELD_DURATION ||
+	       field == FIELD_TIMESTAMP;
 }
 
 /* Among headers that differ in their unit alone: a duration needs one, while a time shows its own,
@@ -164,13 +178,23 @@ static void match_field(struct table_layout *layout, enum field field,
 		assign(layout, field, best, best_unit_ns);
 }
 
-/* FIELD=HEADER[:UNIT]. A field may also go by any header that would be recognised for it. */
-static bool parse_mapping(const char *text, struct mapping *out)
+static enum field first_field(bool is_log)
 {
-	*out = (struct mapping){ .header = slice_of(text) };
+	return is_log ? FIELD_REQUEST : FIELD_TRACE;
+}
+
+static enum field end_field(bool is_log)
+{
+	return is_log ? FIELD_COUNT : FIELD_REQUEST;
+}
+
+/* FIELD=HEADER[:UNIT]. A field may also go by any header that would be recognised for it. */
+static bool parse_mapping(const char *text, bool is_log, struct mapping *out)
+{
+	*out = (struct mapping){ first_field(is_log), .header = slice_of(text) };
 	struct plain_name name = plain_name(slice_cut(&out->header, '='));
 	int64_t unit_ns = 0;
-	while (out->field < FIELD_COUNT && strcmp(name.text, fields[out->field].name) != 0 &&
+	while (out->field < end_field(is_log) && strcmp(name.text, fields[out->field].name) != 0 &&
 	       rank_header(out->field, slice_of(name.text), &unit_ns) == NO_MATCH)
 		out->field++;
 
@@ -182,17 +206,21 @@ static bool parse_mapping(const char *text, struct mapping *out)
 	}
 	if (colon && (out->unit_ns || out->date_order))
 		out->header.length = colon - out->header.data;
-	return out->field < FIELD_COUNT && out->header.length;
+	return out->field < end_field(is_log) && out->header.length;
 }
 
 int formats_check_column(const char *mapping, struct error *err)
 {
 	struct mapping parsed;
-	if (parse_mapping(mapping, &parsed))
+	if (parse_mapping(mapping, false, &parsed) || parse_mapping(mapping, true, &parsed))
 		return 0;
 	struct buffer names = { 0 };
 	for (size_t i = 0; i < FIELD_COUNT; i++)
-		buffer_printf(&names, "%s%s", i ? ", " : "", fields[i].name);
+		buffer_printf(&names, "%s%s",
+		              i == FIELD_REQUEST ? "; or, for an event log, "
+		              : i                ? ", "
+		                                 : "",
+		              fields[i].name);
 	error_set(err, -EINVAL,
 	          "--column %s: expected FIELD=HEADER[:UNIT], where FIELD is one of %s", mapping,
 	          names.data);
@@ -227,8 +255,9 @@ static void apply_mapping(struct table_layout *layout, const char *text,
                           const struct plain_name *names)
 {
 	struct mapping mapping;
-	size_t column =
-		parse_mapping(text, &mapping) ? find_column(layout, mapping.header) : COLUMN_NONE;
+	size_t column = parse_mapping(text, layout->is_log, &mapping)
+	                        ? find_column(layout, mapping.header)
+	                        : COLUMN_NONE;
 	if (column == COLUMN_NONE)
 		return;
 	if (!mapping.unit_ns &&
@@ -258,7 +287,8 @@ size_t layout_match_header(struct table_layout *layout, const struct csv_row *he
 	for (size_t i = 0; i < options->column_count; i++)
 		apply_mapping(layout, options->columns[i], names);
 	size_t found = 0;
-	for (enum field field = 0; field < FIELD_COUNT; field++) {
+	for (enum field field = first_field(layout->is_log); field < end_field(layout->is_log);
+	     field++) {
 		if (!layout_has(layout, field))
 			match_field(layout, field, names);
 		found += layout_has(layout, field);
@@ -267,30 +297,19 @@ size_t layout_match_header(struct table_layout *layout, const struct csv_row *he
 	return found;
 }
 
-int layout_check(const struct table_layout *layout, const struct read_options *options,
-                 struct error *err)
+int layout_check_mappings(const struct table_layout *layout, const struct read_options *options,
+                          struct error *err)
 {
 	for (size_t i = 0; i < options->column_count; i++) {
 		struct mapping mapping;
-		if (parse_mapping(options->columns[i], &mapping) &&
-		    find_column(layout, mapping.header) == COLUMN_NONE)
+		if (!parse_mapping(options->columns[i], layout->is_log, &mapping))
+			return error_set(err, -EINVAL, "%s has no such field as --column %s names",
+			                 layout->is_log ? "an event log" : "a span table",
+			                 options->columns[i]);
+		if (find_column(layout, mapping.header) == COLUMN_NONE)
 			return error_set(err, -EINVAL,
 			                 "the table has no column \"%.*s\" (--column %s)",
 			                 SLICE_ARGS(mapping.header), options->columns[i]);
-	}
-
-	static const enum field needed[] = { FIELD_TRACE, FIELD_SPAN, FIELD_START, FIELD_DURATION };
-	for (size_t i = 0; i < ARRAY_LEN(needed); i++) {
-		enum field field = needed[i];
-		if (layout_has(layout, field) ||
-		    (field == FIELD_DURATION && layout_has(layout, FIELD_END)))
-			continue;
-		return error_set(err, -EINVAL,
-		                 "not a span table: it looks like CSV with no column for the %s%s; "
-		                 "if it has one, name it with --column %s=HEADER",
-		                 field == FIELD_DURATION ? "end or the duration"
-		                                         : field_name(field),
-		                 field <= FIELD_SPAN ? " id" : "", field_name(field));
 	}
 	return 0;
 }
@@ -299,6 +318,5 @@ bool layout_header_is(const struct table_layout *layout, enum field field, const
 {
 	if (!layout_has(layout, field))
 		return false;
-	const struct symbol *header = layout->columns.items[layout->column_of[field]].header;
-	return strcmp(plain_name(symbol_slice(header)).text, name) == 0;
+	return strcmp(plain_name(symbol_slice(layout_header(layout, field))).text, name) == 0;
 }

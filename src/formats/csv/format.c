@@ -1,8 +1,12 @@
-/* A table of spans as an input format: finds the header and the units, and cuts between rows. */
+/* A table of spans or events as an input format: finds the header and the units, and cuts between
+ * rows. */
 #include "formats/format.h"
 
 #include "formats/bounds.h"
 #include "formats/csv/cells.h"
+#include "formats/csv/needs.h"
+#include "formats/events/record.h"
+#include "formats/events/table.h"
 #include "formats/json/scan.h"
 #include "formats/readers/span_table.h"
 
@@ -32,23 +36,28 @@ static char find_line_end(struct slice head)
 	return is_lone ? '\r' : '\n';
 }
 
+static bool try_schema(struct survey *survey, bool is_log, struct error *why)
+{
+	struct error flaw;
+	survey->layout->is_log = is_log;
+	size_t count = layout_match_header(survey->layout, &survey->row, survey->options);
+	if (!layout_check(survey->layout, survey->options, &flaw))
+		return true;
+	if (is_log ? count >= MAX(survey->best_count, LOG_NEAR_MISS_FIELDS)
+	           : count > survey->best_count) {
+		survey->best_count = count;
+		*why = flaw;
+	}
+	return false;
+}
+
 static bool try_header(struct survey *survey, struct slice line, char delimiter, struct error *why)
 {
 	struct table_layout *layout = survey->layout;
 	layout->dialect.delimiter = delimiter;
 	csv_take_row(layout->dialect, &line, &survey->row, &survey->arena);
-	if (survey->row.cells.count < TABLE_MIN_COLUMNS)
-		return false;
-
-	struct error flaw;
-	size_t count = layout_match_header(layout, &survey->row, survey->options);
-	if (!layout_check(layout, survey->options, &flaw))
-		return true;
-	if (count > survey->best_count) {
-		survey->best_count = count;
-		*why = flaw;
-	}
-	return false;
+	return survey->row.cells.count >= TABLE_MIN_COLUMNS &&
+	       (try_schema(survey, false, why) || try_schema(survey, true, why));
 }
 
 /* Prose has commas too, but not the same number in two lines running. */
@@ -103,15 +112,6 @@ static struct slice find_header(struct survey *survey, struct slice *rest, struc
 	return (struct slice){ 0 };
 }
 
-static void learn_from_time(struct table_layout *layout, struct slice cell)
-{
-	int64_t ns = 0;
-	if (!layout->date_order)
-		layout->date_order = date_order_shown(cell);
-	if (!layout->comma && cell.length && !date_parse(cell, DATE_DAY_FIRST, &ns))
-		layout->comma = cell_comma(cell);
-}
-
 /* Learns from the first rows how the table spells things, and returns the unit of their starts. */
 static int64_t survey_rows(struct survey *survey, struct slice rows)
 {
@@ -123,7 +123,7 @@ static int64_t survey_rows(struct survey *survey, struct slice rows)
 		if (row->cells.count < layout->columns.count)
 			continue;
 		for (enum field field = FIELD_START; field <= FIELD_DURATION; field++)
-			learn_from_time(layout, table_cell(layout, row, field));
+			layout_learn_spelling(layout, table_cell(layout, row, field));
 		layout->spans_count_from_zero |= slice_is(table_cell(layout, row, FIELD_SPAN), "0");
 		if (!cell_epoch_unit_ns(first_start, layout->comma))
 			first_start = table_cell(layout, row, FIELD_START);
@@ -155,7 +155,7 @@ static void settle_units(struct table_layout *layout, int64_t seen_start_unit_ns
 	units[FIELD_DURATION] = unit_ns;
 	bool is_known = (is_jaeger && unit_ns == NS_PER_MS) ||
 	                ((is_jaeger || is_zipkin) && unit_ns == NS_PER_US);
-	layout->duration_unit_is_assumed = unit_ns && !is_known;
+	layout->unit_is_assumed = unit_ns && !is_known;
 }
 
 static void csv_close(void *state)
@@ -177,7 +177,11 @@ static void *csv_open(struct stream *stream, const struct read_options *options,
 	if (header.data) {
 		struct slice sample =
 			slice_range(rows, 0, csv_whole_rows(table->layout.dialect, rows));
-		settle_units(&table->layout, survey_rows(&survey, sample.length ? sample : rows));
+		sample = sample.length ? sample : rows;
+		if (table->layout.is_log)
+			event_table_survey(&table->layout, sample);
+		else
+			settle_units(&table->layout, survey_rows(&survey, sample));
 		stream_count_lines(stream, table->layout.dialect.line_end);
 		stream_skip(stream, header.data - head.data);
 		table->header_position = stream_position(stream);
@@ -211,13 +215,16 @@ static void warn_if_absent(const struct table *table, struct chunk *chunk, enum 
 static void warn_of_layout(const struct table *table, struct chunk *chunk)
 {
 	const struct table_layout *layout = &table->layout;
+	if (layout->is_log) {
+		event_layout_warn(layout, chunk, table->header_position);
+		return;
+	}
 	warn_if_absent(table, chunk, FIELD_PARENT, "all spans are top-level");
 	warn_if_absent(table, chunk, FIELD_OPERATION, "spans have no names");
 	if (!layout_has(layout, FIELD_POD) && !layout_has(layout, FIELD_RESOURCE))
 		warn_if_absent(table, chunk, FIELD_SERVICE, "it is unknown");
-	if (layout->duration_unit_is_assumed) {
-		const char *header =
-			layout->columns.items[layout->column_of[FIELD_DURATION]].header->text;
+	if (layout->unit_is_assumed) {
+		const char *header = layout_header(layout, FIELD_DURATION)->text;
 		chunk_add_damage(chunk, table->header_position,
 		                 "column %s names no unit and was read in that of the start, %s; "
 		                 "set it with --column duration=%s:UNIT",
@@ -257,7 +264,11 @@ static void csv_decode(const void *state, struct decoder *decoder, enum record_r
                        struct slice bytes)
 {
 	const struct table *table = state;
-	span_table_decode(decoder, &table->layout, bytes, role == RECORD_LAST_ROW);
+	struct table_walk walk = { decoder, &table->layout, .may_be_cut = role == RECORD_LAST_ROW };
+	if (table->layout.is_log)
+		event_table_decode(&walk, bytes);
+	else
+		span_table_decode(&walk, bytes);
 }
 
 const struct format csv_format = { csv_open, csv_split, csv_decode, csv_close };

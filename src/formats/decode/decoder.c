@@ -4,6 +4,8 @@
 #include "formats/bounds.h"
 #include "formats/json/parser.h"
 
+#define LINE_SHOWN_BYTES 200
+
 __attribute__((format(printf, 2, 0))) static char *
 with_position(const struct decoder *decoder, const char *format, va_list arguments)
 {
@@ -28,6 +30,16 @@ void decoder_note_foreign(struct decoder *decoder, const char *kind)
 {
 	if (!decoder->out->foreign++)
 		decoder->out->first_foreign = memory_duplicate(kind, strlen(kind) + 1, 1);
+}
+
+void decoder_note_unmatched(struct decoder *decoder, struct slice line)
+{
+	if (decoder->out->unmatched++)
+		return;
+	struct buffer text = { 0 };
+	buffer_printf(&text, "%s: \"%.*s\"", position_text(decoder->position).text,
+	              SLICE_ARGS(utf8_truncate(line, LINE_SHOWN_BYTES)));
+	decoder->out->first_unmatched = text.data;
 }
 
 void decoder_refuse(struct decoder *decoder, const char *format, ...)
@@ -63,7 +75,9 @@ void decoder_free(struct decoder *decoder)
 	vec_free(&decoder->links);
 	vec_free(&decoder->attributes);
 	arena_free(&decoder->scratch);
+	event_batch_free(&decoder->logged);
 	json_parser_free(decoder->json);
+	json_parser_free(decoder->message_json);
 	buffer_free(&decoder->pruned);
 	buffer_free(&decoder->repaired);
 }
@@ -73,6 +87,7 @@ void decoded_free(struct decoded *decoded)
 	span_batch_free(&decoded->batch);
 	vec_free(&decoded->halves);
 	free(decoded->first_foreign);
+	free(decoded->first_unmatched);
 	for (size_t i = 0; i < PROBLEMS_SHOWN; i++)
 		free(decoded->problems[i]);
 	free(decoded->refusal);

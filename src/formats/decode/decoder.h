@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "formats/input/stream.h"
+#include "trace/events/batch.h"
 #include "trace/trace_set.h"
 
 /* More than these are only counted, so that one bad file cannot drown the other warnings. */
@@ -23,6 +24,8 @@ struct decoded {
 	uint64_t understood;            /* records that are trace data, even if they hold no span */
 	uint64_t foreign;               /* records of another kind, such as metrics */
 	char *first_foreign;            /* what that one looks like */
+	uint64_t unmatched;             /* lines that a log's pattern does not match */
+	char *first_unmatched;          /* quoted, with its position */
 	char *problems[PROBLEMS_SHOWN]; /* each with its position */
 	uint64_t problem_count;
 	char *refusal; /* why the file cannot be read without guessing */
@@ -48,8 +51,10 @@ struct decoder {
 	bool in_resource; /* values then go into `scratch`, since resources are copied */
 	struct arena scratch;
 
-	struct json_parser *json;
-	struct buffer pruned, repaired; /* edited copies of the record in hand */
+	struct event_batch logged; /* the chunk's rows, if it is part of an event log */
+
+	struct json_parser *json, *message_json; /* for the record, and for JSON in its text */
+	struct buffer pruned, repaired;          /* edited copies of the record in hand */
 };
 
 /* Something was skipped or mended, and reading goes on. */
@@ -57,6 +62,7 @@ __attribute__((format(printf, 2, 3))) void decoder_warn(struct decoder *decoder,
                                                         ...);
 /* The record is sound, but is `kind`: "OTLP metrics". */
 void decoder_note_foreign(struct decoder *decoder, const char *kind);
+void decoder_note_unmatched(struct decoder *decoder, struct slice line);
 /* Fails the whole file. */
 __attribute__((format(printf, 2, 3))) void decoder_refuse(struct decoder *decoder,
                                                           const char *format, ...);

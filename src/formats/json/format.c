@@ -2,12 +2,10 @@
 #include "formats/format.h"
 
 #include "base/text.h"
-#include "formats/bounds.h"
 #include "formats/json/envelope.h"
 #include "formats/json/parser.h"
 #include "formats/json/prune.h"
-#include "formats/json/scan.h"
-#include "formats/json/split.h"
+#include "formats/json/start.h"
 #include "formats/readers/json_readers.h"
 
 #define KEYS_SHOWN 4
@@ -74,6 +72,20 @@ static void note_foreign(struct decoder *decoder, struct json value)
 	buffer_free(&kind);
 }
 
+static const struct json_reader *reader_for(struct json value)
+{
+	for (size_t i = 0; i < ARRAY_LEN(readers); i++) {
+		if (readers[i]->recognise(value))
+			return readers[i];
+	}
+	return NULL;
+}
+
+bool json_is_trace_record(struct json value)
+{
+	return reader_for(value) || json_has(value, "binaryAnnotations");
+}
+
 static void decode_document(struct decoder *decoder, struct json value);
 
 /* The splitter has taken most envelopes apart already; this is for the rest. */
@@ -103,13 +115,10 @@ static void decode_document(struct decoder *decoder, struct json value)
 			decode_document(decoder, element);
 		return;
 	}
-	for (size_t i = 0; i < ARRAY_LEN(readers); i++) {
-		if (readers[i]->recognise(value)) {
-			readers[i]->decode(decoder, value);
-			return;
-		}
-	}
-	if (!decode_envelope(decoder, value))
+	const struct json_reader *reader = reader_for(value);
+	if (reader)
+		reader->decode(decoder, value);
+	else if (!decode_envelope(decoder, value))
 		note_foreign(decoder, value);
 }
 
@@ -142,35 +151,12 @@ static void json_decode(const void *state __attribute__((unused)), struct decode
 		otlp_json_decode(decoder, role, value);
 }
 
-/* The first line that opens a document, or NULL. */
-static const char *find_document(struct slice head)
-{
-	struct slice rest = slice_trim(head);
-	for (int titles = 0; rest.length && titles <= TITLE_MAX_LINES; titles++) {
-		if (rest.data[0] == '\x1e') /* RFC 7464 */
-			rest = slice_range(rest, 1, rest.length);
-		if (json_opens_document(rest))
-			return rest.data;
-		slice_cut(&rest, '\n');
-		rest = slice_trim(rest);
-	}
-	return NULL;
-}
-
 static void *json_open(struct stream *stream, const struct read_options *options,
                        struct error *why __attribute__((unused)))
 {
 	struct slice head = format_head(stream);
-	const char *document = find_document(head);
-	if (!document)
-		return NULL;
-
-	/* A title is passed over in silence, but not the tail of a document that lost its start. */
-	size_t title_length = document - head.data;
-	bool is_debris = memmem(head.data, title_length, "\":", 2);
-	stream_count_lines(stream, '\n');
-	stream_skip(stream, is_debris ? 0 : title_length);
-	return json_splitter_new(stream, options->keep_extras);
+	const char *document = json_find_document(head);
+	return document ? json_start_splitting(stream, head, document, options->keep_extras) : NULL;
 }
 
 static bool json_fill(void *state, struct stream *stream __attribute__((unused)),

@@ -17,3 +17,6 @@ void otlp_json_decode(struct decoder *decoder, enum record_role role, struct jso
 
 /* {"key", "type", "value"}, which span tables exported from Jaeger and Grafana hold too. */
 struct attribute jaeger_read_tag(struct decoder *decoder, struct json tag);
+
+/* Whether the value is a trace or a span, in any of their formats. */
+bool json_is_trace_record(struct json value);

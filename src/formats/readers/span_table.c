@@ -14,14 +14,14 @@
 struct table_reader {
 	struct decoder *decoder;
 	const struct table_layout *layout;
-	struct csv_row row;
+	const struct table_walk *walk;
 	struct map resources; /* from a hash of the cells that make one, to an index */
 	VEC(const struct resource *) resource_list;
 };
 
 static struct slice cell_of(const struct table_reader *reader, enum field field)
 {
-	return table_cell(reader->layout, &reader->row, field);
+	return table_cell(reader->layout, &reader->walk->row, field);
 }
 
 /* Empty in place of a word for nothing. */
@@ -226,10 +226,10 @@ static void read_status(struct table_reader *reader)
 static void read_attributes(struct table_reader *reader)
 {
 	struct decoder *decoder = reader->decoder;
-	size_t count = MIN(reader->layout->columns.count, reader->row.cells.count);
+	size_t count = MIN(reader->layout->columns.count, reader->walk->row.cells.count);
 	for (size_t i = 0; i < count; i++) {
 		const struct column *column = &reader->layout->columns.items[i];
-		struct slice cell = reader->row.cells.items[i];
+		struct slice cell = reader->walk->row.cells.items[i];
 		if (column->is_attribute && cell.length)
 			span_add_tag(decoder, attribute_string(decoder_arena(decoder),
 			                                       column->header, cell));
@@ -255,94 +255,22 @@ static void read_span(struct table_reader *reader, bool may_be_cut)
 	span_finish(decoder);
 }
 
-/* Where files were joined, each brought its header along. */
-static bool repeats_header(const struct table_reader *reader)
+static void read_row(void *context)
 {
-	return slice_equals(cell_of(reader, FIELD_SPAN),
-	                    symbol_slice(header_of(reader, FIELD_SPAN))) &&
-	       slice_equals(cell_of(reader, FIELD_START),
-	                    symbol_slice(header_of(reader, FIELD_START)));
-}
-
-/* Spreadsheets add empty cells at the end of a row, and some writers leave them out. */
-static bool fits_header(const struct table_reader *reader, bool may_be_cut)
-{
-	const struct table_layout *layout = reader->layout;
-	size_t count = reader->row.cells.count;
-	for (size_t i = layout->columns.count; i < count; i++) {
-		if (reader->row.cells.items[i].length)
-			return false;
-	}
-	for (size_t i = count; i < layout->columns.count; i++) {
-		const struct column *column = &layout->columns.items[i];
-		if (column->header->length && (may_be_cut || !column->is_attribute))
-			return false;
-	}
-	return true;
-}
-
-static void warn_of_misfit(struct table_reader *reader, bool may_be_cut)
-{
-	const struct csv_row *row = &reader->row;
-	if (row->cells.count > ROW_MAX_CELLS)
-		decoder_warn(reader->decoder, "skipped a row with more than the limit of %d cells",
-		             ROW_MAX_CELLS);
-	else if (row->line_count > 1)
-		decoder_warn(reader->decoder,
-		             "skipped %zu lines that a quote joins into a row of the wrong width",
-		             row->line_count);
-	else
-		decoder_warn(reader->decoder, "skipped a row that %shas %zu cell%s for %zu columns",
-		             may_be_cut ? "is cut off: it " : "", row->cells.count,
-		             plural(row->cells.count), reader->layout->columns.count);
-}
-
-static void read_row(struct table_reader *reader, bool may_be_cut)
-{
-	const struct csv_row *row = &reader->row;
-	if (csv_row_is_blank(row) || repeats_header(reader))
-		return;
-	if (row->has_open_quote)
-		decoder_warn(reader->decoder,
-		             "skipped the last %zu line%s: the file is cut off, or lacks a quote",
-		             row->line_count, plural(row->line_count));
-	else if (!fits_header(reader, may_be_cut))
-		warn_of_misfit(reader, may_be_cut);
-	else if (!cell_of(reader, FIELD_SPAN).length && !cell_of(reader, FIELD_START).length)
+	struct table_reader *reader = context;
+	if (!cell_of(reader, FIELD_SPAN).length && !cell_of(reader, FIELD_START).length)
 		decoder_warn(reader->decoder,
 		             "skipped a row that has neither a span id nor a start");
 	else
-		read_span(reader, may_be_cut);
+		read_span(reader, reader->walk->may_be_cut);
 }
 
-/* Millions of them compress to nothing, so they must cost next to nothing. */
-static void skip_empty_lines(struct decoder *decoder, char line_end, struct slice *rows)
+void span_table_decode(struct table_walk *walk, struct slice rows)
 {
-	size_t count = 0;
-	while (count < rows->length && rows->data[count] == line_end)
-		count++;
-	*rows = slice_range(*rows, count, rows->length);
-	decoder->position.byte += count;
-	decoder->position.line += count;
-}
-
-void span_table_decode(struct decoder *decoder, const struct table_layout *layout,
-                       struct slice rows, bool may_be_cut)
-{
-	struct table_reader reader = { .decoder = decoder, .layout = layout };
-	bool is_valid_text = utf8_is_valid(rows);
-	while (rows.length && !decoder->out->refusal) {
-		struct slice text = rows;
-		csv_take_row(layout->dialect, &rows, &reader.row, &decoder->scratch);
-		text.length -= rows.length;
-		if (!is_valid_text)
-			decoder_check_text(decoder, text);
-		read_row(&reader, may_be_cut);
-		decoder->position.byte += text.length;
-		decoder->position.line += reader.row.line_count;
-		skip_empty_lines(decoder, layout->dialect.line_end, &rows);
-	}
-	vec_free(&reader.row.cells);
+	struct table_reader reader = { .decoder = walk->decoder,
+		                       .layout = walk->layout,
+		                       .walk = walk };
+	table_walk(walk, rows, read_row, &reader);
 	vec_free(&reader.resource_list);
 	map_free(&reader.resources);
 }

@@ -47,6 +47,10 @@ static void write_clock_offsets(struct json_writer *json, const struct skew *ske
 		json_write_symbol(json, "callee", offset->callee);
 		json_write_micros(json, "offset_us", offset->offset_ns);
 		json_write_int(json, "calls", (int64_t)offset->call_count);
+		if (offset->error_ns) {
+			json_write_micros(json, "error_us", offset->error_ns);
+			json_write_double(json, "drift_ppm", offset->drift_ppm);
+		}
 		json_write_object_end(json);
 	}
 	json_write_array_end(json);
