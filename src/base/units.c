@@ -102,6 +102,16 @@ static bool take_number(struct slice *rest, size_t min_digits, size_t max_digits
 	return digits >= min_digits;
 }
 
+/* timegm() takes a lock, on which the threads that read a log would queue. Years are counted from
+ * March, so that the leap day comes last, and from 400 years early, so that none is negative. */
+static int64_t days_since_epoch(int year, int month, int day)
+{
+	int64_t years = year + 400 - (month <= 2);
+	int64_t months = (month + 9) % 12;
+	return years * 365 + years / 4 - years / 100 + years / 400 + (months * 153 + 2) / 5 + day -
+	       865566;
+}
+
 static bool take_date(struct slice *rest, int64_t *out_s)
 {
 	int year = 0;
@@ -112,10 +122,11 @@ static bool take_date(struct slice *rest, int64_t *out_s)
 	    !take_number(rest, 1, 2, &day))
 		return false;
 
-	struct tm date = { .tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day };
-	*out_s = timegm(&date);
-	/* timegm turns 30 February into March. */
-	return date.tm_mon == month - 1 && date.tm_mday == day;
+	if (month < 1 || month > 12 || day < 1 ||
+	    days_since_epoch(year, month, day) >= days_since_epoch(year, month + 1, 1))
+		return false;
+	*out_s = days_since_epoch(year, month, day) * 86400;
+	return true;
 }
 
 static int64_t take_fraction_ns(struct slice *rest)

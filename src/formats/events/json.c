@@ -3,6 +3,7 @@
 #include "formats/format.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "formats/csv/needs.h"
 #include "formats/events/record.h"
@@ -73,11 +74,27 @@ static bool gather_keys(struct survey *survey)
 	return true;
 }
 
+/* There is one in most records, and printf would take a third of the time. */
+static struct slice spell_integer(int64_t number, struct short_text *digits)
+{
+	char *end = digits->text + sizeof(digits->text);
+	char *start = end;
+	uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+	do
+		*--start = (char)('0' + rest % 10);
+	while (rest /= 10);
+	if (number < 0)
+		*--start = '-';
+	return (struct slice){ start, end - start };
+}
+
 /* A double holds too few digits for a time in nanoseconds: the rest would be noise. */
 static struct slice spell(struct json value, struct short_text *digits)
 {
 	if (json_type(value) == JSON_STRING)
 		return slice_trim(json_text(value));
+	if (json_type(value) == JSON_INT)
+		return spell_integer(json_int(value), digits);
 	if (json_type(value) != JSON_DOUBLE)
 		return json_to_id(value, digits);
 	double number = json_double(value);

@@ -33,7 +33,7 @@ static struct slice value_of(const struct table_reader *reader, enum field field
 
 static const struct symbol *header_of(const struct table_reader *reader, enum field field)
 {
-	return reader->layout->columns.items[reader->layout->column_of[field]].header;
+	return layout_header(reader->layout, field);
 }
 
 /* An id or a code. pandas writes a column of integers that has gaps as 12.0. */
