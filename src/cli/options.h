@@ -27,6 +27,7 @@ struct options {
 	glob_list probes, probed_bodies, requests, spread_to;
 	const char *save;
 
+	const char *before; /* the first of two inputs, once `compare` has taken it off the list */
 	const char *by;
 	int64_t at_ns;          /* 0 unless given */
 	struct condition split; /* its key is NULL unless given */

@@ -86,6 +86,10 @@ void wording_cause(struct buffer *out, const struct finding *finding)
 		wording_stall_cause(out, finding);
 		return;
 	}
+	if (finding->kind == FINDING_REGRESSION) {
+		wording_regression_cause(out, finding);
+		return;
+	}
 	const char *tense = finding->ended_ns ? "were" : "are";
 	if (finding->kind == FINDING_SLOW) {
 		buffer_printf(out, "%s requests %s consistently slow because ",
@@ -148,6 +152,14 @@ static void append_advice_on_variable(struct buffer *out, const struct finding *
 	}
 }
 
+void wording_link_next_step(struct buffer *out, const char *blamed_service)
+{
+	buffer_printf(out,
+	              "The time passes outside both ends' spans: check the network, proxies "
+	              "and connection pools around %s, and whether it is short of CPU.",
+	              blamed_service);
+}
+
 void wording_next_step(struct buffer *out, const struct finding *finding)
 {
 	const char *service = finding->blamed.service->text;
@@ -156,6 +168,8 @@ void wording_next_step(struct buffer *out, const struct finding *finding)
 		wording_anomaly_next_step(out, finding);
 	else if (finding->kind == FINDING_STALL)
 		wording_stall_next_step(out, finding);
+	else if (finding->kind == FINDING_REGRESSION)
+		wording_regression_next_step(out, finding);
 	else if (finding->waits_for_others)
 		buffer_printf(out,
 		              "They may be queuing behind the slow requests of %s, so look at "
@@ -184,11 +198,7 @@ void wording_next_step(struct buffer *out, const struct finding *finding)
 		              "collection, a CPU limit, swapping.",
 		              service);
 	else if (finding->place.callee.name)
-		buffer_printf(
-			out,
-			"The time passes outside both ends' spans: check the network, proxies "
-			"and connection pools around %s, and whether it is short of CPU.",
-			service);
+		wording_link_next_step(out, service);
 	else if (finding->kind == FINDING_SLOW)
 		buffer_printf(out,
 		              "If %s should not take this long, profile it. If it should, list it "

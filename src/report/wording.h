@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/units.h"
 #include "result/finding.h"
 
 void wording_cause(struct buffer *out, const struct finding *finding);
@@ -13,6 +14,13 @@ void wording_anomaly_next_step(struct buffer *out, const struct finding *finding
 /* And of a stall. */
 void wording_stall_cause(struct buffer *out, const struct finding *finding);
 void wording_stall_next_step(struct buffer *out, const struct finding *finding);
+/* And of a regression. */
+void wording_regression_cause(struct buffer *out, const struct finding *finding);
+void wording_regression_next_step(struct buffer *out, const struct finding *finding);
+void wording_link_next_step(struct buffer *out, const char *blamed_service);
+/* "web's checkout calls db's query 12 times, instead of once". */
+void wording_structure(struct buffer *out, const struct structure_change *change);
+struct short_text percent_text(double share);
 /* What sets a flow apart: "worker's finish_job did not call send_output". */
 void wording_clue(struct buffer *out, const struct ranked_flow *flow);
 

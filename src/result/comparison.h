@@ -60,7 +60,6 @@ struct side_note {
 
 typedef VEC(struct side_note) side_note_list;
 
-/* A zeroed one is empty and ready. */
 struct comparison {
 	enum division division;
 	bool is_circular; /* the sides were told apart by their latency */
@@ -86,9 +85,19 @@ struct comparison {
 
 const char *division_name(enum division division);
 
+/* With no requests yet, on sides named "before" and "after". */
+struct comparison *comparison_new(enum division division, struct min_change min_change);
+void comparison_free(struct comparison *comparison); /* accepts NULL */
+
+__attribute__((format(printf, 3, 4))) void
+side_summary_name(struct side_summary *side, const char *name, const char *description, ...);
+
+static inline bool comparison_has_both_sides(const struct comparison *comparison)
+{
+	return comparison->before.latency.count && comparison->after.latency.count;
+}
+
 static inline double figures_change(struct figures figures)
 {
 	return figures.after - figures.before;
 }
-
-void comparison_free(struct comparison *comparison);

@@ -12,3 +12,13 @@ const char *structure_kind_name(enum structure_kind kind)
 	};
 	return names[kind];
 }
+
+const char *regression_extent_name(enum regression_extent extent)
+{
+	static const char *const names[] = {
+		[EXTENT_PLACE] = "place",
+		[EXTENT_SERVICE] = "service",
+		[EXTENT_EVERYWHERE] = "everywhere",
+	};
+	return names[extent];
+}

@@ -54,3 +54,4 @@ struct regression {
 };
 
 const char *structure_kind_name(enum structure_kind kind); /* NULL for STRUCTURE_SAME */
+const char *regression_extent_name(enum regression_extent extent);

@@ -106,9 +106,7 @@ void report_free(struct report *report)
 	vec_free(&report->groups);
 	vec_free(&report->findings);
 	vec_free(&report->flows);
-	if (report->comparison)
-		comparison_free(report->comparison);
-	free(report->comparison);
+	comparison_free(report->comparison);
 	if (report->instrumentation) {
 		vec_free(&report->instrumentation->points);
 		vec_free(&report->instrumentation->unused);

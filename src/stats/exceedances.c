@@ -49,20 +49,15 @@ static double exact_p_value(const struct exceedances *strata, size_t count)
 
 double exceedances_p_value(const struct exceedances *strata, size_t count)
 {
-	double all_hits = 0;
-	double excess = 0;
-	double variance = 0;
+	struct stratified_rates rates = { 0 };
+	size_t all_hits = 0;
 	for (size_t i = 0; i < count; i++) {
-		double hits = (double)(strata[i].a.hits + strata[i].b.hits);
-		double total = (double)(strata[i].a.total + strata[i].b.total);
-		double part = (double)strata[i].a.total / total;
-		all_hits += hits;
-		excess += (double)strata[i].a.hits - hits * part;
-		variance += hits * part * (1 - part) * (total - hits) / (total - 1);
+		stratified_rates_add(&rates, strata[i].a, strata[i].b);
+		all_hits += strata[i].a.hits + strata[i].b.hits;
 	}
-	if (variance <= 0)
+	if (rates.variance <= 0)
 		return 1;
-	double z = (excess - 0.5) / sqrt(variance);
+	double z = (rates.excess - 0.5) / sqrt(rates.variance);
 	bool is_exact = z >= EXACT_Z_MIN && all_hits <= EXACT_HITS_MAX;
 	return fmax(is_exact ? exact_p_value(strata, count) : normal_tail(z), DBL_MIN);
 }

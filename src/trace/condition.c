@@ -39,6 +39,16 @@ static bool split_at_operator(struct slice text, struct condition *out)
 	return false;
 }
 
+const char *condition_operator(const struct condition *condition)
+{
+	static const char *const operators[] = {
+		[COMPARISON_EQUAL] = "=",   [COMPARISON_NOT_EQUAL] = "!=",
+		[COMPARISON_LESS] = "<",    [COMPARISON_LESS_OR_EQUAL] = "<=",
+		[COMPARISON_GREATER] = ">", [COMPARISON_GREATER_OR_EQUAL] = ">=",
+	};
+	return operators[condition->comparison];
+}
+
 static bool is_ordering(const struct condition *condition)
 {
 	return condition->comparison > COMPARISON_NOT_EQUAL;
@@ -101,7 +111,7 @@ static bool value_matches(const struct condition *condition, const struct attrib
 	return matches;
 }
 
-static const struct symbol *field_of(const struct span *span, const struct symbol *key)
+const struct symbol *condition_field(const struct span *span, const struct symbol *key)
 {
 	if (key == SYMBOL("service") || key == SYMBOL("service.name"))
 		return span->resource->service;
@@ -125,7 +135,7 @@ static bool span_matches(const struct condition *condition, const struct span *s
 {
 	if (matches_template(condition, span))
 		return true;
-	const struct symbol *field = field_of(span, condition->key);
+	const struct symbol *field = condition_field(span, condition->key);
 	if (field && !is_ordering(condition) && name_matches(condition->value->text, field->text))
 		return true;
 	return value_matches(condition, attributes_find(span->attributes, condition->key)) ||

@@ -22,6 +22,10 @@ struct condition {
 };
 
 int condition_parse(struct slice text, struct condition *out, struct error *err);
+const char *condition_operator(const struct condition *condition);
+
+/* The span's service, host or operation, if the key names one of those; else NULL. */
+const struct symbol *condition_field(const struct span *span, const struct symbol *key);
 
 /* `duration` and `error` are the root's. Any other key, `service` and `operation` among them, holds
  * if some span of the request, or its process, has such a value; under != if none has. */

@@ -208,8 +208,7 @@ void gap_explain(const struct study *study, struct comparison *comparison)
 {
 	summarize_side(study, SIDE_BEFORE, &comparison->before);
 	summarize_side(study, SIDE_AFTER, &comparison->after);
-	comparison->failures_p_value = 1;
-	if (!comparison->before.latency.count || !comparison->after.latency.count)
+	if (!comparison_has_both_sides(comparison))
 		return;
 	compare_failures(comparison);
 	comparison->gap_ns = comparison->after.latency.mean_ns - comparison->before.latency.mean_ns;

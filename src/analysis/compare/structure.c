@@ -128,7 +128,7 @@ static void judge_overlap(const struct inquiry *inquiry, const struct call_kind 
 	change->time_ns = rates[SIDE_BEFORE].hidden_ns - rates[SIDE_AFTER].hidden_ns;
 }
 
-static struct structure_change judge(const struct inquiry *inquiry, const struct call_kind *kind)
+static struct changed_call judge(const struct inquiry *inquiry, const struct call_kind *kind)
 {
 	const run_list *runs = &inquiry->census->runs[kind->caller];
 	struct call_tally *tallies = fill_gaps(kind, runs->count);
@@ -148,7 +148,11 @@ static struct structure_change judge(const struct inquiry *inquiry, const struct
 	series_free(&series);
 	vec_free(&visits);
 	free(tallies);
-	return change;
+	return (struct changed_call){
+		.change = change,
+		.usual_ns = rates[SIDE_BEFORE].path_ns,
+		.context = kind->contexts[change.calls.after > 0 ? SIDE_AFTER : SIDE_BEFORE],
+	};
 }
 
 const struct changed_caller *structure_caller(const struct structure *structure, uint32_t operation)
@@ -170,6 +174,9 @@ static uint32_t find_caller(struct inquiry *inquiry, uint32_t operation)
 		vec_push(&caller.visits,
 		         visit_of_times(inquiry->study, run->request, run->path_runs, run->path_ns,
 		                        run->runs, run->all_ns));
+	struct series series = series_make(inquiry->study, &caller.visits, INDEX_NONE);
+	caller.share = series.weights[SIDE_AFTER] / inquiry->study->weights[SIDE_AFTER];
+	series_free(&series);
 	slowdowns_find(inquiry->study, &caller.visits, STUDY_ALPHA, caller.slowdowns);
 	vec_push(&inquiry->structure.callers, caller);
 	return inquiry->structure.callers.count - 1;
@@ -184,26 +191,24 @@ static bool join_overlaps(struct structure *structure, struct changed_call call)
 		if (known->caller != call.caller || known->change.kind != call.change.kind)
 			continue;
 		double time_ns = known->change.time_ns + call.change.time_ns;
+		double usual_ns = known->usual_ns + call.usual_ns;
 		if (fabs(call.change.time_ns) > fabs(known->change.time_ns))
 			*known = call;
 		known->change.time_ns = time_ns;
+		known->usual_ns = usual_ns;
 		return true;
 	}
 	return false;
 }
 
 static void add_change(struct inquiry *inquiry, const struct call_kind *kind,
-                       struct structure_change change)
+                       struct changed_call call)
 {
-	struct changed_call call = {
-		.change = change,
-		.caller = find_caller(inquiry, kind->caller),
-		.context = kind->contexts[change.calls.after > 0 ? SIDE_AFTER : SIDE_BEFORE],
-	};
+	call.caller = find_caller(inquiry, kind->caller);
 	struct changed_caller *caller = &inquiry->structure.callers.items[call.caller];
-	caller->net_ns += change.time_ns;
-	caller->lacks_calls[SIDE_BEFORE] |= change.kind == STRUCTURE_NEW;
-	caller->lacks_calls[SIDE_AFTER] |= change.kind == STRUCTURE_MISSING;
+	caller->net_ns += call.change.time_ns;
+	caller->lacks_calls[SIDE_BEFORE] |= call.change.kind == STRUCTURE_NEW;
+	caller->lacks_calls[SIDE_AFTER] |= call.change.kind == STRUCTURE_MISSING;
 	if (!join_overlaps(&inquiry->structure, call))
 		vec_push(&inquiry->structure.calls, call);
 }
@@ -221,9 +226,9 @@ struct structure structure_compare(const struct study *study)
 	struct census census = census_take(study);
 	struct inquiry inquiry = { .study = study, .census = &census };
 	vec_for_each(kind, &census.kinds) {
-		struct structure_change change = judge(&inquiry, kind);
-		if (change.kind)
-			add_change(&inquiry, kind, change);
+		struct changed_call call = judge(&inquiry, kind);
+		if (call.change.kind)
+			add_change(&inquiry, kind, call);
 	}
 	census_free(&census);
 	vec_sort(&inquiry.structure.calls, compare_calls);

@@ -9,12 +9,14 @@ struct changed_caller {
 	uint32_t operation;
 	visit_list visits;
 	struct slowdown slowdowns[SIDE_COUNT];
+	double share;                 /* of the later side's requests, those that run it */
 	double net_ns;                /* of all its changes */
 	bool lacks_calls[SIDE_COUNT]; /* some that the other side makes */
 };
 
 struct changed_call {
 	struct structure_change change;
+	double usual_ns;  /* the calls' time on the critical path before */
 	uint32_t caller;  /* an index into the callers */
 	uint32_t context; /* of one such call */
 };

@@ -124,6 +124,8 @@ void json_write_finding(struct json_writer *json, const struct finding *finding)
 		json_write_anomaly(json, &finding->anomaly);
 	if (finding->kind == FINDING_STALL)
 		write_stall(json, &finding->stall);
+	if (finding->kind == FINDING_REGRESSION)
+		json_write_regression(json, &finding->regression);
 	write_place(json, finding);
 	json_write_wait(json, &finding->wait);
 	write_variables(json, finding);

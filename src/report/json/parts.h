@@ -6,6 +6,7 @@
 
 void json_write_finding(struct json_writer *json, const struct finding *finding);
 void json_write_loop(struct json_writer *json, const struct instrumentation *loop);
+void json_write_comparison(struct json_writer *json, const struct comparison *comparison);
 void json_write_flows(struct json_writer *json, const struct report *report);
 
 /* A statistic in nanoseconds, as microseconds. */
@@ -15,6 +16,7 @@ void json_write_warnings(struct json_writer *json, const struct warnings *warnin
 /* These add members to the object that is open. */
 void json_write_frame(struct json_writer *json, struct frame frame);
 void json_write_anomaly(struct json_writer *json, const struct anomaly *anomaly);
+void json_write_regression(struct json_writer *json, const struct regression *regression);
 void json_write_link(struct json_writer *json, struct place place);
 void json_write_latency(struct json_writer *json, const struct latency_summary *latency);
 void json_write_wait(struct json_writer *json, const struct wait_summary *wait);

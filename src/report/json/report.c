@@ -101,6 +101,8 @@ void report_write_json(FILE *out, const struct report *report)
 
 	if (report->ranks_flows)
 		json_write_flows(&json, report);
+	if (report->comparison)
+		json_write_comparison(&json, report->comparison);
 	write_clock_offsets(&json, &report->skew);
 	if (report->instrumentation)
 		json_write_loop(&json, report->instrumentation);

@@ -174,13 +174,16 @@ void text_write_finding(FILE *out, const struct finding *finding, size_t rank)
 		write_score(out, finding);
 	else if (finding->kind == FINDING_STALL)
 		text_write_stall(out, finding);
+	else if (finding->kind == FINDING_REGRESSION)
+		text_write_regression(out, finding);
 	else
 		write_share(out, finding);
 	text_write_wait(out, &finding->wait);
 	if (finding->latency.count)
 		write_requests(out, finding);
 	write_variables(out, finding);
-	write_companions(out, finding);
+	if (finding->kind != FINDING_REGRESSION)
+		write_companions(out, finding);
 	write_stack(out, finding);
 	if (finding->kind != FINDING_STALL)
 		write_examples(out, finding);

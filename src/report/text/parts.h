@@ -7,6 +7,9 @@
 
 void text_write_finding(FILE *out, const struct finding *finding, size_t rank);
 void text_write_stall(FILE *out, const struct finding *finding);
+void text_write_regression(FILE *out, const struct finding *finding);
+void text_write_no_regression(FILE *out, const struct comparison *comparison);
+void text_write_comparison(FILE *out, const struct comparison *comparison); /* of two sides */
 /* With `with_sinks`, also where each request type spends its time. */
 void text_write_groups(FILE *out, const struct report *report, bool with_sinks);
 void text_write_flows(FILE *out, const struct report *report);

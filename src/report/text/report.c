@@ -53,7 +53,9 @@ static void write_totals(FILE *out, const struct report *report)
 
 void report_write_text(FILE *out, const struct report *report)
 {
-	if (report->verdict == VERDICT_HEALTHY && report->ranks_flows)
+	if (report->verdict == VERDICT_HEALTHY && report->comparison)
+		text_write_no_regression(out, report->comparison);
+	else if (report->verdict == VERDICT_HEALTHY && report->ranks_flows)
 		fputs("Healthy: no request stands out from the others of its type.\n\n", out);
 	else if (report->verdict == VERDICT_HEALTHY)
 		fputs("Healthy: no group of requests varies beyond ordinary noise, or is "
@@ -65,7 +67,10 @@ void report_write_text(FILE *out, const struct report *report)
 		      out);
 	write_findings(out, &report->findings);
 	text_write_flows(out, report);
-	text_write_groups(out, report, !report->findings.count && !report->ranks_flows);
+	if (report->comparison && comparison_has_both_sides(report->comparison))
+		text_write_comparison(out, report->comparison);
+	else
+		text_write_groups(out, report, !report->findings.count && !report->ranks_flows);
 	if (report->instrumentation)
 		text_write_loop(out, report->instrumentation);
 	write_totals(out, report);
