@@ -41,7 +41,8 @@ static int keep_one_trace(struct trace_set *set, const char *id_text, struct err
 	                 count_text(set->traces.count).text);
 }
 
-struct read_options input_read_options(const struct options *options, struct progress *progress)
+struct read_options input_read_options(const struct options *options, struct progress *progress,
+                                       struct skew *skew)
 {
 	return (struct read_options){
 		.keep_extras = options->writer != NULL,
@@ -51,6 +52,8 @@ struct read_options input_read_options(const struct options *options, struct pro
 		.start_event = options->start_event,
 		.end_event = options->end_event,
 		.operation = options->selector.operation,
+		.log_pattern = options->log_pattern,
+		.skew = options->no_skew_correction ? NULL : skew,
 	};
 }
 
@@ -66,7 +69,8 @@ static int load(struct input *input, const struct options *options, struct error
 {
 	struct trace_set *set = &input->set;
 	struct report *report = &input->report;
-	struct read_options reading = input_read_options(options, input->progress);
+	struct read_options reading = input_read_options(options, input->progress, &report->skew);
+	reading.log = input->log;
 	reading.events = &report->events;
 	int rc = options->config ? config_load(&input->config, options->config, err) : 0;
 	if (!rc)
@@ -80,7 +84,8 @@ static int load(struct input *input, const struct options *options, struct error
 	report->trace_count = set->traces.count;
 	report->span_count = set->record_count;
 	correct_clocks(set, options, &report->skew);
-	if (options->trace && keep_one_trace(set, options->trace, err))
+	bool has_log = input->log && event_log_request_count(input->log);
+	if (options->trace && !has_log && keep_one_trace(set, options->trace, err))
 		return -ENOENT;
 
 	selection_make(&input->selection, &options->selector, set->traces.items, set->traces.count);
@@ -89,11 +94,12 @@ static int load(struct input *input, const struct options *options, struct error
 	return 0;
 }
 
-int input_use(const struct options *options,
-              int (*use)(const struct options *options, struct input *input, struct error *err),
-              struct error *err)
+int input_use_with_log(const struct options *options, struct event_log *log,
+                       int (*use)(const struct options *options, struct input *input,
+                                  struct error *err),
+                       struct error *err)
 {
-	struct input input = { .config = config_default(), .progress = progress_new() };
+	struct input input = { .config = config_default(), .log = log, .progress = progress_new() };
 	int rc = load(&input, options, err);
 	if (rc) {
 		progress_hide(input.progress);
@@ -109,12 +115,19 @@ int input_use(const struct options *options,
 	return rc;
 }
 
+int input_use(const struct options *options,
+              int (*use)(const struct options *options, struct input *input, struct error *err),
+              struct error *err)
+{
+	return input_use_with_log(options, NULL, use, err);
+}
+
 int second_input_load(struct second_input *second, struct input *first,
                       const struct options *options, struct error *err)
 {
 	struct trace_set *set = &second->set;
 	struct warnings warnings = { 0 };
-	struct read_options reading = input_read_options(options, first->progress);
+	struct read_options reading = input_read_options(options, first->progress, &second->skew);
 	int rc = formats_read(second->paths.items, second->paths.count, &reading, set, &warnings,
 	                      err);
 	if (!rc) {

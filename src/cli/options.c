@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "cli/flags.h"
+#include "cli/input.h"
 #include "cli/suggestion.h"
 
 struct parser {
@@ -111,6 +112,9 @@ static int check_whole(const struct options *options, const struct command *comm
 		return error_set(err, -EINVAL, "--start-event and --end-event go together");
 	if (selector->until_ns && selector->since_ns >= selector->until_ns)
 		return error_set(err, -EINVAL, "--since must be before --until");
+	struct read_options reading = input_read_options(options, NULL, NULL);
+	if (options->log_pattern && formats_check_log_pattern(&reading, err))
+		return -EINVAL;
 	return command->check_flags ? command->check_flags(options, err) : 0;
 }
 

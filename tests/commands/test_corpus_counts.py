@@ -25,7 +25,7 @@ class Counts(harness.TestCase):
 
     def test_other_files_are_refused(self):
         for entry in self.entries(with_spans=False):
-            if entry["format"] == "ctf":  # see test_ctf_corpus.py
+            if entry["format"] in ("ctf", "eventlog-csv"):  # they have tests of their own
                 continue
             with self.subTest(entry["path"]):
                 done = pythia("analyze", CORPUS / entry["path"], status=1)
