@@ -31,6 +31,7 @@ struct tap {
 	int processor_count;
 	tap_receiver *receiver;
 	void *context;
+	size_t drained_bytes; /* in the current drain */
 };
 
 const char *tap_source_name(enum tap_source source)
@@ -69,12 +70,13 @@ static unsigned leave_out_missing(struct bpf_object *object, const struct btf *k
 	return sources;
 }
 
+/* Left alone, libbpf reads until the ring is empty, which busy processors may never let it be. */
 static int receive(void *context, void *bytes, size_t size)
 {
-	(void)size;
-	const struct tap *tap = context;
+	struct tap *tap = context;
 	tap->receiver(tap->context, bytes);
-	return 0;
+	tap->drained_bytes += BPF_RINGBUF_HDR_SZ + size;
+	return tap->drained_bytes < RING_BYTES ? 0 : -EAGAIN;
 }
 
 static int explain_refusal(int code, struct error *err)
@@ -218,6 +220,7 @@ bool tap_follow(struct tap *tap, pid_t pid)
 
 void tap_drain(struct tap *tap)
 {
+	tap->drained_bytes = 0;
 	ring_buffer__consume(tap->ring);
 }
 

@@ -27,6 +27,7 @@ void tap_detach(struct tap *tap);
 /* Also its children from now on, while attached. Returns whether it was not followed before. */
 bool tap_follow(struct tap *tap, pid_t pid);
 
+/* Receives all that was in the ring when it began, and no more than the ring can hold. */
 void tap_drain(struct tap *tap);
 
 /* Since the start, over all processors. */
