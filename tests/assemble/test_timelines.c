@@ -252,6 +252,19 @@ TEST(the_oldest_states_make_room)
 	assert_int_equal(vec_last(&worker->stretches)->period.end_ns, 1000 * NS_PER_US);
 }
 
+TEST(a_thread_that_exits_without_its_ids_is_forgotten)
+{
+	resume(10, WORKER);
+	timelines_add(timelines, &(struct kernel_event){ .type = KERNEL_SWITCH,
+	                                                 .time_ns = 20 * NS_PER_US,
+	                                                 .cpu = WORKER,
+	                                                 .task.is_followed = true,
+	                                                 .rest = REST_DEAD });
+	timelines_advance(timelines, 100 * NS_PER_US);
+	timelines_forget(timelines, 50 * NS_PER_US, SIZE_MAX);
+	assert_null(timelines_find(timelines, PID, WORKER));
+}
+
 #define CASE(name) cmocka_unit_test_setup_teardown(name, begin, end)
 
 int main(void)
@@ -268,6 +281,7 @@ int main(void)
 		CASE(faults_in_a_row_are_one_stretch_and_work_between_them_is_not),
 		CASE(many_reads_are_folded_and_still_add_up),
 		CASE(the_oldest_states_make_room),
+		CASE(a_thread_that_exits_without_its_ids_is_forgotten),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,12 +9,21 @@ static void begin_turn(struct processor *processor, struct task task, int64_t ti
 		(struct turn){ { time_ns, TIME_MAX_NS }, task };
 }
 
+static const struct turn *latest_turn(const struct processor *processor)
+{
+	return &processor->turns[(processor->turn_count + PROCESSOR_TURNS - 1) % PROCESSOR_TURNS];
+}
+
+struct task processor_occupant(const struct processor *processor)
+{
+	return latest_turn(processor)->task;
+}
+
 /* Switches between two threads that are not followed are not seen. The one that was last seen to
  * come and the one that now leaves then get half of the time each. */
 void processor_switch(struct processor *processor, const struct kernel_event *event)
 {
-	const struct turn *latest =
-		&processor->turns[(processor->turn_count + PROCESSOR_TURNS - 1) % PROCESSOR_TURNS];
+	const struct turn *latest = latest_turn(processor);
 	if (!processor->turn_count)
 		begin_turn(processor, event->task, 0);
 	else if (latest->task.tid != event->task.tid)

@@ -20,5 +20,8 @@ struct processor {
 
 void processor_switch(struct processor *processor, const struct kernel_event *event);
 
+/* The thread that was last seen to get it. It has no tid if there is none. */
+struct task processor_occupant(const struct processor *processor);
+
 /* The thread that ran longest in the period, and for how long. It has no tid if there is none. */
 struct turn processor_busiest(const struct processor *processor, struct period period);

@@ -116,6 +116,17 @@ static struct processor *processor_at(struct timelines *timelines, uint32_t cpu)
 	return *processor;
 }
 
+/* In a PID namespace, a thread that exits has given up its ids before its last switch. */
+static void see_off(struct timelines *timelines, const struct kernel_event *event)
+{
+	struct kernel_event last = *event;
+	last.task = processor_occupant(processor_at(timelines, event->cpu));
+	last.rest = REST_DEAD;
+	struct thread_state *state = state_of(timelines, last.task);
+	if (state)
+		thread_state_apply(state, &last);
+}
+
 void timelines_add(struct timelines *timelines, const struct kernel_event *event)
 {
 	if (!timelines->is_open || event->time_ns < timelines->opened_ns)
@@ -127,6 +138,8 @@ void timelines_add(struct timelines *timelines, const struct kernel_event *event
 	if (event->type != KERNEL_SWITCH)
 		return;
 
+	if (event->task.is_followed && !event->task.tid)
+		see_off(timelines, event);
 	struct processor *processor = processor_at(timelines, event->cpu);
 	processor_switch(processor, event);
 	struct thread_state *next = state_of(timelines, event->other);
