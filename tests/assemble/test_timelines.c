@@ -153,6 +153,16 @@ TEST(an_interrupt_is_not_the_fault_of_the_thread_that_it_interrupts)
 	assert_string_equal(value(BLOCKER_NAME_KEY), "");
 }
 
+TEST(a_call_that_a_stop_restarts_is_still_the_same_wait)
+{
+	block(10, WORKER, "poll", REST_INTERRUPTIBLE);
+	wake(20, WORKER, WAKER_THREAD, HOG);
+	EVENT(20, WORKER, KERNEL_CALL, .system_call = SYMBOL("restart_syscall"));
+	block(20, WORKER, "restart_syscall", REST_INTERRUPTIBLE);
+	wake(90, WORKER, WAKER_THREAD, HOG);
+	assert_string_equal(path_until(90), "(cpu) 10 (network in poll) 10 (network in poll) 70");
+}
+
 TEST(the_hog_is_who_ran_longest_and_not_who_ran_last)
 {
 	EVENT(10, WORKER, KERNEL_SWITCH, .other = task(HOG), .rest = REST_RUNNABLE);
@@ -272,6 +282,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		CASE(a_wait_goes_on_in_the_holder_and_not_in_who_passed_the_lock_on),
 		CASE(an_interrupt_is_not_the_fault_of_the_thread_that_it_interrupts),
+		CASE(a_call_that_a_stop_restarts_is_still_the_same_wait),
 		CASE(the_hog_is_who_ran_longest_and_not_who_ran_last),
 		CASE(a_thread_is_throttled_when_the_one_ahead_of_it_is),
 		CASE(time_that_the_thread_s_clock_lacks_was_stolen),

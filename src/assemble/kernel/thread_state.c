@@ -63,10 +63,19 @@ void thread_state_flush(struct thread_state *state, int64_t now_ns, bool only_if
 		end_stretch(state, now_ns, blockage_wait(state->blockage), (struct task){ 0 });
 }
 
+/* A stop, as for a stack sample, makes a call with a timeout go on under another name. */
+static const struct symbol *call_in(struct thread_state *state, const struct kernel_event *event)
+{
+	if (event->system_call == SYMBOL("restart_syscall"))
+		return state->latest_call ?: event->system_call;
+	state->latest_call = event->system_call ?: state->latest_call;
+	return event->system_call;
+}
+
 static void learn_blockage(struct thread_state *state, const struct kernel_event *event)
 {
 	struct blockage *blockage = &state->blockage;
-	blockage->system_call = event->system_call ?: blockage->system_call;
+	blockage->system_call = call_in(state, event) ?: blockage->system_call;
 	blockage->rest = event->rest;
 	blockage->waker = WAKER_UNKNOWN;
 	blockage->is_in_io_wait = event->is_in_io_wait;
@@ -216,7 +225,7 @@ void thread_state_apply(struct thread_state *state, const struct kernel_event *e
 		break;
 	case KERNEL_CALL:
 		end_running(state, event->time_ns, WAIT_CPU);
-		state->blockage.system_call = event->system_call;
+		state->blockage.system_call = call_in(state, event);
 		break;
 	case KERNEL_RETURN:
 		count(state, event->time_ns,

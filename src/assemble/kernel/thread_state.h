@@ -26,9 +26,10 @@ struct thread_state {
 	uint32_t event_count; /* since then */
 	uint32_t cpu;         /* that it last left */
 	bool is_throttled;
-	struct blockage blockage; /* its system call holds while it runs, too */
-	int64_t fault_ns;         /* when the one that it may still be in began; or 0 */
-	int64_t early_wake_ns;    /* of one that came before it had left its processor */
+	struct blockage blockage;         /* its system call holds while it runs, too */
+	const struct symbol *latest_call; /* that it was seen in, though it may have returned */
+	int64_t fault_ns;                 /* when the one that it may still be in began; or 0 */
+	int64_t early_wake_ns;            /* of one that came before it had left its processor */
 
 	int64_t resumed_ns;   /* when it got its processor; 0 if that was not seen */
 	int64_t cpu_clock_ns; /* before that; 0 if unknown */
