@@ -9,7 +9,7 @@
 struct blocker {
 	const struct symbol *name; /* NULL if there is none */
 	int32_t pid, tid;          /* the pid is 0 if unknown; both are for the hypervisor */
-	bool is_neighbour;         /* it is known to be of another process */
+	bool is_neighbour;         /* it is known to be of another program */
 	struct id_text trace;      /* a request that it was serving; or empty */
 	enum wait_kind wait;       /* what it mostly did meanwhile */
 	double share;              /* of the wait */

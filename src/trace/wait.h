@@ -27,6 +27,7 @@ enum wait_kind {
 #define BLOCKER_PID_KEY SYMBOL("blocked_by.pid")
 #define BLOCKER_TID_KEY SYMBOL("blocked_by.tid")
 #define BLOCKER_TRACE_KEY SYMBOL("blocked_by.trace_id")
+#define BLOCKER_TRACED_KEY SYMBOL("blocked_by.traced")
 #define BLOCKER_WAIT_KEY SYMBOL("blocked_by.wait")
 #define DISK_READS_KEY SYMBOL("disk.reads")
 #define DISK_WRITES_KEY SYMBOL("disk.writes")

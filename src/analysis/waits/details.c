@@ -30,17 +30,36 @@ static int32_t id_in(struct attributes attributes, const struct symbol *key)
 	return id > 0 && id <= INT32_MAX ? (int32_t)id : 0;
 }
 
-static void cast(vote_list *votes, struct map *index, struct slice name, int32_t pid,
+static void cast(vote_list *votes, struct map *index, struct slice name, int32_t kin,
                  struct overlap overlap)
 {
 	if (!name.length)
 		return;
-	uint32_t position = map_get_or_add(index, slice_hash(name), pid, votes->count);
+	uint32_t position = map_get_or_add(index, slice_hash(name), kin, votes->count);
 	if (position >= votes->count)
 		vec_push(votes, (struct vote){ 0, overlap });
 	struct vote *vote = &votes->items[position];
 	vote->ns += overlap.ns;
 	vote->longest = overlap.ns > vote->longest.ns ? overlap : vote->longest;
+}
+
+/* A lock that the application's processes share is its own affair, and so is a wait for a child.
+ * For a processor, only other workers of the same service are no neighbours. */
+static bool is_blocked_by_neighbour(const struct span *span)
+{
+	int32_t pid = id_in(span->attributes, BLOCKER_PID_KEY);
+	int32_t own_pid = id_in(span->resource->attributes, SYMBOL("process.pid"));
+	if (!id_in(span->attributes, BLOCKER_TID_KEY))
+		return true;
+	if (!pid || !own_pid || pid == own_pid)
+		return false;
+
+	bool is_traced = number_in(span->attributes, BLOCKER_TRACED_KEY) > 0;
+	if (span_wait(span) != WAIT_LOCK)
+		return !is_traced ||
+		       !slice_is(text_in(span, BLOCKER_NAME_KEY), span->resource->service->text);
+	struct slice call = text_in(span, SYSTEM_CALL_KEY);
+	return !is_traced && !slice_is(call, "wait4") && !slice_is(call, "waitid");
 }
 
 void details_add(struct details *details, const struct passage *passage, enum wait_kind wait)
@@ -60,8 +79,11 @@ void details_add(struct details *details, const struct passage *passage, enum wa
 		cast(&details->calls, &details->call_index, text_in(span, SYSTEM_CALL_KEY), 0,
 		     *overlap);
 		/* The threads of a pool, which share their name, count as one. */
-		cast(&details->blockers, &details->blocker_index, text_in(span, BLOCKER_NAME_KEY),
+		struct slice name = text_in(span, BLOCKER_NAME_KEY);
+		cast(&details->processes, &details->process_index, name,
 		     id_in(span->attributes, BLOCKER_PID_KEY), *overlap);
+		cast(&details->programs, &details->program_index, name,
+		     is_blocked_by_neighbour(span), *overlap);
 	}
 }
 
@@ -73,6 +95,14 @@ static struct vote winner_of(const vote_list *votes)
 	return winner;
 }
 
+/* Processes of one name may take turns, as a forking server's do, or a build's compilers. */
+static struct vote chief_blocker(const struct details *details)
+{
+	struct vote process = winner_of(&details->processes);
+	return process.ns > BLOCKER_SHARE_MIN * details->wait_ns ? process
+	                                                         : winner_of(&details->programs);
+}
+
 static struct blocker blocker_of(const struct span *span, double share)
 {
 	struct blocker blocker = {
@@ -80,10 +110,9 @@ static struct blocker blocker_of(const struct span *span, double share)
 		.pid = id_in(span->attributes, BLOCKER_PID_KEY),
 		.tid = id_in(span->attributes, BLOCKER_TID_KEY),
 		.wait = wait_named(text_in(span, BLOCKER_WAIT_KEY)),
+		.is_neighbour = is_blocked_by_neighbour(span),
 		.share = share,
 	};
-	int32_t own_pid = id_in(span->resource->attributes, SYMBOL("process.pid"));
-	blocker.is_neighbour = !blocker.tid || (blocker.pid && own_pid && blocker.pid != own_pid);
 	snprintf(blocker.trace.text, sizeof(blocker.trace.text), "%.*s",
 	         SLICE_ARGS(text_in(span, BLOCKER_TRACE_KEY)));
 	return blocker;
@@ -108,7 +137,7 @@ void details_finish(struct details *details, struct wait_summary *summary)
 	struct vote call = winner_of(&details->calls);
 	if (call.longest.span && call.ns > MOST * details->wait_ns)
 		summary->system_call = symbol_intern(text_in(call.longest.span, SYSTEM_CALL_KEY));
-	struct vote blocker = winner_of(&details->blockers);
+	struct vote blocker = chief_blocker(details);
 	if ((summary->kind == WAIT_LOCK || summary->kind == WAIT_RUNQUEUE) &&
 	    blocker.longest.span && blocker.ns > BLOCKER_SHARE_MIN * details->wait_ns)
 		summary->blocker = blocker_of(blocker.longest.span, blocker.ns / details->wait_ns);
@@ -117,7 +146,9 @@ void details_finish(struct details *details, struct wait_summary *summary)
 	summary->page_faults = details->page_faults / (double)MAX(details->request_count, 1);
 
 	vec_free(&details->calls);
-	vec_free(&details->blockers);
+	vec_free(&details->processes);
+	vec_free(&details->programs);
 	map_free(&details->call_index);
-	map_free(&details->blocker_index);
+	map_free(&details->process_index);
+	map_free(&details->program_index);
 }

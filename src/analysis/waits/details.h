@@ -5,8 +5,8 @@
 #include "analysis/waits/passage.h"
 
 struct details {
-	VEC(struct vote) calls, blockers;
-	struct map call_index, blocker_index;
+	VEC(struct vote) calls, processes, programs;
+	struct map call_index, process_index, program_index;
 	double wait_ns;
 	double reads, writes, bytes, seeks, seek_bytes, page_faults;
 	size_t request_count;

@@ -7,6 +7,7 @@ struct task {
 	int32_t pid, tid;          /* the pid is 0 if unknown; the tid is 0 for an idle processor */
 	int32_t inner_tid;         /* in its own PID namespace; 0 if that is the same, or unknown */
 	bool is_followed;          /* all its events are there; else it is only named in others' */
+	bool is_traced;            /* of the application; a recording of a host does not tell */
 	const struct symbol *name; /* may be NULL */
 };
 

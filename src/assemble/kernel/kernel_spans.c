@@ -51,6 +51,7 @@ static void find_blocker(struct kernel_spans *maker, struct state_piece *piece)
 		piece->blocker_wait = held.stretch->wait;
 	} else {
 		held.thread = timelines_find(maker->timelines, 0, piece->blocker.tid);
+		piece->blocker.is_traced |= held.thread && held.thread->task.is_traced;
 	}
 	int64_t middle_ns = held.period.start_ns + period_ns(held.period) / 2;
 	const struct visit *visit = held.thread ? timeline_visit_at(held.thread, middle_ns) : NULL;
@@ -139,6 +140,7 @@ static void add_blocker(struct attribute_list *list, const struct state_piece *p
 	add_text(list, BLOCKER_NAME_KEY, task_name(piece->blocker)->text);
 	add_number(list, BLOCKER_PID_KEY, piece->blocker.pid);
 	add_number(list, BLOCKER_TID_KEY, piece->blocker.tid);
+	add_number(list, BLOCKER_TRACED_KEY, piece->blocker.is_traced);
 	add_text(list, BLOCKER_WAIT_KEY, wait_name(piece->blocker_wait));
 	struct trace_id trace = piece->blocker_trace;
 	if (trace.high | trace.low)

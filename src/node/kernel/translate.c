@@ -20,6 +20,7 @@ static struct task task_of(struct tap_task task, const char *name)
 		.tid = (int32_t)task.tid,
 		.inner_tid = (int32_t)task.inner_tid,
 		.is_followed = task.is_followed,
+		.is_traced = task.is_followed,
 		.name = name && task.tid ? symbol_intern((struct slice){
 						   name, strnlen(name, TASK_NAME_BYTES) })
 		                         : NULL,

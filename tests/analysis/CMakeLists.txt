@@ -1,0 +1,1 @@
+pythia_unit_tests(analysis USES pythia_analysis)
