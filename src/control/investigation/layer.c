@@ -5,6 +5,9 @@
 /* For ample evidence; and twice that for any. */
 #define PATIENCE_NS (6 * NS_PER_S)
 #define AMPLE_REQUESTS 8
+/* Where the budget keeps the points off more than this, evidence comes that much more slowly. */
+#define USUAL_SHIFT 3
+#define DOUBLINGS_MAX 2
 
 /* The time on a link is no one thread's. */
 bool layer_is_wanted(const struct scene *scene, const struct investigation *investigation)
@@ -17,6 +20,12 @@ bool layer_is_wanted(const struct scene *scene, const struct investigation *inve
 	       (scene->strategy->kernel != KERNEL_LAST && search->has_anchor);
 }
 
+static int64_t patience_for_any_ns(unsigned sample_shift)
+{
+	unsigned doublings = sample_shift > USUAL_SHIFT ? sample_shift - USUAL_SHIFT : 0;
+	return (2 * PATIENCE_NS) << MIN(doublings, DOUBLINGS_MAX);
+}
+
 bool layer_is_awaited(const struct scene *scene, const struct investigation *investigation,
                       const struct finding *finding)
 {
@@ -25,5 +34,5 @@ bool layer_is_awaited(const struct scene *scene, const struct investigation *inv
 	size_t wanted = waited_ns < PATIENCE_NS ? AMPLE_REQUESTS : WAIT_REQUESTS_MIN;
 	return layer_is_wanted(scene, investigation) && scene->kernel_claim.granted &&
 	       !scene->at_end && finding->wait.request_count < wanted &&
-	       waited_ns < 2 * PATIENCE_NS;
+	       waited_ns < patience_for_any_ns(scene->kernel_claim.sample_shift);
 }

@@ -1,0 +1,40 @@
+/* How long a search waits for the kernel to tell its finding's wait. */
+#include "base/units.h"
+#include "control/investigation/layer.h"
+#include "support/unit.h"
+
+TEST(the_fewer_windows_the_budget_allows_the_longer_it_waits)
+{
+	static const struct {
+		const char *row;
+		uint8_t sample_shift;
+		size_t requests_seen;
+		int64_t waited_s;
+		bool is_awaited;
+	} cases[] = {
+		{ "always on, early", 0, 2, 11, true },
+		{ "always on, late", 0, 2, 13, false },
+		{ "seldom on", 4, 2, 13, true },
+		{ "seldom on, but told", 4, WAIT_REQUESTS_MIN, 13, false },
+		{ "hardly ever on", SAMPLE_SHIFT_MAX, 0, 49, false },
+	};
+	struct scene scene = { .kernel_claim.granted = true };
+	point_set_add(&scene.points.kernel, 0);
+	struct investigation investigation = { .phase = PHASE_EXPLAINING };
+	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+		struct finding finding = { .wait.request_count = cases[i].requests_seen };
+		scene.kernel_claim.sample_shift = cases[i].sample_shift;
+		scene.settled_ns = cases[i].waited_s * NS_PER_S;
+		CHECK(layer_is_awaited(&scene, &investigation, &finding) == cases[i].is_awaited,
+		      cases[i].row);
+	}
+	points_free(&scene.points);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_fewer_windows_the_budget_allows_the_longer_it_waits),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
