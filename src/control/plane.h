@@ -13,6 +13,10 @@ enum point_kind {
 
 #define KERNEL_SERVICE "kernel" /* of those points */
 
+/* Spans of the threads and children that a request starts. No point records them. */
+#define THREAD_NAME "(thread)"
+#define CHILD_PROCESS_NAME "(child process)"
+
 /* A point is known by its kind, service and name, however many places and processes share them. */
 struct point {
 	enum point_kind kind;

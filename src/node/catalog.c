@@ -39,9 +39,9 @@ const struct symbol *catalog_probe_name(const struct catalog *catalog, uint16_t 
 	case WIRE_BUILTIN_OTHER_REQUESTS:
 		return SYMBOL(OTHER_REQUESTS_NAME);
 	case WIRE_BUILTIN_THREAD:
-		return SYMBOL("(thread)");
+		return SYMBOL(THREAD_NAME);
 	case WIRE_BUILTIN_PROCESS:
-		return SYMBOL("(child process)");
+		return SYMBOL(CHILD_PROCESS_NAME);
 	case WIRE_BUILTIN_QUEUE:
 		return SYMBOL("(queue)");
 	default:

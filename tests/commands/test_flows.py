@@ -1,5 +1,6 @@
 """Requests are followed through programs that nobody instrumented."""
 
+import random
 from pathlib import Path
 
 import harness
@@ -64,6 +65,17 @@ class Relay(ServerCase):
                           ("exec", "child process"), ("spawn", "child process")):
             with self.subTest(way):
                 self.assert_followed(way, rf"\({task}\) > ")
+
+    def test_the_search_goes_on_into_a_thread(self):
+        def request(connection, number):
+            job = 1 if random.random() > 0.2 else 665
+            exchange(connection, http_request(f"/job/{job}", number), bool)
+        port = free_port()
+        server = self.serve(PROGRAMS / "relay", "thread", port, port=port)
+        self.attach(server.pid, "--config", self.write("pythia.yaml", "ban: ['kernel:*']"))
+        self.load(lambda: connect(port), request)
+        self.wait_for("that is the finding")
+        self.assertEqual(self.interrupt()["findings"][0]["operation"], "work", self.log)
 
     def test_through_a_queue_that_a_directive_names(self):
         config = self.write("pythia.yaml", "queues: {enqueue: queue_push, dequeue: queue_pop}")

@@ -23,17 +23,28 @@ static uint32_t sightings_of(const struct search *search, uint32_t point)
 	return count == MAP_MISSING ? 0 : count;
 }
 
+static bool is_task(struct frame frame)
+{
+	return frame.name == SYMBOL(THREAD_NAME) || frame.name == SYMBOL(CHILD_PROCESS_NAME);
+}
+
+static bool is_found(const struct scene *scene, uint32_t point)
+{
+	return point != POINT_NONE && scene->points.all.items[point].point.is_found;
+}
+
 bool exploration_is_due(struct scene *scene, const struct search *search,
                         const struct finding *finding)
 {
 	struct frame frame = finding->place.operation;
 	uint32_t index = points_find_operation(&scene->points, frame);
 	if (!scene->can_explore || finding->place.callee.name || finding->is_spread ||
-	    index == POINT_NONE || search->explored.count == EXPLORATIONS_MAX ||
+	    (index == POINT_NONE && !is_task(frame)) ||
+	    search->explored.count == EXPLORATIONS_MAX ||
 	    map_get(&search->explored, key_of(frame), 0) != MAP_MISSING)
 		return false;
-	return !scene->points.all.items[index].point.is_leaf &&
-	       sightings_of(search, index) < SIGHTINGS_CONVINCING;
+	return index == POINT_NONE || (!scene->points.all.items[index].point.is_leaf &&
+	                               sightings_of(search, index) < SIGHTINGS_CONVINCING);
 }
 
 static void read_code(struct scene *scene, struct search *search, uint32_t caller)
@@ -48,8 +59,7 @@ const char *exploration_begin(struct scene *scene, struct search *search)
 	struct frame frame = search->lead.place.operation;
 	uint32_t index = points_find_operation(&scene->points, frame);
 	map_set(&search->explored, key_of(frame), 0, 0);
-	bool reads_code =
-		scene->points.all.items[index].point.is_found && search->explored.count > 1;
+	bool reads_code = is_found(scene, index) && search->explored.count > 1;
 	search->caller = POINT_NONE;
 	search->explored_ns = scene->now_ns;
 	search->sighting_count = 0;
@@ -134,8 +144,7 @@ bool exploration_is_over(struct scene *scene, struct investigation *investigatio
 	take_most_sighted(scene, search);
 
 	uint32_t place = points_find_operation(&scene->points, search->lead.place.operation);
-	if (search->sighting_count >= SIGHTINGS_CONVINCING ||
-	    !scene->points.all.items[place].point.is_found)
+	if (search->sighting_count >= SIGHTINGS_CONVINCING || !is_found(scene, place))
 		return true;
 	read_code(scene, search, place);
 	return false;

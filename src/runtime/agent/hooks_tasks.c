@@ -69,11 +69,21 @@ static void take_up(const struct flow *flow)
 	thread_release();
 }
 
+/* The node finds a thread by its ring, and would else never sample one that records nothing. */
+static void show_to_node(void)
+{
+	if (!thread.position.request.recorded || !thread_acquire())
+		return;
+	thread_restock();
+	thread_release();
+}
+
 static void *run_thread(void *context)
 {
 	struct launch launch = *(struct launch *)context;
 	wire_store(&((struct launch *)context)->is_taken, 0);
 	take_up(&launch.flow);
+	show_to_node();
 	return launch.routine(launch.argument);
 }
 

@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define JOB_THAT_DAWDLES 665
 #define JOB_THAT_CRASHES 666
 #define JOB_THAT_HANGS 667
 #define FUNCTION __attribute__((noinline))
@@ -29,6 +30,8 @@ void work(int id)
 {
 	if (id == JOB_THAT_CRASHES)
 		raise(SIGKILL);
+	if (id == JOB_THAT_DAWDLES)
+		usleep(50000);
 	usleep(id == JOB_THAT_HANGS ? UINT_MAX : 200);
 }
 
