@@ -110,7 +110,9 @@ class Command(DoctorCase):
         self.expect(report, "limited", "eBPF", "cannot be used.*spans get CPU time", ".")
 
     def test_a_filter_that_kills_for_ebpf_is_survived(self):
-        done = subprocess.run([CONFINE, PYTHIA, "doctor", "--json"], capture_output=True)
+        # LeakSanitizer would wait for ever for its own tracer, which the filter kills.
+        done = subprocess.run([CONFINE, PYTHIA, "doctor", "--json"], capture_output=True,
+                              env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"})
         self.expect(json.loads(done.stdout), "limited", "eBPF", "cannot be used", ".")
 
     def test_wrong_usage(self):
