@@ -3,6 +3,7 @@
 #include "analysis/variance/diagnose.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "control/investigation/layer.h"
 #include "control/investigation/look.h"
 #include "control/state.h"
 
@@ -192,5 +193,6 @@ void loop_report(struct loop *loop, struct report *report)
 	report_groups(&loop->scene, report);
 	report_findings(&loop->scene, report);
 	report_warnings(loop, &report->warnings);
+	layer_warn(&loop->scene, &report->findings, &report->warnings);
 	report->instrumentation = report_instrumentation(loop);
 }

@@ -31,10 +31,30 @@ TEST(the_fewer_windows_the_budget_allows_the_longer_it_waits)
 	points_free(&scene.points);
 }
 
+static size_t count_warnings(bool was_kernel_sampled, size_t requests_seen)
+{
+	struct finding finding = { .blamed.name = SYMBOL("save"),
+		                   .wait.request_count = requests_seen };
+	struct warnings warnings = { 0 };
+	layer_warn(&(struct scene){ .was_kernel_sampled = was_kernel_sampled },
+	           &(finding_list){ .items = &finding, .count = 1 }, &warnings);
+	size_t count = warnings.texts.count;
+	warnings_free(&warnings);
+	return count;
+}
+
+TEST(a_wait_that_the_budget_left_unknown_gets_a_warning)
+{
+	assert_int_equal(count_warnings(true, 1), 1);
+	assert_int_equal(count_warnings(true, WAIT_REQUESTS_MIN), 0);
+	assert_int_equal(count_warnings(false, 0), 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_fewer_windows_the_budget_allows_the_longer_it_waits),
+		cmocka_unit_test(a_wait_that_the_budget_left_unknown_gets_a_warning),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

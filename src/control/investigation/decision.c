@@ -159,6 +159,7 @@ void decision_follow_budget(struct scene *scene, struct investigation *investiga
 void decision_follow_kernel_budget(struct scene *scene, struct claim before)
 {
 	const struct claim *claim = &scene->kernel_claim;
+	scene->was_kernel_sampled |= claim->sample_shift > 0;
 	if (!claim->points->count ||
 	    (claim->granted == before.granted && claim->sample_shift == before.sample_shift))
 		return;

@@ -22,7 +22,8 @@ struct scene {
 	/* The kernel's points are sampled by time, so all searches share one claim for them. */
 	point_set kernel_wanted;
 	struct claim kernel_claim;
-	point_set callers; /* whose code is to be read */
+	bool was_kernel_sampled; /* the budget has kept them off for part of the time */
+	point_set callers;       /* whose code is to be read */
 
 	uint32_t cycles;
 	uint64_t surveyed_requests;

@@ -36,3 +36,15 @@ bool layer_is_awaited(const struct scene *scene, const struct investigation *inv
 	       !scene->at_end && finding->wait.request_count < wanted &&
 	       waited_ns < patience_for_any_ns(scene->kernel_claim.sample_shift);
 }
+
+void layer_warn(const struct scene *scene, const finding_list *findings, struct warnings *warnings)
+{
+	const struct finding *first = findings->count ? findings->items : NULL;
+	if (!scene->was_kernel_sampled || !first || first->place.callee.name ||
+	    first->wait.request_count >= WAIT_REQUESTS_MIN)
+		return;
+	warnings_add(warnings,
+	             "the kernel's points were on too seldom to tell what %s waits for; "
+	             "run for longer, or raise --budget",
+	             first->blamed.name->text);
+}

@@ -9,3 +9,6 @@ bool layer_is_wanted(const struct scene *scene, const struct investigation *inve
 /* Whether they are on, and may yet tell the finding's wait. */
 bool layer_is_awaited(const struct scene *scene, const struct investigation *investigation,
                       const struct finding *finding);
+
+/* Says so if the budget has left the first of the findings without its wait. */
+void layer_warn(const struct scene *scene, const finding_list *findings, struct warnings *warnings);
