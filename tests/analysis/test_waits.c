@@ -6,9 +6,8 @@
 #define REQUESTS 10
 
 struct blame {
-	const char *row;
+	const char *row, *call, *name;
 	enum wait_kind wait;
-	const char *call, *name;
 	bool is_traced;
 	int processes; /* that take turns */
 	enum cause cause;
@@ -54,13 +53,13 @@ static struct wait_summary summary_of(const struct blame *blame)
 TEST(another_process_is_named_and_is_a_neighbour_only_if_it_is_a_stranger)
 {
 	static const struct blame cases[] = {
-		{ "a stranger's lock", WAIT_LOCK, "flock", "backup", false, 1, CAUSE_NEIGHBOUR },
-		{ "the master's lock", WAIT_LOCK, "flock", "master", true, 1, CAUSE_CODE },
-		{ "the workers' lock", WAIT_LOCK, "flock", "web", true, REQUESTS, CAUSE_CODE },
-		{ "children", WAIT_LOCK, "wait4", "gzip", false, REQUESTS, CAUSE_CODE },
-		{ "a build", WAIT_RUNQUEUE, "", "cc1", false, REQUESTS, CAUSE_NEIGHBOUR },
-		{ "another service", WAIT_RUNQUEUE, "", "batch", true, 1, CAUSE_NEIGHBOUR },
-		{ "busy workers", WAIT_RUNQUEUE, "", "web", true, REQUESTS, CAUSE_CONFIGURATION },
+		{ "a stranger's lock", "flock", "backup", WAIT_LOCK, false, 1, CAUSE_NEIGHBOUR },
+		{ "the master's lock", "flock", "master", WAIT_LOCK, true, 1, CAUSE_CODE },
+		{ "the workers' lock", "flock", "web", WAIT_LOCK, true, REQUESTS, CAUSE_CODE },
+		{ "children", "wait4", "gzip", WAIT_LOCK, false, REQUESTS, CAUSE_CODE },
+		{ "a build", "", "cc1", WAIT_RUNQUEUE, false, REQUESTS, CAUSE_NEIGHBOUR },
+		{ "another service", "", "batch", WAIT_RUNQUEUE, true, 1, CAUSE_NEIGHBOUR },
+		{ "busy workers", "", "web", WAIT_RUNQUEUE, true, REQUESTS, CAUSE_CONFIGURATION },
 	};
 	for (const struct blame *each = cases; each < cases + ARRAY_LEN(cases); each++) {
 		struct wait_summary summary = summary_of(each);

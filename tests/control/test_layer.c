@@ -7,9 +7,8 @@ TEST(the_fewer_windows_the_budget_allows_the_longer_it_waits)
 {
 	static const struct {
 		const char *row;
-		uint8_t sample_shift;
-		size_t requests_seen;
-		int64_t waited_s;
+		unsigned sample_shift, requests_seen;
+		int waited_s;
 		bool is_awaited;
 	} cases[] = {
 		{ "always on, early", 0, 2, 11, true },
