@@ -23,6 +23,7 @@ struct segment_summary *model_report_anomalies(const struct model_report *report
 void model_report_free(struct model_report *report)
 {
 	vec_free(&report->happens_before);
+	vec_free(&report->bypasses);
 	vec_free(&report->order_only);
 	vec_free(&report->mutual_exclusion);
 	vec_free(&report->pipelines);

@@ -58,7 +58,10 @@ struct model_report {
 	uint64_t request_count;
 	uint64_t sampled_count; /* the requests that the relations were learned from */
 
-	relation_list happens_before, order_only, mutual_exclusion, pipelines;
+	relation_list happens_before, mutual_exclusion, pipelines;
+	relation_list
+		bypasses; /* waits that happens_before implies only through optional segments */
+	relation_list order_only; /* always earlier, but not waited for */
 	VEC(struct segment_loop) loops;
 
 	struct latency_summary latency;

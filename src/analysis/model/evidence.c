@@ -83,11 +83,15 @@ static double tightening(struct residuals *residuals, const struct gap_column *c
 static size_t count_late(const struct residuals *residuals, const struct gap_column *candidate)
 {
 	const gap_list *gaps = &candidate->sorted;
+	const struct gap_table *table = residuals->table;
 	double sum = 0;
 	double best = LATE_EVIDENCE_MIN;
 	size_t best_count = 0;
 	for (size_t count = 1; count <= gaps->count; count++) {
-		sum += residuals->surprise[gaps->items[count - 1].row];
+		struct gap gap = gaps->items[count - 1];
+		/* What ended early in the task's segment did not hold it up. */
+		if (!table->follows_in_task || gap.ns < table->since_anchor_ns[gap.row] / 2)
+			sum += residuals->surprise[gap.row];
 		double mean = sum / (double)count;
 		double evidence = mean > 1 ? (double)count * (mean - 1 - log(mean)) : 0;
 		if (count > 1 && evidence > best) {

@@ -160,6 +160,8 @@ struct gap_table gap_table_find(const struct causal_model *model, const struct s
 	for (size_t row = 0; row < places.count; row++)
 		fill_row(&table, columns, model, scope, places.items[row], row);
 	keep_nearest(&table);
+	vec_for_each(column, &table.columns)
+		column->task = group_kind(model, scope, column->wait.group)->task;
 	count_nearest(&table);
 	free(columns);
 	vec_free(&places);

@@ -6,6 +6,7 @@
 
 struct gap_column {
 	struct wait wait;
+	const struct symbol *task;
 	int64_t *gaps_ns; /* per row, since the group's latest end; or GAP_NONE */
 	gap_list sorted;
 	int64_t floor_ns;

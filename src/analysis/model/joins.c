@@ -1,7 +1,7 @@
 /* Joins the nodes into a graph, and ties up its loose ends.
  *
  * A branch that is never the last to finish leaves no trace of who waits for it. Yet work is seldom
- * done for nobody, so it is presumed to be needed where all that follows it comes together. */
+ * done for nobody, so it is presumed to be needed where all branches of its fork come together. */
 #include "analysis/model/model.h"
 
 #define LATEST_ONE_IN 20
@@ -51,7 +51,7 @@ static bool *find_needed(const struct causal_model *model, const struct scope *s
 	vec_for_each(node, &scope->nodes) {
 		vec_for_each(wait, &node->waits)
 			is_needed[wait->group] |=
-				wait->basis != BASIS_LOCK && wait->group != node->group;
+				groups_are_ordered(scope, wait->group, node->group);
 	}
 	vec_for_each(member, &scope->members) {
 		if (member->is_detached && member->group != MODEL_NONE)
@@ -81,29 +81,59 @@ static bool follows(const struct causal_model *model, const struct scope *scope,
 	       before->family_count - together <= violations_allowed(before->family_count);
 }
 
-/* The earliest of the nodes after the group that is in order with all the others. */
-static uint32_t find_join(const struct causal_model *model, const struct scope *scope,
-                          uint32_t group)
+/* The last node that leads to both; MODEL_NONE if they part at the family's start. */
+static uint32_t find_fork(const struct bit_matrix *reach, uint32_t a, uint32_t b)
 {
-	VEC(uint32_t) later = { 0 };
+	uint32_t fork = MODEL_NONE;
+	for (uint32_t node = 0; node < reach->size; node++) {
+		if (bit_matrix_has(reach, node, a) && bit_matrix_has(reach, node, b) &&
+		    (fork == MODEL_NONE || bit_matrix_has(reach, fork, node)))
+			fork = node;
+	}
+	return fork;
+}
+
+static bool leads_past(const struct bit_matrix *reach, uint32_t node, uint32_t join)
+{
+	for (uint32_t later = 0; later < reach->size; later++) {
+		if (bit_matrix_has(reach, node, later) && bit_matrix_has(reach, join, later))
+			return true;
+	}
+	return false;
+}
+
+/* Whether every branch of the fork before the loose end leads to `join`, or is as loose. */
+static bool gathers_all(const struct causal_model *model, const struct scope *scope,
+                        const struct bit_matrix *reach, uint32_t loose_end, uint32_t join)
+{
+	uint32_t fork = find_fork(reach, loose_end, join);
 	for (uint32_t node = 0; node < scope->nodes.count; node++) {
-		if (follows(model, scope, group, node))
-			vec_push(&later, node);
+		if (node == join || is_finish(model, scope, node) ||
+		    !tally_both(&scope->node_tally, node, join) ||
+		    (fork != MODEL_NONE && !bit_matrix_has(reach, fork, node)) ||
+		    bit_matrix_has(reach, node, join) || bit_matrix_has(reach, join, node))
+			continue;
+		if (!bit_matrix_has(&scope->order, node, join) || leads_past(reach, node, join))
+			return false;
 	}
-	uint32_t join = MODEL_NONE;
-	vec_for_each(node, &later) {
-		bool is_in_line = true;
-		for (const uint32_t *other = later.items; is_in_line && other <= vec_last(&later);
-		     other++)
-			is_in_line = other == node ||
-			             bit_matrix_has(&scope->order, *node, *other) ||
-			             bit_matrix_has(&scope->order, *other, *node);
-		if (is_in_line &&
-		    (join == MODEL_NONE || bit_matrix_has(&scope->order, *node, join)))
-			join = *node;
+	return true;
+}
+
+/* The earliest node that does, and one that waits for something rather than one that only goes on.
+ */
+static uint32_t find_join(const struct causal_model *model, const struct scope *scope,
+                          const struct bit_matrix *reach, uint32_t group)
+{
+	uint32_t loose_end = scope->groups.items[group].nodes[0];
+	uint32_t joins[2] = { MODEL_NONE, MODEL_NONE };
+	for (uint32_t node = 0; node < scope->nodes.count; node++) {
+		uint32_t *join = &joins[scope->nodes.items[node].waits.count > 0];
+		if ((*join == MODEL_NONE || bit_matrix_has(&scope->order, node, *join)) &&
+		    follows(model, scope, group, node) &&
+		    gathers_all(model, scope, reach, loose_end, node))
+			*join = node;
 	}
-	vec_free(&later);
-	return join;
+	return joins[1] != MODEL_NONE ? joins[1] : joins[0];
 }
 
 /* A group that often ends after all that the node is seen to wait for would have shown. */
@@ -136,15 +166,6 @@ static bool would_have_shown(const struct scope *scope, uint32_t group, uint32_t
 
 void scope_presume_joins(const struct causal_model *model, struct scope *scope)
 {
-	bool *is_needed = find_needed(model, scope);
-	for (uint32_t group = 0; group < scope->groups.count; group++) {
-		uint32_t join = is_needed[group] ? MODEL_NONE : find_join(model, scope, group);
-		if (join != MODEL_NONE && !would_have_shown(scope, group, join))
-			vec_push(&scope->nodes.items[join].waits,
-			         (struct wait){ .group = group, .basis = BASIS_PRESUMED });
-	}
-	free(is_needed);
-
 	link_tasks(scope);
 	for (uint32_t node = 0; node < scope->nodes.count; node++) {
 		vec_for_each(wait, &scope->nodes.items[node].waits) {
@@ -152,4 +173,19 @@ void scope_presume_joins(const struct causal_model *model, struct scope *scope)
 				link_wait(scope, wait->group, node);
 		}
 	}
+
+	struct bit_matrix reach = bit_matrix_copy(&scope->direct);
+	bit_matrix_close(&reach);
+	bool *is_needed = find_needed(model, scope);
+	for (uint32_t group = 0; group < scope->groups.count; group++) {
+		uint32_t join =
+			is_needed[group] ? MODEL_NONE : find_join(model, scope, &reach, group);
+		if (join == MODEL_NONE || would_have_shown(scope, group, join))
+			continue;
+		vec_push(&scope->nodes.items[join].waits,
+		         (struct wait){ .group = group, .basis = BASIS_PRESUMED });
+		link_wait(scope, group, join);
+	}
+	free(is_needed);
+	bit_matrix_free(&reach);
 }

@@ -82,17 +82,25 @@ static bool is_one_task(const struct folding *folding, uint32_t a, uint32_t b)
 	       group_kind(folding->model, folding->scope, b)->task;
 }
 
-/* A link is implied only by a way that is always there. Two groups with no link may still need an
- * edge, where the way between them is through a loop that has no order of its own. */
-static bool is_edge(const struct folding *folding, uint32_t a, uint32_t b)
+/* Where the order of two groups is to be listed; NULL if it is implied. A link is implied only by a
+ * way that is always there. Two groups with no link may still need an edge, where the way between
+ * them is through a loop that has no order of its own. */
+static relation_list *list_for(const struct folding *folding, uint32_t a, uint32_t b,
+                               struct model_report *report)
 {
 	const struct scope *scope = folding->scope;
+	if (!bit_matrix_has(&folding->causal, a, b))
+		return has_between(scope, &folding->ordered, a, b, false) ? NULL
+		                                                          : &report->order_only;
+
 	bool is_direct = bit_matrix_has(&folding->direct, a, b);
-	if (bit_matrix_has(&scope->pipelined, a, b) && !is_one_task(folding, a, b))
-		return false;
-	if (!is_direct && (repeats(scope, a) || repeats(scope, b)))
-		return false;
-	return !has_between(scope, &folding->causal, a, b, is_direct);
+	bool is_handover = bit_matrix_has(&scope->pipelined, a, b) && !is_one_task(folding, a, b);
+	if (is_handover || (!is_direct && (repeats(scope, a) || repeats(scope, b))))
+		return NULL;
+	if (!has_between(scope, &folding->causal, a, b, false))
+		return &report->happens_before;
+	return is_direct && !has_between(scope, &folding->causal, a, b, true) ? &report->bypasses
+	                                                                      : NULL;
 }
 
 static struct relation name_pair(const struct folding *folding, struct group_pair pair)
@@ -132,17 +140,15 @@ static void list_order(const struct folding *folding, struct model_report *repor
 	const struct scope *scope = folding->scope;
 	for (uint32_t a = 0; a < scope->groups.count; a++) {
 		for (uint32_t b = 0; b < scope->groups.count; b++) {
-			if (!bit_matrix_has(&folding->ordered, a, b))
+			relation_list *list = bit_matrix_has(&folding->ordered, a, b)
+			                              ? list_for(folding, a, b, report)
+			                              : NULL;
+			if (!list)
 				continue;
 			struct relation relation = name_order(folding, a, b);
 			relation.is_in_task = is_one_task(folding, a, b);
 			relation.is_presumed = is_presumed(folding, a, b);
-			if (bit_matrix_has(&folding->causal, a, b)) {
-				if (is_edge(folding, a, b))
-					vec_push(&report->happens_before, relation);
-			} else if (!has_between(scope, &folding->ordered, a, b, false)) {
-				vec_push(&report->order_only, relation);
-			}
+			vec_push(list, relation);
 		}
 	}
 }
@@ -181,6 +187,7 @@ void model_list_relations(const struct causal_model *model, struct model_report 
 	vec_for_each(scope, &model->scopes)
 		list_scope(model, scope, report);
 	relations_merge(&report->happens_before, true);
+	relations_merge(&report->bypasses, true);
 	relations_merge(&report->order_only, true);
 	relations_merge(&report->mutual_exclusion, false);
 	relations_merge(&report->pipelines, true);

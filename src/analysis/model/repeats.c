@@ -13,18 +13,38 @@ static bool has_waits_from(const struct scope *scope, uint32_t first, uint32_t s
 	return false;
 }
 
+static const struct symbol *task_of(const struct causal_model *model, const struct scope *scope,
+                                    uint32_t group)
+{
+	return group_kind(model, scope, group)->task;
+}
+
+static bool has_stage_between(const struct causal_model *model, const struct scope *scope,
+                              struct group_pair outer)
+{
+	vec_for_each(inner, &scope->pipelines) {
+		if (inner->second == outer.second &&
+		    task_of(model, scope, inner->first) != task_of(model, scope, outer.first) &&
+		    bit_matrix_has(&scope->pipelined, outer.first, inner->first) &&
+		    has_waits_from(scope, inner->first, inner->second))
+			return true;
+	}
+	return false;
+}
+
 /* Stages are neighbours if one waits for the other, not if it merely gets the items later. */
 void scope_list_pipelines(const struct causal_model *model, const struct scope *scope,
                           struct model_report *report)
 {
 	vec_for_each(pair, &scope->pipelines) {
 		struct relation relation = {
-			.first = group_kind(model, scope, pair->first)->task,
-			.second = group_kind(model, scope, pair->second)->task,
+			.first = task_of(model, scope, pair->first),
+			.second = task_of(model, scope, pair->second),
 			.support = pair->support,
 			.violations = pair->violations,
 		};
-		if (has_waits_from(scope, pair->first, pair->second))
+		if (has_waits_from(scope, pair->first, pair->second) &&
+		    !has_stage_between(model, scope, *pair))
 			vec_push(&report->pipelines, relation);
 	}
 }

@@ -11,6 +11,7 @@
 #define HUG_OVER_TASK_SEGMENT 4
 #define OWN_WORK_ONE_IN 20 /* fewer rows than that are the tails of lags */
 #define PILE_OVER_LATE 4
+#define SPREAD_OVER_ECHO 4
 #define THREADED_MEMBERS_MIN 20000
 
 struct learning {
@@ -21,36 +22,48 @@ struct learning {
 	atomic_uint next_node;
 };
 
-/* Candidates come nearest first, so the nearer of two that are as good stays. */
-static bool is_better(struct evidence a, size_t a_rows, struct evidence b, size_t b_rows)
+struct option {
+	struct gap_column *column;
+	struct evidence evidence;
+};
+
+/* Ends in two tasks that are closer than the lag can resolve: the later is likely to be a receipt
+ * of the earlier. A wait for the earlier is then true whichever of them it is for. */
+static bool is_echo(const struct gap_column *nearer, const struct gap_column *farther)
 {
-	if (a.is_tighter != b.is_tighter)
-		return a.is_tighter;
-	if (!a.is_tighter)
-		return a.gain > b.gain;
-	return (a.tightening - entropy_noise(a_rows)) * (double)a_rows >
-	       b.tightening * (double)b_rows;
+	const gap_list *gaps = &nearer->sorted;
+	int64_t spread_ns = gaps->items[gaps->count / 2].ns - nearer->floor_ns;
+	return nearer->task != farther->task && nearer->sorted.count == farther->sorted.count &&
+	       farther->floor_ns - nearer->floor_ns < spread_ns / SPREAD_OVER_ECHO;
+}
+
+/* Otherwise the nearer of two that are as good stays. */
+static bool is_better(struct option farther, struct option nearer)
+{
+	if (farther.evidence.is_tighter != nearer.evidence.is_tighter)
+		return farther.evidence.is_tighter;
+	if (!farther.evidence.is_tighter)
+		return farther.evidence.gain > nearer.evidence.gain;
+	size_t rows = farther.column->sorted.count;
+	double handicap = entropy_noise(rows) * (is_echo(nearer.column, farther.column) ? -0.5 : 1);
+	return (farther.evidence.tightening - handicap) * (double)rows >
+	       nearer.evidence.tightening * (double)nearer.column->sorted.count;
 }
 
 static bool choose_one(struct gap_table *table, struct residuals *residuals)
 {
-	struct gap_column *best = NULL;
-	struct evidence best_evidence = { 0 };
+	struct option best = { 0 };
 	residuals_update(residuals);
 	vec_for_each(column, &table->columns) {
 		if (column->is_chosen)
 			continue;
-		struct evidence evidence = evidence_for(residuals, column);
-		if (evidence_suffices(evidence) &&
-		    (!best || is_better(evidence, column->sorted.count, best_evidence,
-		                        best->sorted.count))) {
-			best = column;
-			best_evidence = evidence;
-		}
+		struct option option = { column, evidence_for(residuals, column) };
+		if (evidence_suffices(option.evidence) && (!best.column || is_better(option, best)))
+			best = option;
 	}
-	if (best)
-		best->is_chosen = true;
-	return best;
+	if (best.column)
+		best.column->is_chosen = true;
+	return best.column;
 }
 
 static struct lag lag_of(const struct gap_column *column, struct evidence evidence, int64_t tick_ns)

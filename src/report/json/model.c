@@ -36,6 +36,7 @@ static void write_relations(struct json_writer *json, const struct model_report 
 	write(json, "happens_before", &report->happens_before);
 	write(json, "mutual_exclusion", &report->mutual_exclusion);
 	write(json, "pipelines", &report->pipelines);
+	write(json, "bypasses", &report->bypasses);
 	write(json, "order_only", &report->order_only);
 }
 

@@ -53,6 +53,7 @@ static void write_loops(FILE *out, const struct model_report *report)
 void model_write_relations(FILE *out, const struct model_report *report)
 {
 	write_list(out, "Waits (and how often each held)", "before", &report->happens_before);
+	write_list(out, "Waits where the segment between is missing", "before", &report->bypasses);
 	write_list(out, "Mutual exclusion", "or", &report->mutual_exclusion);
 	write_list(out, "Pipelines", "feeds", &report->pipelines);
 	write_loops(out, report);
