@@ -60,11 +60,6 @@ void residuals_free(struct residuals *residuals)
 	vec_free(&residuals->scratch);
 }
 
-double entropy_noise(size_t count)
-{
-	return 1.5 / sqrt((double)count);
-}
-
 static double tightening(struct residuals *residuals, const struct gap_column *candidate)
 {
 	gap_list *same_rows = &residuals->scratch;

@@ -33,8 +33,6 @@ void residuals_update(struct residuals *residuals);
 void residuals_free(struct residuals *residuals);
 
 struct evidence evidence_for(struct residuals *residuals, const struct gap_column *candidate);
-/* How far two entropies of `count` gaps may differ by chance. */
-double entropy_noise(size_t count);
 
 static inline bool evidence_suffices(struct evidence evidence)
 {

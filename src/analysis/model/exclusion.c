@@ -16,7 +16,6 @@ struct search {
 	const struct causal_model *model;
 	struct scope *scope;
 	struct bit_matrix apart, excluding, adjacent; /* groups */
-	int64_t tick_ns;
 };
 
 /* What the tally can rule out without a look at the families. */
@@ -52,26 +51,12 @@ static void meet_in_family(const struct search *search, const struct family *fam
 		if (!other)
 			continue;
 		encounter->support++;
-		if (!member_precedes(search->model, other, member)) {
+		if (!member_precedes(search->scope, other, member)) {
 			encounter->overlaps++;
 			continue;
 		}
 		vec_push(&encounter->gaps, (struct gap){ .ns = member->start_ns - other->end_ns });
 	}
-}
-
-static double median_duration_ns(const struct scope *scope, uint32_t group)
-{
-	gap_list durations = { 0 };
-	vec_for_each(member, &scope->members) {
-		if (member->group == group)
-			vec_push(&durations,
-			         (struct gap){ .ns = member->end_ns - member->start_ns });
-	}
-	gaps_sort(&durations);
-	double median_ns = durations.count ? (double)durations.items[durations.count / 2].ns : 0;
-	vec_free(&durations);
-	return median_ns;
 }
 
 /* Sets the pair's counts; and its handover, if there is evidence of one. */
@@ -84,13 +69,13 @@ static bool hands_over(const struct search *search, struct group_pair *pair)
 	pair->violations = encounter.overlaps;
 
 	gaps_sort(&encounter.gaps);
-	size_t pile = gaps_pile(&encounter.gaps, 0, search->tick_ns);
-	double held_ns = MAX(median_duration_ns(search->scope, pair->first),
-	                     median_duration_ns(search->scope, pair->second));
+	size_t pile = gaps_pile(&encounter.gaps, 0, search->scope->tick_ns);
+	const struct model_group *groups = search->scope->groups.items;
+	int64_t held_ns = MAX(groups[pair->first].median_ns, groups[pair->second].median_ns);
 	bool is_evident = pile > 2 * (size_t)encounter.overlaps &&
-	                  (double)encounter.gaps.items[pile - 1].ns <= held_ns / 2;
+	                  encounter.gaps.items[pile - 1].ns <= held_ns / 2;
 	if (is_evident)
-		pair->handover = gaps_lag(&encounter.gaps, pile, search->tick_ns);
+		pair->handover = gaps_lag(&encounter.gaps, pile, search->scope->tick_ns);
 	vec_free(&encounter.gaps);
 	return is_evident;
 }
@@ -178,7 +163,6 @@ void scope_learn_exclusions(const struct causal_model *model, struct scope *scop
 		.apart = bit_matrix_make(count),
 		.excluding = bit_matrix_make(count),
 		.adjacent = bit_matrix_make(count),
-		.tick_ns = scope_tick_ns(scope),
 	};
 	size_t budget = EXAMINED_MEMBERS_MAX / MAX(scope->members.count, 1);
 	for (uint32_t second = 0; second < count; second++) {

@@ -1,5 +1,7 @@
 #include "analysis/model/gap_table.h"
 
+#include <math.h>
+
 #define COLUMNS_MAX 40
 
 /* Where the node is in the sample. */
@@ -26,6 +28,12 @@ static place_list find_places(const struct scope *scope, uint32_t node, bool *fo
 	*follows_in_task = places[1].count > places[0].count;
 	vec_free(&places[!*follows_in_task]);
 	return places[*follows_in_task];
+}
+
+static uint32_t previous_group(const struct scope *scope, struct place_in_sample place)
+{
+	const struct member *members = &scope->members.items[place.family->first];
+	return members[members[place.position].previous].group;
 }
 
 static struct gap_column *column_for(struct gap_table *table, uint32_t *columns, uint32_t group)
@@ -66,8 +74,8 @@ static bool is_behind_task(const struct scope *scope, const struct member *membe
 	        bit_matrix_has(&scope->order, a->node, previous->node));
 }
 
-static void fill_row(struct gap_table *table, uint32_t *columns, const struct causal_model *model,
-                     const struct scope *scope, struct place_in_sample place, size_t row)
+static void fill_row(struct gap_table *table, uint32_t *columns, const struct scope *scope,
+                     struct place_in_sample place, size_t row)
 {
 	const struct member *members = &scope->members.items[place.family->first];
 	const struct member *b = &members[place.position];
@@ -76,7 +84,7 @@ static void fill_row(struct gap_table *table, uint32_t *columns, const struct ca
 	table->since_anchor_ns[row] = b->start_ns - anchor_ns;
 	table->since_any_end_ns[row] = GAP_NONE;
 	for (const struct member *a = members; a < b; a++) {
-		if (a->is_finish || a->is_detached || !member_precedes(model, a, b))
+		if (a->is_finish || a->is_detached || !member_precedes(scope, a, b))
 			continue;
 		int64_t gap_ns = b->start_ns - a->end_ns;
 		table->since_any_end_ns[row] = MIN(table->since_any_end_ns[row], gap_ns);
@@ -124,7 +132,24 @@ static void column_free(struct gap_column *column)
 	vec_free(&column->sorted);
 }
 
-static void keep_nearest(struct gap_table *table)
+/* Where two segments always end together, timing cannot say which waited. But the one that waits
+ * has the other's variation on top of its own, or at least is the longer. */
+static bool is_the_waiter(const struct scope *scope, const struct gap_column *column,
+                          uint32_t own_group)
+{
+	const gap_list *gaps = &column->sorted;
+	if (own_group == MODEL_NONE || !gaps->count ||
+	    gaps->items[gaps->count * 9 / 10].ns > scope->tolerance_ns + scope->tick_ns)
+		return false;
+	const struct model_group *own = &scope->groups.items[own_group];
+	const struct model_group *other = &scope->groups.items[column->wait.group];
+	if (fabs(other->entropy - own->entropy) > 2 * entropy_noise(gaps->count))
+		return other->entropy > own->entropy;
+	return other->median_ns > own->median_ns;
+}
+
+/* `own_group` is that of the task's segment before the node, if there is one. */
+static void keep_nearest(struct gap_table *table, const struct scope *scope, uint32_t own_group)
 {
 	vec_for_each(column, &table->columns) {
 		gaps_collect(&column->sorted, column->gaps_ns, table->row_count);
@@ -134,7 +159,8 @@ static void keep_nearest(struct gap_table *table)
 	size_t others = 0;
 	size_t kept = 0;
 	vec_for_each(column, &table->columns) {
-		if (!column->is_chosen && ++others > COLUMNS_MAX) {
+		if (!column->is_chosen &&
+		    (is_the_waiter(scope, column, own_group) || ++others > COLUMNS_MAX)) {
 			column_free(column);
 			continue;
 		}
@@ -158,8 +184,9 @@ struct gap_table gap_table_find(const struct causal_model *model, const struct s
 	memset(columns, 0xff, scope->groups.count * sizeof(*columns));
 	add_locks(&table, columns, scope, scope->nodes.items[node].group);
 	for (size_t row = 0; row < places.count; row++)
-		fill_row(&table, columns, model, scope, places.items[row], row);
-	keep_nearest(&table);
+		fill_row(&table, columns, scope, places.items[row], row);
+	keep_nearest(&table, scope,
+	             table.follows_in_task ? previous_group(scope, places.items[0]) : MODEL_NONE);
 	vec_for_each(column, &table.columns)
 		column->task = group_kind(model, scope, column->wait.group)->task;
 	count_nearest(&table);

@@ -68,6 +68,11 @@ double gaps_entropy(const gap_list *gaps, int64_t tick_ns)
 	return sum / (double)spacings;
 }
 
+double entropy_noise(size_t count)
+{
+	return 1.5 / sqrt((double)count);
+}
+
 int64_t gaps_floor(const gap_list *gaps)
 {
 	return gaps->items[gaps->count / CORRUPT_ONE_IN].ns;
@@ -100,18 +105,4 @@ struct lag gaps_lag(const gap_list *gaps, size_t count, int64_t tick_ns)
 		.usual_ns = gaps->items[count / 2].ns,
 		.most_ns = least_ns + TAIL_OVER_PILE * width_ns + tick_ns,
 	};
-}
-
-int64_t scope_tick_ns(const struct scope *scope)
-{
-	int64_t tick_ns = 0;
-	vec_for_each(member, &scope->members) {
-		for (int64_t rest_ns = member->end_ns - member->start_ns;
-		     rest_ns && tick_ns != 1;) {
-			int64_t next_ns = tick_ns % rest_ns;
-			tick_ns = rest_ns;
-			rest_ns = next_ns;
-		}
-	}
-	return MAX(tick_ns, 1);
 }

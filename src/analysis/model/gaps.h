@@ -21,6 +21,8 @@ void gaps_sort(gap_list *gaps);
 /* How widely they are spread, as their entropy in nats: one less is about a third as wide. Unlike a
  * variance, it rewards a pile and hardly notices an outlier. After Vasicek, from spacings. */
 double gaps_entropy(const gap_list *gaps, int64_t tick_ns);
+/* How far two entropies of `count` gaps may differ by chance. */
+double entropy_noise(size_t count);
 
 /* The least, but for a few that may be corrupt. There must be one. */
 int64_t gaps_floor(const gap_list *gaps);
@@ -31,6 +33,3 @@ size_t gaps_pile(const gap_list *gaps, int64_t floor_ns, int64_t tick_ns);
 
 /* The lag that a pile of the first `count` stands for. */
 struct lag gaps_lag(const gap_list *gaps, size_t count, int64_t tick_ns);
-
-/* The greatest step that all times in the scope's families are multiples of. */
-int64_t scope_tick_ns(const struct scope *scope);

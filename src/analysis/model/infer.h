@@ -7,7 +7,7 @@
 #include "trace/execution.h"
 
 struct inference_options {
-	int64_t clock_error_ns; /* by how much two segments may overlap and still be in order */
+	int64_t clock_error_ns; /* how far off a clock may still be */
 	const char *request;    /* the id of one to show in full; or NULL */
 };
 

@@ -26,9 +26,13 @@ void model_learn(struct causal_model *model, struct warnings *warnings)
 
 	model_draw_sample(model);
 	vec_for_each(scope, &model->scopes) {
-		scope_learn_order(model, scope);
 		if (model->only_concurrent && !scope->is_concurrent)
 			continue;
+		scope_measure_durations(scope);
+		/* Either of two clocks may be off, and each time is rounded. */
+		if (model->clock_error_ns)
+			scope->tolerance_ns = 2 * (model->clock_error_ns + scope->tick_ns);
+		scope_learn_order(scope);
 		scope_learn_exclusions(model, scope);
 		scope_learn_pipelines(model, scope);
 		scope_learn_waits(model, scope);

@@ -71,6 +71,8 @@ struct model_group {
 	uint32_t kind;
 	uint32_t nodes[OCCURRENCES_MAX], node_count;
 	uint32_t member_count, family_count; /* in the sample */
+	int64_t median_ns;                   /* of its durations */
+	double entropy;                      /* of the same; see gaps.h */
 };
 
 /* For each ordered pair: the families with both, and those in which the first precedes. */
@@ -93,7 +95,9 @@ struct scope {
 
 	VEC(struct family) families; /* the sample */
 	VEC(struct member) members;
-	bool is_concurrent; /* some of its members overlap */
+	int64_t tick_ns;      /* the resolution of its times */
+	int64_t tolerance_ns; /* by which two members may overlap and still be in order */
+	bool is_concurrent;   /* some of its members overlap */
 
 	struct tally node_tally, last_tally; /* of nodes, and of the groups' last members */
 	struct bit_matrix order;             /* nodes: the first ends before the second starts */
@@ -107,7 +111,7 @@ struct scope {
 struct causal_model {
 	const struct execution_source *source;
 	int64_t clock_error_ns;
-	bool only_concurrent; /* learn no waits where siblings never overlap */
+	bool only_concurrent; /* learn nothing where siblings never overlap */
 
 	bool has_tasks; /* the source is an event log */
 	bool *is_stray; /* per kind: so rare in its task that disordered events explain it */
@@ -122,7 +126,8 @@ void model_free(struct causal_model *model);
 
 /* The steps of learning, in order. */
 void model_draw_sample(struct causal_model *model);
-void scope_learn_order(const struct causal_model *model, struct scope *scope);
+void scope_measure_durations(struct scope *scope);
+void scope_learn_order(struct scope *scope);
 void scope_learn_exclusions(const struct causal_model *model, struct scope *scope);
 void scope_learn_pipelines(const struct causal_model *model, struct scope *scope);
 void scope_learn_waits(const struct causal_model *model, struct scope *scope);
@@ -154,13 +159,13 @@ static inline const struct activity_kind *group_kind(const struct causal_model *
 }
 
 /* `a` comes first in the family. Clocks excuse a small overlap, but not half of either. */
-static inline bool member_precedes(const struct causal_model *model, const struct member *a,
+static inline bool member_precedes(const struct scope *scope, const struct member *a,
                                    const struct member *b)
 {
 	int64_t overlap_ns = a->end_ns - b->start_ns;
 	if (overlap_ns <= 0)
 		return true;
-	return overlap_ns <= model->clock_error_ns && overlap_ns <= (a->end_ns - a->start_ns) / 2 &&
+	return overlap_ns <= scope->tolerance_ns && overlap_ns <= (a->end_ns - a->start_ns) / 2 &&
 	       (b->is_finish || overlap_ns <= (b->end_ns - b->start_ns) / 2);
 }
 

@@ -41,8 +41,7 @@ static struct tally tally_make(size_t size)
 }
 
 /* It counts `both` in one direction only; tally_mirror() adds the other. */
-static void tally_add(struct tally *tally, const struct causal_model *model,
-                      const entry_list *entries)
+static void tally_add(struct tally *tally, const struct scope *scope, const entry_list *entries)
 {
 	vec_for_each(first, entries) {
 		size_t row = first->row * tally->size;
@@ -50,7 +49,7 @@ static void tally_add(struct tally *tally, const struct causal_model *model,
 		     second++) {
 			tally->both[row + second->row]++;
 			tally->before[row + second->row] +=
-				member_precedes(model, first->member, second->member);
+				member_precedes(scope, first->member, second->member);
 		}
 	}
 }
@@ -65,7 +64,7 @@ static void tally_mirror(struct tally *tally)
 	}
 }
 
-static void count_families(const struct causal_model *model, struct scope *scope)
+static void count_families(struct scope *scope)
 {
 	entry_list nodes = { 0 };
 	entry_list lasts = { 0 };
@@ -74,14 +73,13 @@ static void count_families(const struct causal_model *model, struct scope *scope
 		nodes.count = lasts.count = 0;
 		for (uint32_t i = 0; i < family->count; i++) {
 			const struct member *member = &members[i];
-			scope->is_concurrent |= i && member->start_ns < member[-1].latest_end_ns;
 			if (member->group != MODEL_NONE && !member->is_extra)
 				vec_push(&nodes, (struct entry){ member, member->node });
 			if (member->is_last)
 				vec_push(&lasts, (struct entry){ member, member->group });
 		}
-		tally_add(&scope->node_tally, model, &nodes);
-		tally_add(&scope->last_tally, model, &lasts);
+		tally_add(&scope->node_tally, scope, &nodes);
+		tally_add(&scope->last_tally, scope, &lasts);
 	}
 	tally_mirror(&scope->node_tally);
 	tally_mirror(&scope->last_tally);
@@ -89,14 +87,14 @@ static void count_families(const struct causal_model *model, struct scope *scope
 	vec_free(&lasts);
 }
 
-void scope_learn_order(const struct causal_model *model, struct scope *scope)
+void scope_learn_order(struct scope *scope)
 {
 	scope->node_tally = tally_make(scope->nodes.count);
 	scope->last_tally = tally_make(scope->groups.count);
 	scope->order = bit_matrix_make(scope->nodes.count);
 	scope->direct = bit_matrix_make(scope->nodes.count);
 	scope->pipelined = bit_matrix_make(scope->groups.count);
-	count_families(model, scope);
+	count_families(scope);
 	for (uint32_t first = 0; first < scope->nodes.count; first++) {
 		for (uint32_t second = 0; second < scope->nodes.count; second++) {
 			if (tally_holds(&scope->node_tally, first, second))

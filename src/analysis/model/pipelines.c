@@ -55,7 +55,7 @@ static void follow_items(struct search *search, uint32_t family_index)
 			flow->items++;
 			flow->successions += is_succession;
 			flow->violations += b <= a || (is_succession && b < flow->position) ||
-			                    !member_precedes(search->model, first, &members[b]);
+			                    !member_precedes(scope, first, &members[b]);
 			flow->family = family_index + 1;
 			flow->position = b;
 		}

@@ -100,6 +100,8 @@ static void keep_family(struct scope *scope, struct family family, const struct 
 	vec_push(&scope->families, family);
 	for (const struct member *member = members; member < members + family.count; member++) {
 		vec_push(&scope->members, *member);
+		scope->is_concurrent |=
+			member > members && member->start_ns < member[-1].latest_end_ns;
 		if (member->group == MODEL_NONE)
 			continue;
 		scope->groups.items[member->group].member_count++;

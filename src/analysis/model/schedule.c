@@ -57,7 +57,7 @@ static void offer_group(const struct linker *linker, const struct member *b,
 		if (i == b->previous || a->is_detached ||
 		    !(is_lock || member_is_due(linker->scope, a, b)))
 			continue;
-		if (!member_precedes(linker->model, a, b)) {
+		if (!member_precedes(linker->scope, a, b)) {
 			schedule->is_broken |= linker->model->has_tasks &&
 			                       wait->basis == BASIS_SEEN && !a->is_extra &&
 			                       !b->is_extra;
@@ -77,7 +77,7 @@ static void offer_latest_sibling(const struct linker *linker, uint32_t position)
 		const struct member *a = &linker->members[i];
 		if (latest && a->latest_end_ns <= latest->end_ns)
 			break;
-		if (!a->is_detached && member_precedes(linker->model, a, b) &&
+		if (!a->is_detached && a->end_ns <= b->start_ns &&
 		    (!latest || a->end_ns > latest->end_ns))
 			latest = a;
 	}
@@ -159,7 +159,8 @@ static void link_start(const struct linker *linker, uint32_t position)
 		member->node == MODEL_NONE ? NULL : &linker->scope->nodes.items[member->node];
 	bool follows_in_task = member->previous != MODEL_NONE;
 	schedule->offers.count = 0;
-	for (size_t i = 0; node && i < node->waits.count; i++)
+	bool may_wait = node && (schedule->waits_within_tasks || !follows_in_task);
+	for (size_t i = 0; may_wait && i < node->waits.count; i++)
 		offer_group(linker, member, &node->waits.items[i]);
 	if (!follows_in_task && (!node || node->is_pooled))
 		offer_latest_sibling(linker, position);
@@ -259,7 +260,7 @@ static void add_work(struct schedule *schedule)
 	}
 }
 
-/* Kahn's algorithm. Ties among members of no length could form a cycle, which it leaves out. */
+/* Kahn's algorithm. It leaves out a cycle, and all that follows it. */
 static void put_in_order(struct schedule *schedule)
 {
 	vec_reserve(&schedule->order, schedule->moments.count);
@@ -275,25 +276,32 @@ static void put_in_order(struct schedule *schedule)
 	schedule->order.count = count;
 }
 
+static bool link_all(struct schedule *schedule, const struct causal_model *model,
+                     bool waits_within_tasks)
+{
+	schedule->waits_within_tasks = waits_within_tasks;
+	schedule->is_broken = false;
+	schedule->steps.count = 0;
+	schedule->moments.count = moment_of_start(schedule->layout.members.count);
+	vec_reserve(&schedule->moments, schedule->moments.count);
+	vec_for_each(moment, &schedule->moments)
+		*moment = (struct moment){ .first_step = MODEL_NONE, .cause = MODEL_NONE };
+	add_work(schedule);
+	vec_for_each(family, &schedule->layout.families)
+		link_family(schedule, model, *family);
+	put_in_order(schedule);
+	return schedule->order.count == schedule->moments.count;
+}
+
 bool schedule_make(struct schedule *schedule, const struct causal_model *model, size_t request)
 {
 	struct layout *layout = &schedule->layout;
 	model->source->get(model->source->context, request, &layout->execution);
 	layout_make(layout, model);
-	schedule->is_broken = false;
 	if (layout->is_corrupt || !layout->members.count)
 		return false;
-
-	schedule->steps.count = 0;
-	schedule->moments.count = moment_of_start(layout->members.count);
-	vec_reserve(&schedule->moments, schedule->moments.count);
-	vec_for_each(moment, &schedule->moments)
-		*moment = (struct moment){ .first_step = MODEL_NONE, .cause = MODEL_NONE };
-	add_work(schedule);
-	vec_for_each(family, &layout->families)
-		link_family(schedule, model, *family);
-	put_in_order(schedule);
-	return schedule->order.count == schedule->moments.count;
+	/* Segments that end at one time can seem to wait for each other. Nothing else is cyclic. */
+	return link_all(schedule, model, true) || link_all(schedule, model, false);
 }
 
 void schedule_free(struct schedule *schedule)

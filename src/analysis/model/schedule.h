@@ -40,6 +40,7 @@ struct schedule {
 	VEC(uint32_t) order; /* of the moments, causes first */
 	bool is_broken;      /* a timestamp contradicts a wait of the model */
 
+	bool waits_within_tasks;
 	VEC(struct offer) offers;      /* scratch */
 	VEC(uint32_t) member_of;       /* per activity */
 	VEC(uint32_t) latest_of_group; /* in the family so far */

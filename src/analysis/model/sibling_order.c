@@ -80,7 +80,7 @@ static size_t choose(const void *context, const struct trace *trace, uint32_t la
 		return count - 1;
 	const struct scope *scope = &order->model.scopes.items[index];
 	const struct node *node = only_node(scope, group_of(order, index, span));
-	if (!node || node->is_pooled)
+	if (!node || !node->waits.count || node->is_pooled)
 		return count - 1;
 
 	for (size_t i = count; i-- > count - MIN(count, SIBLINGS_EXAMINED_MAX);) {

@@ -17,7 +17,6 @@
 struct learning {
 	const struct causal_model *model;
 	struct scope *scope;
-	int64_t tick_ns;
 	bool *is_sparse; /* per node: too few rows to learn from */
 	atomic_uint next_node;
 };
@@ -71,7 +70,8 @@ static struct lag lag_of(const struct gap_column *column, struct evidence eviden
 	size_t count = gaps_pile(&column->sorted, column->floor_ns, tick_ns);
 	if (!count)
 		count = column->sorted.count;
-	if (evidence.late_count && count > PILE_OVER_LATE * evidence.late_count)
+	if (!evidence.is_tighter && evidence.late_count &&
+	    count > PILE_OVER_LATE * evidence.late_count)
 		count = evidence.late_count;
 	return gaps_lag(&column->sorted, count, tick_ns);
 }
@@ -188,7 +188,7 @@ static void learn_node(struct learning *learning, uint32_t index)
 		node->is_pooled = !model->has_tasks;
 	} else {
 		if (table.columns.count)
-			select_waits(&table, learning->tick_ns, !is_finish);
+			select_waits(&table, scope->tick_ns, !is_finish);
 		node->is_pooled = is_pooled(&table);
 		node->own_work_ns = table.follows_in_task ? own_work_ns(&table) : 0;
 	}
@@ -240,7 +240,6 @@ void scope_learn_waits(const struct causal_model *model, struct scope *scope)
 	struct learning learning = {
 		.model = model,
 		.scope = scope,
-		.tick_ns = scope_tick_ns(scope),
 		.is_sparse = NEW(bool, scope->nodes.count),
 	};
 	bool is_large = scope->members.count >= THREADED_MEMBERS_MIN;

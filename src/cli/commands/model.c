@@ -1,5 +1,6 @@
 #include "analysis/model/change.h"
 #include "analysis/model/infer.h"
+#include "analysis/model/period.h"
 #include "analysis/model/span_source.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -7,6 +8,7 @@
 #include "cli/input.h"
 #include "cli/output.h"
 #include "report/model_render.h"
+#include "trace/detachment.h"
 
 static int parse_changes(const struct options *options, change_list *changes, struct error *err)
 {
@@ -53,7 +55,6 @@ static int explain(const struct options *options, struct input *input,
 	if (!rc)
 		rc = model_infer(source, inference, &report, warnings, err);
 	progress_hide(input->progress);
-	output_warnings(warnings);
 	if (!rc)
 		rc = write_model(options, &report, warnings, err);
 	model_report_free(&report);
@@ -62,22 +63,77 @@ static int explain(const struct options *options, struct input *input,
 
 static int explain_spans(const struct options *options, struct input *input, struct error *err)
 {
+	struct trace_set *set = &input->set;
+	struct warnings *warnings = &input->report.warnings;
+	trace_set_assemble(set, warnings);
+	if (!options->no_skew_correction) {
+		skew_correct(set->traces.items, set->traces.count, &input->report.skew);
+		detachment_infer(set->traces.items, set->traces.count);
+	}
+	selection_make(&input->selection, &options->selector, set->traces.items, set->traces.count);
+	if (set->traces.count && !input->selection.requests.count)
+		return error_set(err, -ENODATA, "the flags choose none of the %s traces",
+		                 count_text(set->traces.count).text);
+
 	struct span_source spans = { 0 };
 	size_t untimed = 0;
 	vec_for_each(request, &input->selection.requests)
 		untimed += !span_source_add(&spans, request);
 	if (untimed)
-		warnings_add(&input->report.warnings,
-		             "%s request%s left out: the root has no start or no end",
+		warnings_add(warnings, "%s request%s left out: the root has no start or no end",
 		             count_text(untimed).text, plural(untimed));
 	int rc = explain(options, input, &spans.source, 0, err);
 	span_source_free(&spans);
 	return rc;
 }
 
+static int explain_log(const struct options *options, struct input *input,
+                       const struct event_log *log, struct error *err)
+{
+	const struct selector *selector = &options->selector;
+	if (input->set.record_count)
+		return error_set(
+			err, -EINVAL,
+			"the input has both event logs and spans; a model is of one or the other");
+	if (selector->service || selector->operation || selector->conditions.count)
+		return error_set(err, -EINVAL,
+		                 "--service, --operation and --where choose among spans, and this "
+		                 "is an event log");
+
+	struct execution_source whole = event_log_source(log);
+	struct period period;
+	period_make(&period, &whole, selector->since_ns, selector->until_ns);
+	int rc = period.source.request_count
+	                 ? explain(options, input, &period.source, event_log_clock_error_ns(log),
+	                           err)
+	                 : error_set(err, -ENODATA, "no request is between --since and --until");
+	period_free(&period);
+	return rc;
+}
+
+/* Unlike input_use(), this keeps an event log as it is, and all traces under --trace. */
 static int run(const struct options *options, struct error *err)
 {
-	return input_use(options, explain_spans, err);
+	struct input input = { .progress = progress_new() };
+	struct read_options reading = input_read_options(options, input.progress);
+	reading.log_pattern = options->log_pattern;
+	reading.log = event_log_new();
+	reading.skew = options->no_skew_correction ? NULL : &input.report.skew;
+	int rc = formats_read(options->inputs.items, options->inputs.count, &reading, &input.set,
+	                      &input.report.warnings, err);
+	if (!rc)
+		rc = event_log_request_count(reading.log)
+		             ? explain_log(options, &input, reading.log, err)
+		             : explain_spans(options, &input, err);
+	progress_hide(input.progress);
+	output_warnings(&input.report.warnings);
+
+	event_log_free(reading.log);
+	progress_free(input.progress);
+	report_free(&input.report);
+	selection_free(&input.selection);
+	trace_set_free(&input.set);
+	return rc;
 }
 
 const struct command command_model = {
