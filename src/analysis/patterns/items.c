@@ -16,7 +16,6 @@ struct tally {
 
 /* Scratch, per span of the request at hand. */
 struct visit {
-	uint32_t holder;               /* the nearest span at or above it that is always recorded */
 	uint32_t call;                 /* its item */
 	uint32_t last_call, last_pair; /* the items that end its calls so far */
 	int64_t last_end_ns;
@@ -51,8 +50,10 @@ static uint32_t find_item(struct collector *collector, enum item_kind kind, uint
                           uint32_t what)
 {
 	uint32_t index = map_get(&collector->item_index, item_key(kind, within), what);
-	if (index != MAP_MISSING || !items_have_room(&collector->items))
+	if (index < collector->tallies.count)
 		return index;
+	if (!items_have_room(&collector->items))
+		return INDEX_NONE;
 	index = collector->items.all.count;
 	map_set(&collector->item_index, item_key(kind, within), what, index);
 	struct tally tally = { .holds = rows_new_set(collector->rows) };
@@ -138,17 +139,12 @@ static void follow_sibling(struct collector *collector, struct visit *caller, ui
 	caller->last_end_ns = span->end_ns;
 }
 
-/* A span that a search recorded for a while is looked through. */
 static void visit_call(struct collector *collector, const struct request *request, uint32_t index)
 {
 	const struct span *span = &request->trace->spans[index];
 	struct visit *visits = collector->visits.items;
-	struct visit *caller = index ? &visits[visits[span->parent].holder] : NULL;
-	if (caller && (span->flags & SPAN_SEARCHED)) {
-		visits[index].holder = caller->holder;
-		return;
-	}
-	visits[index] = (struct visit){ index, INDEX_NONE, INDEX_NONE, INDEX_NONE, 0 };
+	struct visit *caller = index ? &visits[span->parent] : NULL;
+	visits[index] = (struct visit){ INDEX_NONE, INDEX_NONE, INDEX_NONE, 0 };
 	if (caller && caller->call == INDEX_NONE)
 		return;
 	visits[index].call = note_call(collector, caller ? caller->call : INDEX_NONE,
@@ -188,16 +184,14 @@ static void visit_state(struct collector *collector, const struct span *span, st
 		mark(collector, index);
 }
 
-static void note_failure(struct collector *collector, const struct span *span, struct frame frame,
-                         uint32_t owner)
+static void note_failure(struct collector *collector, struct frame frame, uint32_t owner)
 {
 	uint32_t index = find_item(collector, ITEM_FAILURE, owner, 0);
 	if (index == INDEX_NONE)
 		return;
 	struct item *item = mark(collector, index);
 	item->fact.operation = frame;
-	item->scope =
-		span->flags & SPAN_SEARCHED ? collector->owners.items[owner] : collector->rows->all;
+	item->scope = collector->rows->all;
 }
 
 static void visit_owner(struct collector *collector, const struct span *span, struct frame frame)
@@ -206,7 +200,7 @@ static void visit_owner(struct collector *collector, const struct span *span, st
 	if (owner == INDEX_NONE)
 		return;
 	if (frame.name && span->status == SPAN_STATUS_ERROR)
-		note_failure(collector, span, frame, owner);
+		note_failure(collector, frame, owner);
 	values_read(&collector->values, frame, collector->owners.items[owner], span,
 	            collector->row);
 }
@@ -239,7 +233,8 @@ static void visit_request(struct collector *collector, const struct request *req
 }
 
 /* NULL if the one never follows the other. */
-static const uint64_t *rows_of_pair(const struct collector *collector, uint32_t first, uint32_t second)
+static const uint64_t *rows_of_pair(const struct collector *collector, uint32_t first,
+                                    uint32_t second)
 {
 	uint32_t pair = map_get(&collector->item_index, item_key(ITEM_SEQUENCE, first), second);
 	return pair == MAP_MISSING ? NULL : collector->items.all.items[pair].holds;

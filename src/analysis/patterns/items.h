@@ -12,9 +12,9 @@ struct item {
 	struct pattern_item fact; /* without callers; its value lives in the rows' arena */
 	const uint64_t *holds, *scope;
 	const uint64_t *pairs[2]; /* of three calls: the rows of the first two and the last two */
-	uint32_t caller;  /* of a call or a sequence: the item of the call that made it */
-	uint32_t choices; /* if the sides decided its threshold, of how many; else 1 */
-	bool is_swap;     /* two calls that are also made in the other order */
+	uint32_t caller;          /* of a call or a sequence: the item of the call that made it */
+	uint32_t choices;         /* if the sides decided its threshold, of how many; else 1 */
+	bool is_swap;             /* two calls that are also made in the other order */
 };
 
 struct items {

@@ -7,8 +7,9 @@
 #define PAIRS_EXTENDED 16
 #define STRENGTH_MIN 6 /* no exact test is needed to see that less is no discovery */
 /* Conjunctions may cost this many words of a set, so that they stay cheap beside reading. */
-#define WORDS_AT_LEAST 100000
+#define WORDS_AT_LEAST 200000
 #define WORDS_PER_SPAN 4
+#define WORDS_PER_TRIAL 16 /* what a trial costs beside its sets */
 
 struct search {
 	struct rows *rows;
@@ -116,7 +117,8 @@ static bool beats_its_pairs(struct search *search, const struct itemset *single)
 	const struct item *item = single->items[0];
 	for (size_t i = 0; i < ARRAY_LEN(item->pairs) && item->pairs[i]; i++) {
 		rows_intersect(rows, search->within, item->scope, item->pairs[i]);
-		if (!is_significant(rows_by_side(rows, item->holds, search->within), leans_after(single)))
+		if (!is_significant(rows_by_side(rows, item->holds, search->within),
+		                    leans_after(single)))
 			return false;
 	}
 	return true;
@@ -245,20 +247,21 @@ static void try_with(struct search *search, struct itemset itemset, const struct
 	vec_push(&search->out.promising, itemset);
 }
 
-static void try_conjunctions(struct search *search)
+static void try_conjunctions(struct search *search, size_t stratum_count)
 {
 	const itemset_list *pool = &search->pool;
-	size_t words = MAX(WORDS_AT_LEAST, WORDS_PER_SPAN * search->rows->span_count);
+	size_t words = WORDS_AT_LEAST / stratum_count + WORDS_PER_SPAN * search->rows->span_count;
+	size_t trials = words / (search->rows->words + WORDS_PER_TRIAL);
 	search->out.tried[1] = pool->count * (pool->count - 1) / 2;
 	search->out.tried[2] = search->out.tried[1] * (pool->count - 2) / 3;
 
-	search->trials_left = words / search->rows->words;
+	search->trials_left = trials;
 	for (size_t last = 1; last < pool->count && !search->out.is_cut; last++) {
 		for (size_t first = 0; first < last; first++)
 			try_with(search, pool->items[first], &pool->items[last]);
 	}
 
-	search->trials_left = words / search->rows->words;
+	search->trials_left = trials;
 	vec_sort(&search->pairs, itemset_compare);
 	size_t extended = MIN(search->pairs.count, PAIRS_EXTENDED);
 	vec_for_each(single, pool) {
@@ -267,7 +270,7 @@ static void try_conjunctions(struct search *search)
 	}
 }
 
-struct itemsets itemsets_search(struct rows *rows, const struct items *items)
+struct itemsets itemsets_search(struct rows *rows, const struct items *items, size_t stratum_count)
 {
 	struct search search = {
 		.rows = rows,
@@ -278,7 +281,7 @@ struct itemsets itemsets_search(struct rows *rows, const struct items *items)
 	};
 	try_singles(&search, items);
 	if (search.pool.count > 1)
-		try_conjunctions(&search);
+		try_conjunctions(&search, stratum_count);
 	vec_free(&search.pool);
 	vec_free(&search.pairs);
 	return search.out;

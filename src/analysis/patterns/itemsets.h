@@ -25,8 +25,9 @@ struct itemsets {
 	bool is_cut;
 };
 
-/* The result borrows from both. The caller frees its list. */
-struct itemsets itemsets_search(struct rows *rows, const struct items *items);
+/* The strata share an allowance of work. The result borrows from the rows and the items; the caller
+ * frees its list. */
+struct itemsets itemsets_search(struct rows *rows, const struct items *items, size_t stratum_count);
 
 enum pattern_class itemset_class(const struct itemset *itemset);
 bool itemset_has(const struct itemset *itemset, const struct item *item);

@@ -9,7 +9,7 @@ static void mine_stratum(struct mined_patterns *out, size_t *tried, const struct
 {
 	struct rows rows = rows_of_stratum(sides->table, stratum);
 	struct items items = items_collect(&rows, sides->key);
-	struct itemsets itemsets = itemsets_search(&rows, &items);
+	struct itemsets itemsets = itemsets_search(&rows, &items, sides->strata.count);
 	struct survivors survivors = itemsets_fold(&rows, &itemsets.promising);
 	vec_for_each(survivor, &survivors.all) {
 		vec_push(&out->found, survivor_describe(survivor, &rows, &items, &out->arena));
@@ -115,7 +115,7 @@ struct mined_patterns patterns_find(const struct sides *sides)
 	struct mined_patterns patterns = { 0 };
 	size_t tried[PATTERN_ITEMS_MAX] = { 0 };
 	vec_for_each(stratum, &sides->strata) {
-		if (stratum->members[SIDE_BEFORE].count && stratum->members[SIDE_AFTER].count)
+		if (stratum_is_comparable(stratum))
 			mine_stratum(&patterns, tried, sides, stratum);
 	}
 	for (size_t size = 1; size <= PATTERN_ITEMS_MAX; size++)

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/variables/coding.h"
+#include "analysis/patterns/threshold.h"
 #include "analysis/variables/screen.h"
 
 #define COLUMNS_MAX 4096
@@ -22,6 +22,8 @@ static bool is_same_value(const struct attribute *a, const struct attribute *b)
 		return true;
 	if (a->type == VALUE_STRING && b->type == VALUE_STRING)
 		return slice_equals(attribute_slice(a), attribute_slice(b));
+	if (a->type == VALUE_INT && b->type == VALUE_INT)
+		return a->integer == b->integer;
 	return attribute_hash(a) == attribute_hash(b);
 }
 
@@ -124,18 +126,20 @@ static void add_only_label(const struct attribute_column *column, struct rows *r
 	vec_push(&items->all, item);
 }
 
-static void add_labels(const struct attribute_column *column, const struct coding *coding,
-                       struct rows *rows, struct items *items)
+static void add_labels(const struct attribute_column *column, struct rows *rows,
+                       struct items *items)
 {
+	struct coding coding = coding_as_categories(&column->candidate);
 	const uint64_t *scope = label_scope(column, rows);
-	uint64_t *sets = ARENA_NEW(&rows->arena, uint64_t, coding->levels.count * rows->words);
-	for (size_t i = 0; i < coding->count; i++)
-		set_add(sets + coding->categories[i] * rows->words, coding->members[i]);
-	for (size_t i = 0; i < coding->levels.count && !coding->levels.items[i].is_pool; i++) {
+	uint64_t *sets = ARENA_NEW(&rows->arena, uint64_t, coding.levels.count * rows->words);
+	for (size_t i = 0; i < coding.count; i++)
+		set_add(sets + coding.categories[i] * rows->words, coding.members[i]);
+	for (size_t i = 0; i < coding.levels.count && !coding.levels.items[i].is_pool; i++) {
 		struct item item = item_of(column, sets + i * rows->words, scope);
-		item.fact.value = value_text(rows, coding->levels.items[i].value);
+		item.fact.value = value_text(rows, coding.levels.items[i].value);
 		vec_push(&items->all, item);
 	}
+	coding_free(&coding);
 }
 
 /* Leaves each row its largest number. */
@@ -154,42 +158,13 @@ static void keep_largest(struct coding *coding)
 	coding->count = kept;
 }
 
-struct threshold {
-	double least; /* of the numbers above it */
-	uint32_t choices;
-};
-
-static struct threshold find_threshold(const struct coding *coding, const struct rows *rows,
-                                       const uint64_t *scope)
-{
-	const double *numbers = coding->numbers;
-	size_t *order = sample_order((struct sample){ .values = numbers, .count = coding->count });
-	struct contrast above = rows_by_side(rows, scope, scope);
-	struct threshold best = { 0 };
-	double strongest = -1;
-	for (size_t i = 1; i < coding->count; i++) {
-		bool is_after = set_has(rows->sides[SIDE_AFTER], coding->members[order[i - 1]]);
-		(is_after ? &above.inside : &above.outside)->hits--;
-		if (numbers[order[i]] == numbers[order[i - 1]])
-			continue;
-		best.choices++;
-		double strength = contrast_strength(above);
-		if (strength > strongest) {
-			strongest = strength;
-			best.least = numbers[order[i]];
-		}
-	}
-	free(order);
-	return best;
-}
-
 static void add_threshold(const struct attribute_column *column, struct rows *rows,
                           struct items *items)
 {
 	struct coding coding = coding_as_numbers(&column->candidate);
 	keep_largest(&coding);
 	const uint64_t *scope = rows_with_reading(column, rows);
-	struct threshold threshold = find_threshold(&coding, rows, scope);
+	struct threshold threshold = threshold_find(&coding, rows);
 	for (int is_above = 0; is_above <= 1 && threshold.choices; is_above++) {
 		uint64_t *holds = rows_new_set(rows);
 		for (size_t i = 0; i < coding.count; i++) {
@@ -205,6 +180,22 @@ static void add_threshold(const struct attribute_column *column, struct rows *ro
 	coding_free(&coding);
 }
 
+static bool has_many_values(const struct attribute_column *column)
+{
+	const struct attribute *seen[LABELS_MAX];
+	size_t count = 0;
+	vec_for_each(reading, &column->candidate.readings) {
+		size_t same = 0;
+		while (same < count && !is_same_value(seen[same], reading->value))
+			same++;
+		if (same == LABELS_MAX)
+			return true;
+		if (same == count)
+			seen[count++] = reading->value;
+	}
+	return false;
+}
+
 static bool explains_nothing(const struct attribute_column *column, const struct rows *rows)
 {
 	struct candidate first = column->candidate;
@@ -218,17 +209,12 @@ static void add_column(const struct attribute_column *column, struct rows *rows,
 {
 	if (explains_nothing(column, rows) || !items_have_room(items))
 		return;
-	if (!column->varies) {
+	if (!column->varies)
 		add_only_label(column, rows, items);
-		return;
-	}
-	struct coding coding = coding_as_categories(&column->candidate);
-	bool has_many = coding.levels.count > LABELS_MAX || vec_last(&coding.levels)->is_pool;
-	if (has_many && candidate_is_quantity(&column->candidate))
+	else if (has_many_values(column) && candidate_is_quantity(&column->candidate))
 		add_threshold(column, rows, items);
 	else
-		add_labels(column, &coding, rows, items);
-	coding_free(&coding);
+		add_labels(column, rows, items);
 }
 
 void values_to_items(const struct values *values, struct rows *rows, struct items *items)
