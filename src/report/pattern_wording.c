@@ -1,5 +1,9 @@
 #include "report/pattern_wording.h"
 
+#include "base/text.h"
+
+#define VALUE_BYTES_MAX 80
+
 const char *wording_relation(enum item_relation relation)
 {
 	static const char *const signs[] = {
@@ -28,6 +32,13 @@ static void append_calls(struct buffer *out, struct frame caller, const struct f
 	}
 }
 
+static void append_attribute(struct buffer *out, const struct pattern_item *item)
+{
+	struct slice shown = utf8_truncate(slice_of(item->value), VALUE_BYTES_MAX);
+	buffer_printf(out, " has %s%s%.*s%s", item->key->text, wording_relation(item->relation),
+	              SLICE_ARGS(shown), item->value[shown.length] ? "..." : "");
+}
+
 void wording_item(struct buffer *out, const struct pattern_item *item)
 {
 	if (item->call_count) {
@@ -40,8 +51,7 @@ void wording_item(struct buffer *out, const struct pattern_item *item)
 	}
 	append_frame(out, item->operation, NULL);
 	if (item->kind == ITEM_ATTRIBUTE)
-		buffer_printf(out, " has %s%s%s", item->key->text, wording_relation(item->relation),
-		              item->value);
+		append_attribute(out, item);
 	else if (item->kind == ITEM_WAIT)
 		buffer_printf(out, " waits (%s)", wait_name(item->wait));
 	else

@@ -112,10 +112,9 @@ struct splitter {
 };
 
 static void add_cluster(struct splitter *splitter, const struct symbol *group,
-                        const struct metrics *metrics, const struct part *part,
+                        const struct cohort *cohort, const struct part *part,
                         const struct part *baseline)
 {
-	const struct cohort *cohort = metrics->cohort;
 	struct arena *arena = &splitter->out->arena;
 	struct request_cluster cluster = {
 		.group = group,
@@ -124,8 +123,6 @@ static void add_cluster(struct splitter *splitter, const struct symbol *group,
 		.latency = part->latency,
 		.trace_ids = ARENA_NEW(arena, const char *, part->members.count),
 	};
-	if (!cluster.is_baseline)
-		cluster_find_traits(&cluster, metrics, &part->members, &baseline->members, arena);
 	for (size_t i = 0; i < part->members.count; i++) {
 		const struct request *request = cohort->members[part->members.items[i]];
 		cluster.trace_ids[i] =
@@ -145,11 +142,17 @@ static void split_group(struct splitter *splitter, const struct edge_table *tabl
 	                                 : metrics_default(&cohort);
 	struct parts parts = divide(&metrics, splitter->names.count);
 	const struct part *baseline = &parts.items[choose_baseline(&parts, cohort.moments.weight)];
-	add_cluster(splitter, group->name, &metrics, baseline, baseline);
+	add_cluster(splitter, group->name, &cohort, baseline, baseline);
+	struct quartiles *usual =
+		parts.count > 1 ? cluster_quartiles(&metrics, &baseline->members) : NULL;
 	for (const struct part *part = parts.items; part < parts.items + parts.count; part++) {
-		if (part != baseline)
-			add_cluster(splitter, group->name, &metrics, part, baseline);
+		if (part == baseline)
+			continue;
+		add_cluster(splitter, group->name, &cohort, part, baseline);
+		cluster_find_traits(vec_last(&splitter->out->all), &metrics, &part->members, usual,
+		                    &splitter->out->arena);
 	}
+	free(usual);
 	for (size_t i = 0; i < parts.count; i++)
 		vec_free(&parts.items[i].members);
 	metrics_free(&metrics);
@@ -162,7 +165,7 @@ static int check_found(const struct splitter *splitter, struct error *err)
 		if (!splitter->found[i])
 			return error_set(
 				err, -ENOENT,
-				"--cluster-on '%s': no request has such a number; name "
+				"'%s': no request has such a number; name "
 				"'duration', a span's numeric attribute, or SERVICE:OPERATION",
 				splitter->names.items[i]);
 	}

@@ -15,7 +15,7 @@ static double clock_step_ns(const double *times_ns, size_t count)
 {
 	int64_t step_ns = NS_PER_MS;
 	for (size_t i = 0; i < count && step_ns > 1; i++) {
-		while ((int64_t)times_ns[i] % step_ns)
+		while ((int64_t)fmin(times_ns[i], (double)TIME_MAX_NS) % step_ns)
 			step_ns /= 10;
 	}
 	return (double)step_ns;
@@ -81,21 +81,6 @@ static void add_duration(struct metrics *metrics)
 	           memory_duplicate(latency.values, latency.count, sizeof(double)));
 }
 
-/* Only some requests have the spans of a search, so their time counts as their caller's. */
-static uint32_t lasting_site(const struct edge_table *table, const struct request *request,
-                             const struct piece *piece)
-{
-	const struct span *spans = request->trace->spans;
-	uint32_t span = piece->segment.span;
-	while (span && (spans[span].flags & SPAN_SEARCHED))
-		span = spans[span].parent;
-	if (span == piece->segment.span)
-		return piece_site(table, piece);
-	uint32_t site =
-		map_get(&table->site_index, request_operation(table, request, span), INDEX_NONE);
-	return site == MAP_MISSING ? piece_site(table, piece) : site;
-}
-
 /* Per site of the table, room for its times if it is among those with the most; else NULL. */
 static double **choose_sites(const struct cohort *cohort)
 {
@@ -104,7 +89,7 @@ static double **choose_sites(const struct cohort *cohort)
 	for (size_t member = 0; member < cohort->count; member++) {
 		const struct request *request = cohort->members[member];
 		for (uint32_t i = 0; i < request->piece_count; i++)
-			totals_ns[lasting_site(cohort->table, request, &request->pieces[i])] +=
+			totals_ns[piece_site(cohort->table, &request->pieces[i])] +=
 				request->pieces[i].time_ns;
 	}
 	size_t *order = sample_order((struct sample){ .values = totals_ns, .count = site_count });
@@ -128,7 +113,7 @@ static void add_sites(struct metrics *metrics)
 		const struct request *request = cohort->members[member];
 		for (uint32_t i = 0; i < request->piece_count; i++) {
 			const struct piece *piece = &request->pieces[i];
-			double *site_ns = times_ns[lasting_site(cohort->table, request, piece)];
+			double *site_ns = times_ns[piece_site(cohort->table, piece)];
 			if (site_ns)
 				site_ns[member] += piece->time_ns;
 		}

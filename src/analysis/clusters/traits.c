@@ -2,12 +2,8 @@
 
 #include <math.h>
 
-#define VALUES_MAX 512 /* enough for quartiles */
+#define VALUES_MAX 256 /* enough for quartiles */
 #define SEPARATION_MIN 2
-
-struct quartiles {
-	double lower, median, upper; /* NAN if there are no values */
-};
 
 struct ranked_trait {
 	size_t metric;
@@ -34,6 +30,14 @@ static struct quartiles quartiles_of(const double *values, const member_list *me
 		.upper = picked[order[sample.count * 3 / 4]],
 	};
 	free(order);
+	return quartiles;
+}
+
+struct quartiles *cluster_quartiles(const struct metrics *metrics, const member_list *members)
+{
+	struct quartiles *quartiles = NEW(struct quartiles, metrics->dimensions.count);
+	for (size_t i = 0; i < metrics->dimensions.count; i++)
+		quartiles[i] = quartiles_of(metrics->dimensions.items[i].values, members);
 	return quartiles;
 }
 
@@ -80,14 +84,14 @@ static struct cluster_trait describe_trait(const struct ranked_trait *trait,
 }
 
 void cluster_find_traits(struct request_cluster *cluster, const struct metrics *metrics,
-                         const member_list *members, const member_list *baseline,
+                         const member_list *members, const struct quartiles *baseline,
                          struct arena *arena)
 {
 	VEC(struct ranked_trait) traits = { 0 };
 	for (size_t i = 0; i < metrics->dimensions.count; i++) {
 		const struct dimension *dimension = &metrics->dimensions.items[i];
 		struct quartiles own = quartiles_of(dimension->values, members);
-		struct quartiles usual = quartiles_of(dimension->values, baseline);
+		struct quartiles usual = baseline[i];
 		double clarity = separation(dimension, own, usual);
 		if (dimension->is_last_resort || isnan(clarity) || clarity < SEPARATION_MIN)
 			continue;
