@@ -23,7 +23,8 @@ struct search {
 	struct error *err;
 	pid_t tid;
 	uint64_t stack_limit;
-	bool spares_parents;
+	bool is_impatient;
+	bool has_seen_waiter; /* whom the stop of a parent would expose */
 	bool is_over;
 };
 
@@ -43,10 +44,18 @@ static int lend(struct search *search, struct borrowed *thread)
 	return status;
 }
 
+/* Threads that only ever run may never come to a safe point, but then are not waiting either. */
+static bool must_spare(struct search *search)
+{
+	enum exposure exposure = parents_exposure(search->target->pid, search->tid);
+	search->has_seen_waiter |= exposure == EXPOSES_WAITING;
+	return exposure != EXPOSES_NONE && (search->has_seen_waiter || !search->is_impatient);
+}
+
 static int try_thread(void *context)
 {
 	struct search *search = context;
-	if (search->spares_parents && parents_expose_others(search->target->pid, search->tid))
+	if (must_spare(search))
 		return error_set(search->err, -EAGAIN, "thread %d has children", search->tid);
 	struct borrowed thread = { 0 };
 	int status = tracee_stop(&thread.tracee, search->target, search->tid, search->err);
@@ -140,13 +149,11 @@ int borrow_thread(struct target *target, enum thread_use use, borrowed_work *wor
 		.work = work,
 		.context = context,
 		.err = err,
-		.spares_parents = true,
 		.stack_limit = proc_stack_limit(target->pid),
 	};
 	int64_t deadline_ns = monotonic_ns() + SEARCH_FOR_NS;
 	while ((status = try_each_thread(&search)) == -EAGAIN && !search.is_over) {
-		/* The others may never come to a safe point, and then are not waiting either. */
-		search.spares_parents = monotonic_ns() < deadline_ns - SEARCH_FOR_NS / 4;
+		search.is_impatient = monotonic_ns() >= deadline_ns - SEARCH_FOR_NS / 4;
 		if (monotonic_ns() > deadline_ns)
 			return error_wrap(err, status, "process %d is at no safe point",
 			                  target->pid);

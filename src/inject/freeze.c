@@ -10,6 +10,7 @@
 #define PATIENCE_NS (5 * NS_PER_MS)
 /* On a crowded machine a thread may need longer just to get a processor. */
 #define MISSES_PER_DOUBLING 12
+#define PARENT_PATIENCE_NS NS_PER_S
 
 struct freeze {
 	struct target *target;
@@ -136,9 +137,20 @@ static int stop_all(struct freeze *freeze)
 	}
 }
 
-/* The last one first: see parents.h. */
+/* A parent exposes the others from the moment that it is asked to stop: see parents.h. */
+static void await_late_parents(tracee_list *threads)
+{
+	int64_t deadline_ns = monotonic_ns() + PARENT_PATIENCE_NS;
+	vec_for_each(thread, threads) {
+		if (!thread->is_stopped && thread_is_parent(thread->target->pid, thread->tid))
+			tracee_await_stop(thread, deadline_ns);
+	}
+}
+
+/* The last one first, and so the parents. */
 static void release_all(tracee_list *threads)
 {
+	await_late_parents(threads);
 	tracee_list late = { 0 };
 	for (size_t i = threads->count; i-- > 0;) {
 		if (threads->items[i].is_stopped)

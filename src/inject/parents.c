@@ -2,7 +2,7 @@
 
 #include "inject/x86_64/system_calls.h"
 
-static bool has_children(pid_t pid, pid_t tid)
+bool thread_is_parent(pid_t pid, pid_t tid)
 {
 	struct buffer children = { 0 };
 	bool has_any = proc_read(pid, tid, "children", &children) == 0 && children.length > 0;
@@ -15,28 +15,29 @@ void parents_move_to_end(pid_t pid, tid_list *tids)
 	size_t childless = 0;
 	vec_for_each(each, tids) {
 		pid_t tid = *each;
-		if (has_children(pid, tid))
+		if (thread_is_parent(pid, tid))
 			continue;
 		*each = tids->items[childless];
 		tids->items[childless++] = tid;
 	}
 }
 
-bool parents_expose_others(pid_t pid, pid_t tid)
+enum exposure parents_exposure(pid_t pid, pid_t tid)
 {
-	if (!has_children(pid, tid))
-		return false;
+	if (!thread_is_parent(pid, tid))
+		return EXPOSES_NONE;
 	tid_list tids = { 0 };
 	proc_threads(pid, &tids);
-	bool exposes = false;
+	enum exposure exposure = EXPOSES_NONE;
 	vec_for_each(other, &tids) {
 		struct system_call call;
-		if (*other == tid || exposes || has_children(pid, *other))
+		if (*other == tid || exposure == EXPOSES_WAITING || thread_is_parent(pid, *other))
 			continue;
-		/* One that is running may be waiting again in a moment. */
-		exposes = !proc_system_call(pid, *other, &call) ||
-		          system_call_fails_after_stop(&call);
+		if (!proc_system_call(pid, *other, &call))
+			exposure = EXPOSES_RUNNING;
+		else if (system_call_fails_after_stop(&call))
+			exposure = EXPOSES_WAITING;
 	}
 	vec_free(&tids);
-	return exposes;
+	return exposure;
 }

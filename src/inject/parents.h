@@ -5,8 +5,16 @@
 
 #include "inject/proc.h"
 
+bool thread_is_parent(pid_t pid, pid_t tid);
+
 /* For stopping all: they are to be stopped last, and released first. */
 void parents_move_to_end(pid_t pid, tid_list *tids);
 
-/* For stopping one: whether that would expose another thread, which could be stopped instead. */
-bool parents_expose_others(pid_t pid, pid_t tid);
+enum exposure {
+	EXPOSES_NONE,
+	EXPOSES_RUNNING, /* which may be waiting again in a moment */
+	EXPOSES_WAITING,
+};
+
+/* For stopping one: the other threads that this would expose, which could be stopped instead. */
+enum exposure parents_exposure(pid_t pid, pid_t tid);

@@ -46,7 +46,7 @@ static int copy_stopped(void *context)
 	struct sample *sample = context;
 	struct tracee thread;
 	struct error ignored;
-	if (parents_expose_others(sample->target->pid, sample->tid))
+	if (parents_exposure(sample->target->pid, sample->tid) != EXPOSES_NONE)
 		return -EAGAIN;
 	int status = tracee_stop(&thread, sample->target, sample->tid, &ignored);
 	if (!status && !is_wanted(sample))

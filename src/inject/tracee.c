@@ -7,7 +7,8 @@
 #include "inject/x86_64/system_calls.h"
 
 #define SYSTEM_CALL_STOP (SIGTRAP | 0x80)
-#define LATENESS_MAX_NS (2 * NS_PER_S)
+/* Only a starved thread takes long, and it loses nothing by being waited for. */
+#define LATENESS_MAX_NS (20 * NS_PER_S)
 
 static int request(const struct tracee *tracee, enum __ptrace_request what, long data)
 {

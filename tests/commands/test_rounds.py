@@ -103,18 +103,27 @@ class Rounds(ServerCase):
         return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
                                 start_new_session=True)
 
-    def test_threads_that_are_late_to_stop_see_no_eintr(self):
-        self.serve_busy()
-        self.record_and_detach()
+    def attach_while_starving(self, tids):
         hog = self.serve(sys.executable, "-c", "while True: pass")
         processor = {min(os.sched_getaffinity(0))}
         os.sched_setaffinity(hog.pid, processor)
-        for tid in map(int, os.listdir(f"/proc/{self.server.pid}/task")):
+        for tid in tids:
             os.sched_setaffinity(tid, processor)
             os.setpriority(os.PRIO_PROCESS, tid, 10)
         self.start_victim("--duration", "1s").wait()
         hog.kill()
         self.assert_serving()
+
+    def test_threads_that_are_late_to_stop_see_no_eintr(self):
+        self.serve_busy()
+        self.record_and_detach()
+        self.attach_while_starving(map(int, os.listdir(f"/proc/{self.server.pid}/task")))
+
+    def test_a_parent_that_is_late_to_stop_passes_no_signal_on(self):
+        self.serve_busy("family")
+        self.serve(sys.executable, "-c", "import os, signal, time\nwhile True:\n"
+                   f"    os.kill({self.server.pid}, signal.SIGCHLD); time.sleep(0.0002)")
+        self.attach_while_starving([self.server.pid])
 
     def test_pythia_may_be_killed_in_the_midst_of_a_stop(self):
         self.serve_busy()
