@@ -19,6 +19,7 @@ def main() -> None:
     add("--sample-rate", type=float, default=Case.sample_rate, help="share of traces kept")
     add("--starts", type=float, default=Case.starts, help="when the cause begins, from 0 to 1")
     add("--ends", type=float, default=Case.ends, help="when it is over, from 0 to 1")
+    add("--share", type=float, default=Case.share, help="part of the requests that it strikes")
     add("-o", "--output", required=True, help="file for the OTLP JSON lines")
     options = vars(parser.parse_args())
     path = options.pop("output")

@@ -6,7 +6,7 @@ from typing import IO
 
 from .faults import Queue
 from .model import Point, Request, System
-from .otlp import Sampler, Writer
+from .otlp import EPOCH_NS, Sampler, Writer
 from .planting import RECIPES, NoPlace, Plant, Planter, queue_users
 from .simulation import simulate
 from .topology import draw_system
@@ -22,6 +22,7 @@ class Case:
     sample_rate: float = 1.0
     starts: float = 0.0  # when the cause acts, as fractions of the run
     ends: float = 1.0
+    share: float = 0.0  # of the requests that pass it, those that it strikes; 0 to draw one
 
     def __post_init__(self) -> None:
         if self.cause not in RECIPES:
@@ -30,6 +31,8 @@ class Case:
             raise ValueError("requests must be positive, and points not negative")
         if not 0 < self.sample_rate <= 1:
             raise ValueError("the sample rate must be above 0 and at most 1")
+        if not 0 <= self.share <= 1:
+            raise ValueError("the share must be between 0 and 1")
         if not 0 <= self.starts < self.ends <= 1:
             raise ValueError("the cause must start before it ends, both between 0 and 1")
 
@@ -52,6 +55,7 @@ class Truth:
     traces: int
     spans: int
     points: int
+    onset_ns: int  # when the cause begins to act, in Unix time
 
 
 def generate(case: Case, output: IO[str]) -> Truth:
@@ -59,6 +63,7 @@ def generate(case: Case, output: IO[str]) -> Truth:
     planter, plant = _plant(case)
     system, fault = planter.system, plant.fault
     fault.window = case.starts, case.ends
+    fault.share = case.share or fault.share
     rng = Random(f"traffic {case.seed} {case.cause}")
     requests = draw_requests(rng, system, case.requests)
     interval_us = planter.interval_us(fault, requests)
@@ -71,6 +76,7 @@ def generate(case: Case, output: IO[str]) -> Truth:
         if sampler.keeps(request.trace_id):
             writer.write(request.trace_id, simulate(request, fault, request.arrival * interval_us))
     writer.flush()
+    onset = next((each for each in requests if each.progress >= case.starts), requests[-1])
     return Truth(
         cause=case.cause,
         places=list(dict.fromkeys(plant.points)),
@@ -79,6 +85,7 @@ def generate(case: Case, output: IO[str]) -> Truth:
         traces=writer.traces,
         spans=writer.spans,
         points=len(system.points()),
+        onset_ns=EPOCH_NS + int(onset.arrival * interval_us * 1000),
     )
 
 

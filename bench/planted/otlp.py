@@ -10,7 +10,7 @@ from typing import IO
 
 from .model import Decoy, Host, Noise, Service, Span, Value
 
-_EPOCH_NS = 1_700_000_000 * 10**9
+EPOCH_NS = 1_700_000_000 * 10**9
 _TRACES_PER_LINE = 20
 _RANDOMNESS = 2**56  # OpenTelemetry samples on the last 56 bits of the trace id
 
@@ -56,8 +56,8 @@ class Writer:
             text = (
                 f'{opening}"spanId":"{span_id:016x}",'
                 f'"name":"{operation.name}","kind":{int(operation.kind)},'
-                f'"startTimeUnixNano":"{_EPOCH_NS + int((start_us + host.skew_us) * 1000)}",'
-                f'"endTimeUnixNano":"{_EPOCH_NS + int((end_us + host.skew_us) * 1000)}"'
+                f'"startTimeUnixNano":"{EPOCH_NS + int((start_us + host.skew_us) * 1000)}",'
+                f'"endTimeUnixNano":"{EPOCH_NS + int((end_us + host.skew_us) * 1000)}"'
             )
             if parent:
                 text += f',"parentSpanId":"{parent:016x}"'

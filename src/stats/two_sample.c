@@ -7,8 +7,8 @@
 #include "stats/significance.h"
 
 #define FIRST_CUT 4
-#define LEAP_DEVIATION_MIN M_LN2
-#define LEAP_PRIOR_FREEDOM 4 /* what that floor is worth, in observations */
+#define LEAP_DEVIATION M_LN2
+#define LEAP_PRIOR_FREEDOM 4 /* what that assumption is worth, in observations */
 /* Dependence only weakens evidence, so it is not worked out for any that is weaker than this. */
 #define PROMISING_P 0.05
 
@@ -88,12 +88,18 @@ static void test_leap(const struct test *test, struct evidence out[2])
 		difference += precision * (means[1] - means[0]);
 		squares += cell->squares - cell->sums[0] * means[0] - cell->sums[1] * means[1];
 	}
-	double freedom = (double)(test->samples.count - 2 * test->samples.stratum_count);
-	double variance = fmax(squares / fmax(freedom, 1), LEAP_DEVIATION_MIN * LEAP_DEVIATION_MIN);
-	double t = fabs(difference) / sqrt(weight * variance);
-	if (normal_tail(t) < PROMISING_P)
-		out[difference > 0].leap =
-			student_tail(t / sqrt(inflation(test)), freedom + LEAP_PRIOR_FREEDOM);
+	double z = fabs(difference) / sqrt(weight) / LEAP_DEVIATION;
+	if (normal_tail(z) >= PROMISING_P)
+		return;
+	z /= sqrt(inflation(test));
+
+	/* The leap must stand out from the assumed noise, and also from that which was seen. */
+	double freedom = LEAP_PRIOR_FREEDOM +
+	                 (double)(test->samples.count - 2 * test->samples.stratum_count);
+	double variance_ratio =
+		(LEAP_PRIOR_FREEDOM + squares / (LEAP_DEVIATION * LEAP_DEVIATION)) / freedom;
+	out[difference > 0].leap =
+		fmax(normal_tail(z), student_tail(z / sqrt(variance_ratio), freedom));
 }
 
 /* The scores are ranks. Their sum's mean and variance are those over all permutations. */
@@ -187,4 +193,10 @@ void two_samples_test(struct two_samples samples, struct evidence out[2])
 	free(order);
 	free(test.scores);
 	free(test.cells);
+}
+
+double evidence_p_value(struct evidence evidence)
+{
+	return fmin(1,
+	            EVIDENCE_TEST_COUNT * fmin(evidence.shift, fmin(evidence.tail, evidence.leap)));
 }

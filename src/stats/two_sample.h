@@ -33,5 +33,9 @@ struct evidence {
 	double leap;
 };
 
+#define EVIDENCE_TEST_COUNT 3
+
+double evidence_p_value(struct evidence evidence); /* of all three together */
+
 /* Sets, for each sample, the evidence that it is the larger. */
 void two_samples_test(struct two_samples samples, struct evidence out[2]);

@@ -6,12 +6,23 @@
 
 /* Where the sides differ by construction, a cause must hold this part of the gap. */
 #define CIRCULAR_SHARE_MIN 0.1
+/* Growth is measured from no less than this part of the latency. */
+#define USUAL_PART_MIN 0.01
 
 typedef VEC(struct symptom) symptom_list;
 
 static double stake_of(const struct symptom *symptom)
 {
 	return symptom->slowdown.size.stake_ns;
+}
+
+/* Between two runs much drifts by a fraction, while what is at fault grows many times over. So time
+ * counts for more the further it has grown. */
+static double score_of(const struct symptom *symptom)
+{
+	const struct size *size = &symptom->slowdown.size;
+	double usual_ns = fmax(size->usual_ns, fmax(USUAL_PART_MIN * size->latency_ns, 1));
+	return size->stake_ns * log(2 + size->hit_ns / usual_ns);
 }
 
 static bool is_link(const struct symptom *symptom)
@@ -111,7 +122,7 @@ static void blame(symptom_list *symptoms)
 	vec_for_each(symptom, symptoms) {
 		vec_for_each(other, symptoms) {
 			if (other->blamed.service == symptom->blamed.service)
-				symptom->service_stake_ns += stake_of(other);
+				symptom->service_score += score_of(other);
 		}
 	}
 }
@@ -195,8 +206,7 @@ static int compare_causes(const void *left, const void *right)
 {
 	const struct slow_cause *a = left;
 	const struct slow_cause *b = right;
-	int order =
-		COMPARE(b->symptoms.items->service_stake_ns, a->symptoms.items->service_stake_ns);
+	int order = COMPARE(b->symptoms.items->service_score, a->symptoms.items->service_score);
 	order = order ? order : COMPARE(b->stake_ns, a->stake_ns);
 	return order ? order : compare_symptoms(a->symptoms.items, b->symptoms.items);
 }

@@ -13,7 +13,7 @@ struct symptom {
 	const visit_list *visits;
 	struct slowdown slowdown;
 	struct structure_change structure;
-	double service_stake_ns; /* of all symptoms that are blamed on its service */
+	double service_score; /* of all symptoms that are blamed on its service */
 };
 
 struct slow_cause {
@@ -25,7 +25,7 @@ struct slow_cause {
 
 typedef VEC(struct slow_cause) cause_list;
 
-/* Those that make one side slower by enough to matter: first the service with the most at stake,
+/* Those that make one side slower by enough to matter: first the service that looks worst in all,
  * since a sick one is slow in many places, and within it the largest. They borrow the visits. */
 cause_list causes_find(const struct study *study, const struct site_change *sites,
                        const struct structure *structure, enum side slower);

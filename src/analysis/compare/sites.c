@@ -1,5 +1,12 @@
 #include "analysis/compare/sites.h"
 
+#include <math.h>
+
+#include "analysis/compare/services.h"
+
+/* Once a service is known to be slower, it takes only this to say where. */
+#define VOUCHED_ALPHA 0.05
+
 /* One request's time at one site. */
 struct tally {
 	uint32_t path_calls, all_calls;
@@ -41,6 +48,47 @@ static void visit_sites(struct survey *survey, uint32_t index)
 	}
 }
 
+/* Strata in which only the slower side passes the site say nothing of its slowdown, but suffer it
+ * too. Returns by how much they multiply its calls. */
+static double calls_beyond_strata(const struct study *study, const visit_list *visits,
+                                  enum side slower)
+{
+	bool *is_shared = NEW(bool, study->sides->strata.count);
+	vec_for_each(visit, visits)
+		is_shared[study->labels[visit->request].stratum] |=
+			study->labels[visit->request].side != slower;
+	double all = 0;
+	double shared = 0;
+	vec_for_each(visit, visits) {
+		struct label label = study->labels[visit->request];
+		double weight = study->table->requests.items[visit->request].trace->weight;
+		double calls = label.side == slower ? weight * visit->calls : 0;
+		all += calls;
+		shared += is_shared[label.stratum] ? calls : 0;
+	}
+	free(is_shared);
+	return shared > 0 ? all / shared : 1;
+}
+
+static void judge_site(const struct study *study, struct site_change *site)
+{
+	double own_alpha = study_alpha(study->table->sites.count, site->share);
+	double alphas[SIDE_COUNT];
+	for (enum side side = 0; side < SIDE_COUNT; side++)
+		alphas[side] = site->service_p[side] <= STUDY_ALPHA ? VOUCHED_ALPHA : own_alpha;
+	slowdowns_find(study, &site->visits, alphas, site->slowdowns);
+
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		struct slowdown *slowdown = &site->slowdowns[side];
+		if (!slowdown->is_real)
+			continue;
+		slowdown->size.stake_ns *= calls_beyond_strata(study, &site->visits, side);
+		if (site->service_p[side] <= STUDY_ALPHA)
+			slowdown->p_value = fmin(slowdown->p_value * VOUCHED_ALPHA / own_alpha,
+			                         site->service_p[side]);
+	}
+}
+
 struct site_change *site_changes_find(const struct study *study)
 {
 	size_t count = study->table->sites.count;
@@ -55,10 +103,14 @@ struct site_change *site_changes_find(const struct study *study)
 			visit_sites(&survey, i);
 	}
 	for (size_t i = 0; i < count; i++) {
-		double alpha = study_alpha(count, survey.site_ns[i] / MAX(survey.total_ns, 1));
-		slowdowns_find(study, &survey.changes[i].visits, alpha,
-		               survey.changes[i].slowdowns);
+		struct site_change *site = &survey.changes[i];
+		site->share = survey.site_ns[i] / MAX(survey.total_ns, 1);
+		site->service_p[SIDE_BEFORE] = site->service_p[SIDE_AFTER] = 1;
 	}
+	if (!study->is_circular)
+		services_test(study, survey.changes);
+	for (size_t i = 0; i < count; i++)
+		judge_site(study, &survey.changes[i]);
 	free(survey.tallies);
 	free(survey.site_ns);
 	return survey.changes;

@@ -7,6 +7,8 @@
 
 struct site_change {
 	visit_list visits;
+	double share;                 /* of the time on all critical paths */
+	double service_p[SIDE_COUNT]; /* see services.h */
 	struct slowdown slowdowns[SIDE_COUNT];
 };
 

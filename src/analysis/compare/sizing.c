@@ -8,7 +8,7 @@
 
 /* A side's sums over one stratum, or over all. */
 struct sums {
-	double weight, calls, path_ns, call_ns, latency_ns;
+	double weight, calls, path_ns, call_ns, latency_ns, log_latency;
 	double call_weight, weighted_call_ns; /* a visit off the path counts as one call */
 };
 
@@ -46,6 +46,7 @@ static struct sums *sum_side(const struct series *series, enum side side, enum s
 		sums->path_ns += weight * visit->calls * call_ns;
 		sums->call_ns += weight * call_ns;
 		sums->latency_ns += weight * series_request(series, i)->latency_ns;
+		sums->log_latency += weight * log1p(series_request(series, i)->latency_ns);
 		sums->call_weight += weight * MAX(visit->calls, 1);
 		sums->weighted_call_ns += weight * MAX(visit->calls, 1) * call_ns;
 	}
@@ -68,6 +69,7 @@ struct size size_of_shift(const struct series *series, enum side slower)
 	struct sums *usual = sum_side(series, side_other(slower), slower);
 	struct size size = { .hit_share = 1 };
 	double usual_calls = 0;
+	double log_latency = 0;
 	double most_ns = -INFINITY;
 	for (size_t i = 0; i < series->strata.count; i++) {
 		double usual_ns = slow[i].calls * mean_call_ns(&usual[i]);
@@ -80,12 +82,13 @@ struct size size_of_shift(const struct series *series, enum side slower)
 		size.usual_call_ns += usual[i].call_ns;
 		size.slow_call_ns += slow[i].call_ns;
 		size.calls += slow[i].calls;
-		size.latency_ns += usual[i].latency_ns;
+		log_latency += usual[i].log_latency;
 		size.gap_ns += slow[i].latency_ns - usual[i].latency_ns;
 		usual_calls += usual[i].calls;
 	}
 	free(slow);
 	free(usual);
+	size.latency_ns = expm1(log_latency);
 	size.impact_ns = size.hit_ns = size.slow_ns - size.usual_ns;
 	size.stake_ns = spread_over_side(series, slower, size.impact_ns);
 
@@ -152,7 +155,7 @@ static struct top top_of(const struct excesses *excesses, const struct sums *usu
 		}
 		double weight = fmin(excesses->weights[i], share - seen);
 		const struct sums *sums = &usual[observation.stratum];
-		top.latency_ns += weight / share * sums->latency_ns / sums->weight;
+		top.latency_ns += weight / share * expm1(sums->log_latency / sums->weight);
 		seen += excesses->weights[i];
 	}
 	return top;

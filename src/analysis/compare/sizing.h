@@ -9,10 +9,11 @@ struct size {
 	double usual_ns, slow_ns; /* per request on the critical path: the other side, and this */
 	double usual_call_ns, slow_call_ns; /* per call, on any branch */
 	double calls;
-	double impact_ns;          /* what the requests lose by it, on average */
-	double hit_share, hit_ns;  /* the part of them that do, and what each loses */
-	double latency_ns, gap_ns; /* theirs on the other side, and how much more on this */
-	double stake_ns;           /* the impact, spread over all requests of the side */
+	double impact_ns;         /* what the requests lose by it, on average */
+	double hit_share, hit_ns; /* the part of them that do, and what each loses */
+	double latency_ns; /* theirs on the other side: the geometric mean, which is typical */
+	double gap_ns;     /* between the two sides' mean latencies */
+	double stake_ns;   /* the impact, spread over all requests of the side */
 };
 
 /* As a change in all requests: the difference of the means. */

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#define TEST_COUNT 3
 #define SLOW_REQUESTS_MIN 3 /* as fewer may be freaks */
 /* A change is told as a tail if it hits a minority, and that explains most of the shift. */
 #define TAIL_SHARE_MAX 0.5
@@ -29,17 +28,18 @@ static struct size measure(const struct series *series, enum side slower, bool h
 	return is_tail && size_matters(series->study, &tail) ? tail : shift;
 }
 
-static void judge(const struct series *series, double alpha, struct slowdown out[SIDE_COUNT])
+/* It may use `part` of the levels. */
+static void judge(const struct series *series, const double alphas[SIDE_COUNT], double part,
+                  struct slowdown out[SIDE_COUNT])
 {
 	bool is_circular = series->study->is_circular;
 	struct evidence evidence[SIDE_COUNT] = { 0 };
 	if (!is_circular)
 		series_test(series, evidence);
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
-		double correction = TEST_COUNT * STUDY_ALPHA / alpha;
-		double tail_p = correction * evidence[side].tail;
-		double p =
-			fmin(tail_p, correction * fmin(evidence[side].shift, evidence[side].leap));
+		double correction = STUDY_ALPHA / (part * alphas[side]);
+		double tail_p = correction * EVIDENCE_TEST_COUNT * evidence[side].tail;
+		double p = correction * evidence_p_value(evidence[side]);
 		out[side] = (struct slowdown){ 0 };
 		if (p > STUDY_ALPHA || series->counts[side] < (is_circular ? 1 : SLOW_REQUESTS_MIN))
 			continue;
@@ -91,8 +91,8 @@ static void tell_story(const struct story *story, struct slowdown *pooled)
 	memcpy(pooled->other_strata, story->others, sizeof(story->others));
 }
 
-static void judge_strata(const struct series *pooled, const visit_list *visits, double alpha,
-                         struct slowdown out[SIDE_COUNT])
+static void judge_strata(const struct series *pooled, const visit_list *visits,
+                         const double alphas[SIDE_COUNT], struct slowdown out[SIDE_COUNT])
 {
 	const struct study *study = pooled->study;
 	struct story stories[SIDE_COUNT] = { 0 };
@@ -101,8 +101,8 @@ static void judge_strata(const struct series *pooled, const visit_list *visits, 
 			continue;
 		struct series series = series_make(study, visits, stratum->index);
 		struct slowdown found[SIDE_COUNT];
-		judge(&series, alpha * (double)series.visits.count / (double)pooled->visits.count,
-		      found);
+		judge(&series, alphas,
+		      (double)series.visits.count / (double)pooled->visits.count / 2, found);
 		series_free(&series);
 		for (enum side side = 0; side < SIDE_COUNT; side++) {
 			if (slowdown_matters(study, &found[side]))
@@ -113,13 +113,13 @@ static void judge_strata(const struct series *pooled, const visit_list *visits, 
 		tell_story(&stories[side], &out[side]);
 }
 
-void slowdowns_find(const struct study *study, const visit_list *visits, double alpha,
-                    struct slowdown out[SIDE_COUNT])
+void slowdowns_find(const struct study *study, const visit_list *visits,
+                    const double alphas[SIDE_COUNT], struct slowdown out[SIDE_COUNT])
 {
 	struct series series = series_make(study, visits, INDEX_NONE);
 	bool has_several = series.strata.count > 1;
-	judge(&series, has_several ? alpha / 2 : alpha, out);
+	judge(&series, alphas, has_several ? 0.5 : 1, out);
 	if (has_several)
-		judge_strata(&series, visits, alpha / 2, out);
+		judge_strata(&series, visits, alphas, out);
 	series_free(&series);
 }
