@@ -1,19 +1,27 @@
 /* How long a scope's groups take, and how finely that is measured. */
 #include "analysis/model/gaps.h"
+#include "base/units.h"
 
-/* The greatest step that all durations are multiples of. */
+#define TICK_MAX_NS NS_PER_S
+#define TICK_SAMPLE_MAX 10000
+
+/* The greatest power of ten that divides nine durations in ten. The rest may have been mended. */
 static int64_t find_tick_ns(const struct scope *scope)
 {
-	int64_t tick_ns = 0;
-	vec_for_each(member, &scope->members) {
-		for (int64_t rest_ns = member->end_ns - member->start_ns;
-		     rest_ns && tick_ns != 1;) {
-			int64_t next_ns = tick_ns % rest_ns;
-			tick_ns = rest_ns;
-			rest_ns = next_ns;
+	size_t sampled = MIN(scope->members.count, TICK_SAMPLE_MAX);
+	int64_t tick_ns = 1;
+	for (; tick_ns < TICK_MAX_NS; tick_ns *= 10) {
+		size_t count = 0;
+		size_t multiples = 0;
+		for (size_t i = 0; i < sampled; i++) {
+			int64_t duration_ns = scope->members.items[i].end_ns - scope->members.items[i].start_ns;
+			count += duration_ns != 0;
+			multiples += duration_ns && duration_ns % (10 * tick_ns) == 0;
 		}
+		if (10 * multiples <= 9 * count)
+			break;
 	}
-	return MAX(tick_ns, 1);
+	return tick_ns;
 }
 
 void scope_measure_durations(struct scope *scope)
