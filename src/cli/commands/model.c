@@ -115,10 +115,9 @@ static int explain_log(const struct options *options, struct input *input,
 static int run(const struct options *options, struct error *err)
 {
 	struct input input = { .progress = progress_new() };
-	struct read_options reading = input_read_options(options, input.progress);
-	reading.log_pattern = options->log_pattern;
+	struct read_options reading =
+		input_read_options(options, input.progress, &input.report.skew);
 	reading.log = event_log_new();
-	reading.skew = options->no_skew_correction ? NULL : &input.report.skew;
 	int rc = formats_read(options->inputs.items, options->inputs.count, &reading, &input.set,
 	                      &input.report.warnings, err);
 	if (!rc)
