@@ -160,7 +160,7 @@ class Patterns(harness.TestCase):
 
             def plant(request, rng, is_after):
                 rare.append(is_after and len(rare) % 100 == 1)
-                request.attributes["offset"] = sign * (rng.random() + rare[-1])
+                request.attributes["offset"] = sign * (rng.randrange(200) + 1000 * rare[-1])
 
             pattern, = self.report(plant, count=3000)["patterns"]
             self.assertEqual((pattern["class"], pattern["items"][0]["relation"]),
