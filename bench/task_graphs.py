@@ -96,18 +96,18 @@ def describe(tasks: list[Task]) -> Truth:
     return Truth(names, reduce(pairs, set()), exclusions, [], [], [])
 
 
-def generate(seed: int, requests: int, out: TextIO, is_noisy: bool = True) -> Truth:
+def generate(seed: int, requests: int, out: TextIO) -> Truth:
     """The seed also picks the style."""
     style, rng = STYLES[seed % len(STYLES)], random.Random(f"graph {seed}")
     tasks = draw(style, rng)
     machines = [rng.randrange(MACHINES) for _ in tasks]
-    offsets_us = [is_noisy * rng.uniform(-SKEW_US, SKEW_US) for _ in range(MACHINES)]
+    offsets_us = [rng.uniform(-SKEW_US, SKEW_US) for _ in range(MACHINES)]
     out.write(HEADERS["csv"])
     for request in range(requests):
         for index, times in enumerate(simulate(tasks, style, rng)):
             for event, time_us in zip(("start", "end"), times):
                 time_us += 1_000_000 * request + offsets_us[machines[index]]
-                if rng.random() < CORRUPT and is_noisy:
+                if rng.random() < CORRUPT:
                     time_us += rng.uniform(-CORRUPTION_US, CORRUPTION_US)
                 out.write(f"r{request},host{machines[index]},{EPOCH_US + round(time_us)},"
                           f"t{index},{event},\n")
