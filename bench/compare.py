@@ -39,6 +39,10 @@ def first_service(report: Json) -> str | None:
     return next((str(each["service"]) for each in report["findings"]), None)
 
 
+def callers(report: Json) -> set[str]:
+    return {each["caller"]["service"] for each in report["comparison"]["structure"]}
+
+
 @dataclass
 class Benchmark:
     pythia: Path
@@ -76,15 +80,17 @@ class Benchmark:
         expected = json.loads((self.corpus / "span-csv/nezha/expected.json").read_text())
         cases = [each for each in expected["cases"] if each["latency_fault"] == latency_faults]
         hits: dict[str, int] = {}
+        calls_differ = 0
         for case in cases:
             for way, report in self.nezha_reports(case):
+                calls_differ += way == "--at" and case["faulty_service"] in callers(report)
                 is_hit = first_service(report) == case["faulty_service"]
                 hits[way] = hits.get(way, 0) + is_hit
                 if latency_faults and not is_hit:
                     print(f"  {case['file']}, {way}: {case['fault_kind']} in "
                           f"{case['faulty_service']}, not {first_service(report)}")
         print(f"Nezha, {len(cases)} {'latency' if latency_faults else 'code'} faults, "
-              f"faulty service first: {hits}")
+              f"faulty service first: {hits}; its calls are said to differ: {calls_differ}")
         return hits
 
     def nezha(self) -> bool:

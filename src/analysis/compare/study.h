@@ -4,8 +4,9 @@
 #include "analysis/compare/sides.h"
 #include "result/comparison.h"
 
-/* The chance of a false alarm from the sites, and again from the structure and from the whole. */
-#define STUDY_ALPHA 0.01
+/* Bounds the chance that any site seems slower when none is; and likewise any service, any call and
+ * the whole. False alarms are rarer than that, as a finding needs a size too. */
+#define STUDY_ALPHA 0.03
 
 struct label {
 	uint32_t stratum;
