@@ -60,6 +60,8 @@ def serve(case: Case, tasks: System, known: Truth) -> list[Row]:
     rows, latencies_us, arrival_us = [], [], 0.0
     for request in range(case.requests):
         arrival_us += 1000 * case.gap_ms * rng.expovariate(1)
+        if request == case.requests // 2:
+            known.middle_s = arrival_us / 1e6
         machines = machines_for(request, case.shape, rng)
         events = simulate(tasks, case.change, rng)
         latencies_us.append(max(event.time_us for event in events))

@@ -112,7 +112,7 @@ class Request:
             event = self.events[heapq.heappop(ready)[1]]
             if event.lock is not None:
                 event.time_us = max(event.time_us, free_us.get(event.lock, 0))
-                free_us[event.lock] = event.time_us + event.held_us + WAKE_UP_US
+                free_us[event.lock] = event.time_us + event.held_us + self.system.network_us
             for index, delay_us in event.effects:
                 effect = self.events[index]
                 effect.time_us = max(effect.time_us, event.time_us + delay_us)

@@ -18,6 +18,7 @@ class Truth:
     optional: list[str]  # segments that some requests lack
     offsets_us: dict[str, float] = field(default_factory=dict)  # how far ahead each clock starts
     drifts_ppm: dict[str, float] = field(default_factory=dict)
+    middle_s: float = 0  # when the middle request arrived
     rows: int = 0
     corrupt_rows: int = 0
     mean_us: float = 0  # of the true latency

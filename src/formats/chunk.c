@@ -1,5 +1,7 @@
 #include "formats/chunk.h"
 
+#include "formats/bounds.h"
+
 void chunk_add(struct chunk *chunk, enum record_role role, struct position position,
                struct slice bytes)
 {
@@ -18,6 +20,24 @@ void chunk_add_damage(struct chunk *chunk, struct position position, const char 
 	va_end(arguments);
 	chunk_add(chunk, RECORD_DAMAGE, position, buffer_slice(&text));
 	buffer_free(&text);
+}
+
+bool chunk_add_lines(struct chunk *chunk, struct stream *stream)
+{
+	for (size_t wanted = CHUNK_BYTES; wanted <= RECORD_MAX_BYTES; wanted *= 2) {
+		struct slice text = stream_peek(stream, wanted);
+		bool is_last = text.length < wanted;
+		const char *line_end = memrchr(text.data, '\n', MIN(text.length, wanted));
+		if (!line_end && !is_last)
+			continue;
+		if (!is_last || stream_fault(stream, NULL))
+			text.length = line_end ? line_end + 1 - text.data : 0;
+		chunk_add(chunk, RECORD_WHOLE, stream_position(stream), text);
+		stream_skip(stream, text.length);
+		return !is_last;
+	}
+	stream_refuse_record(stream);
+	return false;
 }
 
 /* A large context makes for large chunks, so that repeating it stays a small part of the work. */

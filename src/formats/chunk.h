@@ -45,6 +45,8 @@ void chunk_add(struct chunk *chunk, enum record_role role, struct position posit
                struct slice bytes);
 __attribute__((format(printf, 3, 4))) void
 chunk_add_damage(struct chunk *chunk, struct position position, const char *format, ...);
+/* Fills the chunk with whole lines, as one record. Returns false once the stream has no more. */
+bool chunk_add_lines(struct chunk *chunk, struct stream *stream);
 bool chunk_is_full(const struct chunk *chunk);
 void chunk_clear(struct chunk *chunk);
 void chunk_free(struct chunk *chunk);

@@ -72,6 +72,12 @@ const struct symbol *decoder_name(struct decoder *decoder, struct slice text);
 /* Warns if the text is not UTF-8. Whatever copies it does the repair. */
 struct slice decoder_check_text(struct decoder *decoder, struct slice text);
 
+static inline void decoder_pass_line(struct decoder *decoder, struct slice line)
+{
+	decoder->position.byte += line.length + 1;
+	decoder->position.line++;
+}
+
 /* Where values go. */
 static inline struct arena *decoder_arena(struct decoder *decoder)
 {

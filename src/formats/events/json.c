@@ -10,6 +10,7 @@
 #include "formats/json/fields.h"
 #include "formats/json/parser.h"
 #include "formats/json/scan.h"
+#include "formats/json/split.h"
 #include "formats/json/start.h"
 #include "formats/readers/json_readers.h"
 
@@ -19,7 +20,7 @@ struct json_log {
 	struct table_layout layout;
 	struct slice keys[FIELD_COUNT]; /* empty for a field that it lacks */
 	bool has_started;
-	struct json_splitter *splitter;
+	struct json_splitter *splitter; /* NULL for one object a line */
 };
 
 /* A look at the objects that lie wholly in the head. */
@@ -168,6 +169,15 @@ static bool match_keys(struct json_log *log, struct survey *survey,
 	return true;
 }
 
+/* Lines are quicker to cut, and the splitter would take a member such as "data" for an envelope. */
+static bool is_in_lines(struct slice objects)
+{
+	struct slice line = slice_trim(slice_cut(&objects, '\n'));
+	struct json_scan scan = { 0 };
+	return slice_starts_with(line, "{") && json_scan(&scan, line) == JSON_SCAN_CLOSED &&
+	       scan.offset == line.length;
+}
+
 static void close_log(void *state)
 {
 	struct json_log *log = state;
@@ -190,7 +200,9 @@ static void *open_log(struct stream *stream, const struct read_options *options,
 	if (gather_keys(&survey) && match_keys(log, &survey, options, why)) {
 		survey.rest = objects;
 		survey_times(log, &survey);
-		log->splitter = json_start_splitting(stream, head, document, false);
+		json_skip_title(stream, head, document);
+		if (!is_in_lines(objects))
+			log->splitter = json_splitter_new(stream, false);
 	} else {
 		close_log(log);
 		log = NULL;
@@ -207,13 +219,13 @@ static bool split_log(void *state, struct stream *stream, struct chunk *chunk)
 	if (!log->has_started)
 		event_layout_warn(&log->layout, chunk, stream_position(stream));
 	log->has_started = true;
-	return json_split(log->splitter, chunk);
+	return log->splitter ? json_split(log->splitter, chunk) : chunk_add_lines(chunk, stream);
 }
 
-static void decode_log(const void *state, struct decoder *decoder,
-                       enum record_role role __attribute__((unused)), struct slice bytes)
+static void decode_value(const struct json_log *log, struct decoder *decoder, struct slice bytes)
 {
-	const struct json_log *log = state;
+	if (!bytes.length)
+		return;
 	struct json value = { 0 };
 	const char *flaw = json_parse_record(decoder, bytes, &value);
 	if (flaw) {
@@ -228,6 +240,21 @@ static void decode_log(const void *state, struct decoder *decoder,
 	if (json_type(value) != JSON_ARRAY) {
 		take_record(log, value, &taken);
 		event_record_add(decoder, &log->layout, &taken.record);
+	}
+}
+
+static void decode_log(const void *state, struct decoder *decoder,
+                       enum record_role role __attribute__((unused)), struct slice bytes)
+{
+	const struct json_log *log = state;
+	if (log->splitter) {
+		decode_value(log, decoder, bytes);
+		return;
+	}
+	while (bytes.length && !decoder->out->refusal) {
+		struct slice line = slice_cut(&bytes, '\n');
+		decode_value(log, decoder, slice_trim(line));
+		decoder_pass_line(decoder, line);
 	}
 }
 

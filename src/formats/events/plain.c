@@ -4,7 +4,6 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-#include "formats/bounds.h"
 #include "formats/events/record.h"
 
 struct plain_log {
@@ -134,20 +133,7 @@ static bool split_log(void *state, struct stream *stream, struct chunk *chunk)
 		event_layout_warn(&log->layout, chunk, stream_position(stream));
 	log->has_started = true;
 
-	for (size_t wanted = CHUNK_BYTES; wanted <= RECORD_MAX_BYTES; wanted *= 2) {
-		struct slice text = stream_peek(stream, wanted);
-		bool is_last = text.length < wanted;
-		const char *line_end = memrchr(text.data, '\n', MIN(text.length, wanted));
-		if (!line_end && !is_last)
-			continue;
-		if (!is_last || stream_fault(stream, NULL))
-			text.length = line_end ? line_end + 1 - text.data : 0;
-		chunk_add(chunk, RECORD_WHOLE, stream_position(stream), text);
-		stream_skip(stream, text.length);
-		return !is_last;
-	}
-	stream_refuse_record(stream);
-	return false;
+	return chunk_add_lines(chunk, stream);
 }
 
 static void decode_log(const void *state, struct decoder *decoder,
@@ -162,8 +148,7 @@ static void decode_log(const void *state, struct decoder *decoder,
 			event_record_add(decoder, &log->layout, &record);
 		else if (slice_trim(line).length)
 			decoder_note_unmatched(decoder, slice_trim(line));
-		decoder->position.byte += line.length + 1;
-		decoder->position.line++;
+		decoder_pass_line(decoder, line);
 	}
 	pcre2_match_data_free(match);
 }

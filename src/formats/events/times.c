@@ -25,8 +25,9 @@ static bool parse_plain(struct slice cell, int64_t unit_ns, int64_t *out_ns)
 	if (at < cell.length && cell.data[at++] != '.')
 		return false;
 	for (; at < cell.length && (unsigned)(cell.data[at] - '0') <= 9; at++) {
+		int digit = cell.data[at] - '0';
+		*out_ns += unit_ns == 1 ? digit >= 5 : digit * (unit_ns / 10);
 		unit_ns /= 10;
-		*out_ns += (cell.data[at] - '0') * unit_ns;
 	}
 	return at == cell.length;
 }

@@ -5,6 +5,7 @@
 #include "formats/json/envelope.h"
 #include "formats/json/parser.h"
 #include "formats/json/prune.h"
+#include "formats/json/split.h"
 #include "formats/json/start.h"
 #include "formats/readers/json_readers.h"
 
@@ -156,7 +157,10 @@ static void *json_open(struct stream *stream, const struct read_options *options
 {
 	struct slice head = format_head(stream);
 	const char *document = json_find_document(head);
-	return document ? json_start_splitting(stream, head, document, options->keep_extras) : NULL;
+	if (!document)
+		return NULL;
+	json_skip_title(stream, head, document);
+	return json_splitter_new(stream, options->keep_extras);
 }
 
 static bool json_fill(void *state, struct stream *stream __attribute__((unused)),

@@ -17,13 +17,11 @@ const char *json_find_document(struct slice head)
 	return NULL;
 }
 
-struct json_splitter *json_start_splitting(struct stream *stream, struct slice head,
-                                           const char *document, bool needs_scopes)
+void json_skip_title(struct stream *stream, struct slice head, const char *document)
 {
 	/* A title is passed over in silence, but not the tail of a document that lost its start. */
 	size_t title_length = document - head.data;
 	bool is_debris = memmem(head.data, title_length, "\":", 2);
 	stream_count_lines(stream, '\n');
 	stream_skip(stream, is_debris ? 0 : title_length);
-	return json_splitter_new(stream, needs_scopes);
 }

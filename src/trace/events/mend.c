@@ -167,46 +167,69 @@ static struct row *outer_row(const struct run *run, bool at_end, size_t depth)
 	return at_end ? run_last(run) - depth : run->rows + depth;
 }
 
-/* Returns the run with the request's outermost event, and that event's distance from the rest. */
-static struct run *find_outermost(const struct request_rows *request, bool at_end, double *gap_ns)
+/* How far out a row lies, towards the request's end or its start. */
+static double reach_ns(const struct run *run, bool at_end, size_t depth)
+{
+	if (depth >= run->count)
+		return -INFINITY;
+	return (double)outer_row(run, at_end, depth)->time_ns * (at_end ? 1 : -1);
+}
+
+/* Returns the run that reaches furthest, and how far the others do. */
+static struct run *find_outermost(const struct request_rows *request, bool at_end, double *rest_ns)
 {
 	struct run *found = NULL;
-	int64_t outermost = INT64_MIN;
-	int64_t second = INT64_MIN;
+	double furthest_ns = -INFINITY;
+	*rest_ns = -INFINITY;
 	vec_for_each(run, &request->runs) {
-		for (size_t depth = 0; depth < MIN(run->count, 2); depth++) {
-			int64_t reach = outer_row(run, at_end, depth)->time_ns * (at_end ? 1 : -1);
-			second = MAX(second, MIN(reach, outermost));
-			found = reach > outermost ? run : found;
-			outermost = MAX(outermost, reach);
-		}
+		double reach = reach_ns(run, at_end, 0);
+		*rest_ns = MAX(*rest_ns, MIN(reach, furthest_ns));
+		found = reach > furthest_ns ? run : found;
+		furthest_ns = MAX(furthest_ns, reach);
 	}
-	*gap_ns = second == INT64_MIN ? 0 : (double)(outermost - second);
 	return found;
 }
 
-static bool mend_stray(struct request_rows *request, bool at_end, const struct habits *habits,
-                       struct mending *tally)
+/* Of the step from a row to its neighbour further in. */
+static double inward_ns(const struct habits *habits, const struct row *row, bool at_end)
 {
-	double gap_ns = 0;
-	struct run *run = find_outermost(request, at_end, &gap_ns);
-	if (!run || run->count < 2 || gap_ns < STRAY_INNER * habits->request_ns)
+	return at_end ? usual_ns(habits, row - 1, row) : usual_ns(habits, row, row + 1);
+}
+
+static bool is_stray(const struct run *run, bool at_end, size_t depth, double rest_ns,
+                     const struct habits *habits)
+{
+	if (depth + 1 >= run->count)
+		return false;
+	double gap_ns =
+		reach_ns(run, at_end, depth) - fmax(reach_ns(run, at_end, depth + 1), rest_ns);
+	if (gap_ns < STRAY_INNER * habits->request_ns)
 		return false;
 
-	struct row *row = outer_row(run, at_end, 0);
-	const struct row *neighbour = outer_row(run, at_end, 1);
-	double step_ns =
-		at_end ? usual_ns(habits, neighbour, row) : usual_ns(habits, row, neighbour);
-	double limit = habits->has_corrupt_times ? STRAY_SUSPECT : STRAY_ANY;
-	if (habits->has_corrupt_times && !habits_allow_outermost(habits, row->point, at_end))
-		limit = STRAY_INNER;
-	if (gap_ns < limit * fmax(habits->request_ns, step_ns))
-		return false;
+	const struct row *row = outer_row(run, at_end, depth);
+	double limit = STRAY_ANY;
+	if (habits->has_corrupt_times)
+		limit = habits_allow_outermost(habits, row->point, at_end) ? STRAY_SUSPECT
+		                                                           : STRAY_INNER;
+	return gap_ns >= limit * fmax(habits->request_ns, inward_ns(habits, row, at_end));
+}
 
-	row->time_ns = time_shifted(neighbour->time_ns, at_end ? step_ns : -step_ns);
-	tally->mended++;
-	tally->point = row->point;
-	return true;
+static bool mend_strays(struct request_rows *request, bool at_end, const struct habits *habits,
+                        struct mending *tally)
+{
+	double rest_ns = 0;
+	struct run *run = find_outermost(request, at_end, &rest_ns);
+	size_t count = 0;
+	while (run && is_stray(run, at_end, count, rest_ns, habits))
+		count++;
+	for (size_t depth = count; depth--;) {
+		struct row *row = outer_row(run, at_end, depth);
+		row->time_ns = time_shifted(outer_row(run, at_end, depth + 1)->time_ns,
+		                            inward_ns(habits, row, at_end) * (at_end ? 1 : -1));
+		tally->mended++;
+		tally->point = row->point;
+	}
+	return count;
 }
 
 struct mending mend_request(struct request_rows *request, const struct habits *habits)
@@ -215,8 +238,8 @@ struct mending mend_request(struct request_rows *request, const struct habits *h
 	vec_for_each(run, &request->runs)
 		mend_run(run, request, habits, &tally);
 	for (int i = 0; i < STRAYS_MAX; i++) {
-		if (!mend_stray(request, false, habits, &tally) &&
-		    !mend_stray(request, true, habits, &tally))
+		if (!mend_strays(request, false, habits, &tally) &&
+		    !mend_strays(request, true, habits, &tally))
 			break;
 	}
 	return tally;

@@ -6,8 +6,10 @@
 #include "base/text.h"
 
 #define VALUE_MIN_DIGITS 5
-#define TOKEN_MIN_BYTES 24
-#define TOKEN_MIN_DIGITS 3
+#define HEX_MIN_DIGITS 16
+#define TOKEN_MIN_BYTES 32
+#define GIST_BYTES 48
+#define MAX_BYTES 100
 
 static bool is_digit(char byte)
 {
@@ -51,28 +53,59 @@ static struct slice take_piece(struct slice *rest)
 
 static bool is_value(struct slice word)
 {
-	return count_digits(word) >=
-	       (word.length >= TOKEN_MIN_BYTES ? TOKEN_MIN_DIGITS : VALUE_MIN_DIGITS);
+	size_t hex_digits = 0;
+	while (hex_digits < word.length && isxdigit((unsigned char)word.data[hex_digits]))
+		hex_digits++;
+	size_t digits = count_digits(word);
+	return digits >= VALUE_MIN_DIGITS || hex_digits >= HEX_MIN_DIGITS ||
+	       (digits && word.length >= TOKEN_MIN_BYTES);
+}
+
+/* Takes off a label such as "id=" or "TraceID: " that ends the text. */
+static bool drop_label(struct buffer *out, size_t start)
+{
+	struct slice text = slice_trim(slice_range(buffer_slice(out), start, out->length));
+	if (!slice_ends_with(text, ":") && !slice_ends_with(text, "="))
+		return false;
+	text.length--;
+	while (text.length && is_letter_or_digit(text.data[text.length - 1]))
+		text.length--;
+	out->length = slice_trim(text).length + (text.data - out->data);
+	return true;
+}
+
+/* Returns false where the rest of the message is to be left out: there, a dump of data begins. */
+static bool append_piece(struct buffer *out, size_t start, struct slice piece)
+{
+	size_t length = out->length - start;
+	if (is_value(piece)) {
+		if (length && !drop_label(out, start))
+			buffer_append(out, slice_of(TEMPLATE_BLANK));
+		return true;
+	}
+	bool is_label_end = slice_is(piece, ":") || slice_is(piece, "=");
+	if (length && (length + piece.length > MAX_BYTES || (length >= GIST_BYTES && is_label_end)))
+		return false;
+	if (length || !slice_is(piece, " "))
+		buffer_append(out, utf8_truncate(piece, MAX_BYTES));
+	return true;
 }
 
 void template_append(struct buffer *out, struct slice message)
 {
-	if (message.length <= TEMPLATE_MAX_BYTES && count_digits(message) < TOKEN_MIN_DIGITS) {
+	if (message.length < HEX_MIN_DIGITS && count_digits(message) < VALUE_MIN_DIGITS) {
 		buffer_append(out, message);
 		return;
 	}
-	size_t limit = out->length + TEMPLATE_MAX_BYTES;
+	size_t start = out->length;
 	while (message.length) {
-		struct slice piece = take_piece(&message);
-		if (is_value(piece))
-			piece = slice_of(TEMPLATE_BLANK);
-		if (out->length + piece.length > limit) {
-			buffer_append(out, utf8_truncate(piece, limit - out->length));
+		if (!append_piece(out, start, take_piece(&message))) {
 			buffer_append(out, slice_of("..."));
 			return;
 		}
-		buffer_append(out, piece);
 	}
+	if (out->length == start)
+		buffer_append(out, slice_of(TEMPLATE_BLANK));
 }
 
 bool template_without_numbers(struct buffer *out, struct slice name)

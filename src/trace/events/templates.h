@@ -3,11 +3,11 @@
 
 #include "base/buffer.h"
 
-#define TEMPLATE_MAX_BYTES 160
 #define TEMPLATE_BLANK "{}"
 
-/* Appends the message's start, with a blank for each word that can only be a value: an id, a long
- * number, a time. Short numbers may be names, as in "stage 2", and stay. */
+/* Appends the message without the words that can only be values: ids, long numbers, times. One that
+ * opens it or has a label goes, and any other leaves a blank. Short numbers may be names, as in
+ * "stage 2", and stay. A long message is cut. */
 void template_append(struct buffer *out, struct slice message);
 
 /* These guess, for a caller that then looks at what falls together. Both return false if there was

@@ -16,6 +16,34 @@
 #define DRIFT_MIN_SPREADS 6
 #define DRIFT_MAX 2e-3 /* beyond any crystal: it is the lag itself that grows */
 
+struct mode {
+	double start_ns, width_ns;
+};
+
+/* The narrowest range that holds a share of the lags, which it sorts. */
+static struct mode find_mode(double *lags, size_t count)
+{
+	array_sort(lags, count, sizeof(*lags), compare_numbers);
+	size_t reach = MIN(MAX((size_t)(MODE_SHARE * (double)count), MODE_MIN_LAGS), count - 1);
+	struct mode mode = { .width_ns = INFINITY };
+	for (size_t i = 0; i + reach < count; i++) {
+		if (lags[i + reach] - lags[i] < mode.width_ns)
+			mode = (struct mode){ lags[i], lags[i + reach] - lags[i] };
+	}
+	return mode;
+}
+
+/* A few lags may all miss the floor of their message, which then shows in how they scatter. */
+static void allow_for_scatter(struct route *route)
+{
+	double lags[WINDOWS_MIN * WINDOW_MIN_LAGS];
+	if (route->lags.count >= ARRAY_LEN(lags))
+		return;
+	for (size_t i = 0; i < route->lags.count; i++)
+		lags[i] = route->lags.items[i].lag_ns;
+	route->jitter_ns = fmax(route->jitter_ns, find_mode(lags, route->lags.count).width_ns);
+}
+
 static void gather_message(const struct timetable *table, const struct message *message,
                            route_list *routes)
 {
@@ -49,6 +77,8 @@ static int compare_routes(const void *left, const void *right)
 {
 	const struct route *a = left;
 	const struct route *b = right;
+	if ((a->lags.count == 1) != (b->lags.count == 1))
+		return COMPARE(b->lags.count, a->lags.count);
 	if (doubt_of(a) != doubt_of(b))
 		return COMPARE(doubt_of(a), doubt_of(b));
 	return a->from != b->from ? COMPARE(a->from, b->from) : COMPARE(a->to, b->to);
@@ -58,6 +88,8 @@ void routes_gather(const struct timetable *table, const message_list *messages, 
 {
 	vec_for_each(message, messages)
 		gather_message(table, message, out);
+	vec_for_each(route, out)
+		allow_for_scatter(route);
 	vec_sort(out, compare_routes);
 }
 
@@ -71,15 +103,7 @@ void routes_free(route_list *routes)
 /* The low edge of the densest cluster. What lies far below it is corrupt, or another message. */
 static double floor_of(double *lags, size_t count, double jitter_ns)
 {
-	double mode_ns = median_of(lags, count);
-	size_t reach = MAX((size_t)(MODE_SHARE * (double)count), MODE_MIN_LAGS);
-	double narrowest_ns = INFINITY;
-	for (size_t i = 0; i + reach < count; i++) {
-		if (lags[i + reach] - lags[i] < narrowest_ns) {
-			narrowest_ns = lags[i + reach] - lags[i];
-			mode_ns = lags[i];
-		}
-	}
+	double mode_ns = find_mode(lags, count).start_ns;
 	size_t start = 0;
 	while (lags[start] < mode_ns - 2 * jitter_ns)
 		start++;

@@ -4,9 +4,10 @@
 
 #include "trace/events/quantiles.h"
 
-/* By how many jitters a message must arrive early, to prove that clocks disagree. */
-#define PROOF_CERTAIN 0.25
-#define PROOF_DOUBTFUL 2
+/* By how many jitters a message must arrive early, to prove that clocks disagree. Two receivers
+ * of one message can pass for a message, which then comes early by less than one. */
+#define PROOF_CERTAIN 1
+#define PROOF_DOUBTFUL 8
 #define PROOF_MIN_LAGS 8
 #define BOUNDS_MAX 4096
 
@@ -67,6 +68,14 @@ static void tighten(struct solver *solver, size_t from, size_t to, double floor_
 	}
 }
 
+/* No clock is known better than the best route to it allows. */
+static void count_route(struct correction *clock, const struct route *route)
+{
+	if (!clock->message_count)
+		clock->error_ns = route->jitter_ns / 2;
+	clock->message_count += route->lags.count;
+}
+
 /* A route may narrow what better ones leave open, but only by more than its own noise. */
 static void add_bound(struct solver *solver, const struct route *route)
 {
@@ -76,8 +85,8 @@ static void add_bound(struct solver *solver, const struct route *route)
 	double least_ns = -*most_ns(solver, route->to, route->from);
 	if (floor_ns + route->jitter_ns < least_ns)
 		return;
-	from->message_count += route->lags.count;
-	to->message_count += route->lags.count;
+	count_route(from, route);
+	count_route(to, route);
 	vec_push(&solver->bounds, (struct bound){ route, floor_ns });
 	if (floor_ns + route->jitter_ns / 2 < *most_ns(solver, route->from, route->to))
 		tighten(solver, route->from, route->to, fmax(floor_ns, least_ns));
@@ -129,6 +138,7 @@ static struct range range_of(const struct solver *solver, size_t clock)
 static void fix(struct solver *solver, size_t clock, double shift_ns, double error_ns)
 {
 	struct range range = range_of(solver, clock);
+	error_ns += solver->clocks[clock].error_ns;
 	shift_ns = fmin(fmax(shift_ns, range.low_ns), range.high_ns);
 	bool may_be_right = fabs(shift_ns) <= error_ns && range.low_ns <= 0 && range.high_ns >= 0;
 	solver->clocks[clock].shift_ns = may_be_right ? 0 : shift_ns;

@@ -1,0 +1,74 @@
+#!/usr/bin/env python3
+"""Measures how well clocks are corrected in generated event logs. Exits 1 if a target is missed."""
+
+import argparse
+import dataclasses
+import io
+import json
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+
+from event_logs import Case, Shape, Truth, generate
+from verdict import judge
+
+MAX_MEDIAN_ERROR_US = 400  # the longest of the generator's least network delays
+
+BASE = Case(requests=1000)
+SCENES = {
+    "50 ms": BASE,
+    "no skew": dataclasses.replace(BASE, skew_ms=0),
+    "1 ms": dataclasses.replace(BASE, skew_ms=1),
+    "5 minutes": dataclasses.replace(BASE, skew_ms=300_000),
+    "drift of 100 ppm": dataclasses.replace(BASE, drift_ppm=100, gap_ms=200),
+    "1% corrupt": dataclasses.replace(BASE, corrupt=0.01),
+    "whole milliseconds": dataclasses.replace(BASE, resolution_us=1000, order="shuffled"),
+    "100 requests": dataclasses.replace(BASE, requests=100),
+    "a machine a task": dataclasses.replace(BASE, shape=Shape(machines=30)),
+    "40 replicas": dataclasses.replace(BASE, shape=Shape(replicas=8)),
+    "one-time clients": dataclasses.replace(BASE, shape=Shape(clients=True)),
+}
+
+
+def errors_us(report: dict[str, list[dict[str, str]]], truth: Truth) -> list[float]:
+    """How far each server's clock is left from the middle one of them."""
+    left = {machine: offset + truth.drifts_ppm[machine] * truth.middle_s
+            for machine, offset in truth.offsets_us.items() if machine.startswith("host")}
+    for offset in report["clock_offsets"]:
+        left[offset["callee"]] += float(offset["offset_us"])
+    middle = statistics.median(left.values())
+    return [abs(value - middle) for value in left.values()]
+
+
+def measure(pythia: Path, case: Case) -> list[float]:
+    log = io.StringIO()
+    truth = generate(case, log)
+    done = subprocess.run([pythia, "analyze", "--json", "-"], input=log.getvalue(), text=True,
+                          capture_output=True, check=True)
+    return errors_us(json.loads(done.stdout), truth)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="the build folder")
+    parser.add_argument("--systems", type=int, default=8, help="for each scene (default: 8)")
+    parser.add_argument("--first-seed", type=int, default=1)
+    options = parser.parse_args()
+
+    print(f"{'error left, in µs':<24}{'median':>10}{'p90':>10}{'worst':>10}")
+    medians = []
+    for name, scene in SCENES.items():
+        seeds = range(options.first_seed, options.first_seed + options.systems)
+        errors = sorted(error for seed in seeds for error in
+                        measure(options.build / "pythia", dataclasses.replace(scene, seed=seed)))
+        medians.append(statistics.median(errors))
+        print(f"{name:<24}{medians[-1]:>10.0f}{errors[len(errors) * 9 // 10]:>10.0f}"
+              f"{errors[-1]:>10.0f}", flush=True)
+    print()
+    return not judge("the highest median, in µs", max(medians), f"at most {MAX_MEDIAN_ERROR_US}",
+                     max(medians) <= MAX_MEDIAN_ERROR_US)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
