@@ -70,7 +70,6 @@ static int load(struct input *input, const struct options *options, struct error
 	struct trace_set *set = &input->set;
 	struct report *report = &input->report;
 	struct read_options reading = input_read_options(options, input->progress, &report->skew);
-	reading.log = input->log;
 	reading.events = &report->events;
 	int rc = options->config ? config_load(&input->config, options->config, err) : 0;
 	if (!rc)
@@ -84,8 +83,7 @@ static int load(struct input *input, const struct options *options, struct error
 	report->trace_count = set->traces.count;
 	report->span_count = set->record_count;
 	correct_clocks(set, options, &report->skew);
-	bool has_log = input->log && event_log_request_count(input->log);
-	if (options->trace && !has_log && keep_one_trace(set, options->trace, err))
+	if (options->trace && keep_one_trace(set, options->trace, err))
 		return -ENOENT;
 
 	selection_make(&input->selection, &options->selector, set->traces.items, set->traces.count);
@@ -94,12 +92,11 @@ static int load(struct input *input, const struct options *options, struct error
 	return 0;
 }
 
-int input_use_with_log(const struct options *options, struct event_log *log,
-                       int (*use)(const struct options *options, struct input *input,
-                                  struct error *err),
-                       struct error *err)
+int input_use(const struct options *options,
+              int (*use)(const struct options *options, struct input *input, struct error *err),
+              struct error *err)
 {
-	struct input input = { .config = config_default(), .log = log, .progress = progress_new() };
+	struct input input = { .config = config_default(), .progress = progress_new() };
 	int rc = load(&input, options, err);
 	if (rc) {
 		progress_hide(input.progress);
@@ -113,13 +110,6 @@ int input_use_with_log(const struct options *options, struct event_log *log,
 	trace_set_free(&input.set);
 	config_free(&input.config);
 	return rc;
-}
-
-int input_use(const struct options *options,
-              int (*use)(const struct options *options, struct input *input, struct error *err),
-              struct error *err)
-{
-	return input_use_with_log(options, NULL, use, err);
 }
 
 int second_input_load(struct second_input *second, struct input *first,

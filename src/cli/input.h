@@ -11,7 +11,6 @@
 struct input {
 	struct config config;
 	struct trace_set set;
-	struct event_log *log;      /* borrowed; NULL if event logs went into the set */
 	struct selection selection; /* the requests that the flags chose */
 	struct report report;       /* begun, with the counts, warnings and clock corrections */
 	struct progress *progress;
@@ -25,13 +24,6 @@ struct read_options input_read_options(const struct options *options, struct pro
 int input_use(const struct options *options,
               int (*use)(const struct options *options, struct input *input, struct error *err),
               struct error *err);
-/* The same, but the rows of event logs go into `log`, a new one, and do not become traces. The
- * flags that choose requests do not apply to them. */
-int input_use_with_log(const struct options *options, struct event_log *log,
-                       int (*use)(const struct options *options, struct input *input,
-                                  struct error *err),
-                       struct error *err);
-
 /* Traces to hold the input against. They are assembled apart, so the two may share trace ids.
  * Set the first three members, which are borrowed, and zero the rest. */
 struct second_input {

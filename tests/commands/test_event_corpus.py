@@ -21,7 +21,9 @@ class Logs(harness.TestCase):
                 self.assertLess(len(segments), segments.total() / 2, "messages are not templated")
 
     def test_clocks_of_one_cluster_are_left_alone(self):
-        self.assertEqual(pythia_json("analyze", CORPUS / "eventlog-csv")["clock_offsets"], [])
+        folder = CORPUS / "eventlog-csv" / "nezha"
+        for path in folder, *folder.glob("*.zst"):
+            self.assertEqual(pythia_json("analyze", path)["clock_offsets"], [], path)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ void event_log_settle(struct event_log *log, struct skew *skew, struct warnings 
 /* The requests, in order of their start, as segments. It borrows the log. */
 struct execution_source event_log_source(const struct event_log *log);
 
-/* How far apart two machines' clocks may still be; 0 if there is one, or nothing was corrected. */
+/* How far apart two machines' clocks may still be; 0 if nothing suggests that they are. */
 int64_t event_log_clock_error_ns(const struct event_log *log);
 
 /* Adds a root per request, a span per task and a child per segment. They owe nothing to the log. */

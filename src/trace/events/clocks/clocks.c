@@ -20,7 +20,8 @@ struct clocks {
 	bool *is_known;    /* for each machine: it has a correction */
 	uint8_t *clock_of; /* for those */
 	int64_t middle_ns, resolution_ns;
-	bool is_skewed, moves_visitors;
+	struct skew_verdict verdict;
+	bool moves_visitors;
 	round_trip_list trips;
 };
 
@@ -100,7 +101,7 @@ static void estimate_offsets(struct clocks *clocks, const struct log_sample *sam
 	if (table.clocks.count > 1)
 		messages_find(&table, &messages);
 	routes_gather(&table, &messages, &routes);
-	clocks->is_skewed = offsets_solve(&routes, table.clocks.count, clocks->corrections);
+	clocks->verdict = offsets_solve(&routes, table.clocks.count, clocks->corrections);
 
 	clocks->count = table.clocks.count;
 	clocks->middle_ns = table.middle_ns;
@@ -195,12 +196,12 @@ int64_t clocks_report(const struct clocks *clocks, const struct clock_tally *tal
 	}
 	skew->shifted_spans += tally->shifted_segments;
 	skew->largest_shift_ns = MAX(skew->largest_shift_ns, tally->largest_shift_ns);
-	if (clocks->is_skewed && tally->unplaced_visits)
+	if (clocks->verdict.is_skewed && tally->unplaced_visits)
 		warnings_add(
 			warnings,
 			"clocks disagree, and in %s case%s a machine's part of a request could not "
 			"be corrected: the machine is seen too seldom, or no message ties it to "
-		        "another",
+			"another",
 			count_text(tally->unplaced_visits).text, plural(tally->unplaced_visits));
-	return llround(median_of(errors, count));
+	return llround(count ? median_of(errors, count) : clocks->verdict.earliness_ns);
 }

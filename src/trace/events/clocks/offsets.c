@@ -9,6 +9,7 @@
 #define PROOF_CERTAIN 1
 #define PROOF_DOUBTFUL 8
 #define PROOF_MIN_LAGS 8
+#define OUTCLASSED_RATIO 16
 #define BOUNDS_MAX 4096
 
 struct bound {
@@ -76,11 +77,18 @@ static void count_route(struct correction *clock, const struct route *route)
 	clock->message_count += route->lags.count;
 }
 
+static bool is_outclassed(const struct route *route, const struct correction *clock)
+{
+	return clock->message_count && route->jitter_ns > OUTCLASSED_RATIO * clock->error_ns;
+}
+
 /* A route may narrow what better ones leave open, but only by more than its own noise. */
 static void add_bound(struct solver *solver, const struct route *route)
 {
 	struct correction *from = &solver->clocks[route->from];
 	struct correction *to = &solver->clocks[route->to];
+	if (!route->is_certain && is_outclassed(route, from) && is_outclassed(route, to))
+		return;
 	double floor_ns = route_floor_ns(route, from->rate, to->rate);
 	double least_ns = -*most_ns(solver, route->to, route->from);
 	if (floor_ns + route->jitter_ns < least_ns)
@@ -193,7 +201,8 @@ static void fix_all(struct solver *solver)
 		continue;
 }
 
-bool offsets_solve(const route_list *routes, size_t clock_count, struct correction *out)
+struct skew_verdict offsets_solve(const route_list *routes, size_t clock_count,
+                                  struct correction *out)
 {
 	struct solver solver = { .count = clock_count,
 		                 .clocks = out,
@@ -204,16 +213,19 @@ bool offsets_solve(const route_list *routes, size_t clock_count, struct correcti
 			*most_ns(&solver, a, b) = a == b ? 0 : INFINITY;
 	}
 
-	bool is_skewed = join_clocks(&solver, routes);
+	struct skew_verdict verdict = { .is_skewed = join_clocks(&solver, routes) };
 	for (size_t i = 0; i < MIN(routes->count, BOUNDS_MAX); i++)
 		add_bound(&solver, &routes->items[i]);
-	vec_for_each(bound, &solver.bounds)
-		is_skewed |= proves_skew(bound);
-	if (is_skewed)
+	vec_for_each(bound, &solver.bounds) {
+		verdict.is_skewed |= proves_skew(bound);
+		if (bound->route->is_certain && bound->route->lags.count >= PROOF_MIN_LAGS)
+			verdict.earliness_ns = fmax(verdict.earliness_ns, -bound->floor_ns);
+	}
+	if (verdict.is_skewed)
 		fix_all(&solver);
 
 	vec_free(&solver.bounds);
 	free(solver.most_ns);
 	free(solver.is_fixed);
-	return is_skewed;
+	return verdict;
 }

@@ -15,5 +15,11 @@ struct correction {
 	size_t message_count;
 };
 
-/* Fills in a correction for each clock. Returns whether the clocks disagree. */
-bool offsets_solve(const route_list *routes, size_t clock_count, struct correction *out);
+struct skew_verdict {
+	bool is_skewed;
+	double earliness_ns; /* by how much messages came before they were sent, as logged */
+};
+
+/* Fills in a correction for each clock. */
+struct skew_verdict offsets_solve(const route_list *routes, size_t clock_count,
+                                  struct correction *out);
