@@ -91,13 +91,15 @@ static void add_bound(struct solver *solver, const struct route *route)
 		return;
 	double floor_ns = route_floor_ns(route, from->rate, to->rate);
 	double least_ns = -*most_ns(solver, route->to, route->from);
-	if (floor_ns + route->jitter_ns < least_ns)
+	bool is_open = isinf(*most_ns(solver, route->from, route->to));
+	if (floor_ns + (is_open ? route->jitter_ns : 0) < least_ns)
 		return;
+	floor_ns = fmax(floor_ns, least_ns);
 	count_route(from, route);
 	count_route(to, route);
 	vec_push(&solver->bounds, (struct bound){ route, floor_ns });
 	if (floor_ns + route->jitter_ns / 2 < *most_ns(solver, route->from, route->to))
-		tighten(solver, route->from, route->to, fmax(floor_ns, least_ns));
+		tighten(solver, route->from, route->to, floor_ns);
 }
 
 static bool proves_skew(const struct bound *bound)
