@@ -39,8 +39,7 @@ static void shift_run(const struct clocks *clocks, const struct run *run, double
 		row->time_ns = time_shifted(row->time_ns, rint(exact_ns / unit_ns) * unit_ns);
 	}
 	tally->shifted_segments += run->count - 1;
-	tally->largest_shift_ns =
-		MAX(tally->largest_shift_ns, (int64_t)fmin(fabs(shift_ns), TIME_MAX_NS));
+	tally->largest_shift_ns = MAX(tally->largest_shift_ns, time_shifted(0, fabs(shift_ns)));
 }
 
 static void correct_known(const struct clocks *clocks, struct request_rows *request,
