@@ -152,7 +152,7 @@ class Benchmark:
         return True
 
     def rare(self) -> bool:
-        """The share is of the requests that pass the place, and so less of them all."""
+        """Half of the requests come before the cause, so it strikes about 50."""
         named = sum(self.count_named(cause, Case(0, cause, RARE_REQUESTS, starts=0.5,
                                                  share=RARE_SHARE)) for cause in RARE_CAUSES)
         share = named / (self.cases * len(RARE_CAUSES))

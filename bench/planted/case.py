@@ -22,7 +22,7 @@ class Case:
     sample_rate: float = 1.0
     starts: float = 0.0  # when the cause acts, as fractions of the run
     ends: float = 1.0
-    share: float = 0.0  # of the requests that pass it, those that it strikes; 0 to draw one
+    share: float = 0.0  # of all requests, those that it strikes while it acts; 0 to draw one
 
     def __post_init__(self) -> None:
         if self.cause not in RECIPES:
@@ -63,7 +63,8 @@ def generate(case: Case, output: IO[str]) -> Truth:
     planter, plant = _plant(case)
     system, fault = planter.system, plant.fault
     fault.window = case.starts, case.ends
-    fault.share = case.share or fault.share
+    if case.share and plant.points:
+        fault.share = case.share / _passing_share(system, plant)
     rng = Random(f"traffic {case.seed} {case.cause}")
     requests = draw_requests(rng, system, case.requests)
     interval_us = planter.interval_us(fault, requests)
@@ -97,6 +98,12 @@ def _plant(case: Case) -> tuple[Planter, Plant]:
             return planter, RECIPES[case.cause](planter)
         except NoPlace:
             continue
+
+
+def _passing_share(system: System, plant: Plant) -> float:
+    passing = (kind for kind in system.types
+               if any(span.point in plant.points for span in kind.root.spans()))
+    return sum(kind.frequency for kind in passing) / sum(kind.frequency for kind in system.types)
 
 
 def _run_queue(

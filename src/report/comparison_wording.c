@@ -28,37 +28,35 @@ static struct short_text times_text(double calls)
 	return times;
 }
 
-static void append_extent(struct buffer *out, double calls, double share)
+static void append_new_call(struct buffer *out, const struct structure_change *change)
 {
-	if (calls / share >= 1.5)
-		buffer_printf(out, " %s", times_text(calls / share).text);
-	if (share < 0.95)
-		buffer_printf(out, " in %s of requests", percent_text(share).text);
+	double calls = change->calls.after / change->share.after;
+	if (calls >= 1.5)
+		buffer_printf(out, " makes %.0f extra calls to ", calls);
+	else
+		buffer_printf(out, " makes an extra call to ");
+	append_call(out, change->call);
+	if (change->share.after < 0.95)
+		buffer_printf(out, ", in %s of requests", percent_text(change->share.after).text);
 }
 
 void wording_structure(struct buffer *out, const struct structure_change *change)
 {
 	place_describe(out, (struct place){ .operation = change->caller });
-	buffer_printf(out, change->kind == STRUCTURE_MISSING ? " does not call " : " calls ");
-	append_call(out, change->call);
-	switch (change->kind) {
-	case STRUCTURE_NEW:
-		append_extent(out, change->calls.after, change->share.after);
-		buffer_printf(out, ", instead of never");
-		break;
-	case STRUCTURE_MISSING:
-		buffer_printf(out, ", instead of %s", times_text(change->calls.before).text);
-		break;
-	case STRUCTURE_SERIALISED:
-		buffer_printf(out, " in turn, instead of in parallel");
-		break;
-	case STRUCTURE_PARALLELISED:
-		buffer_printf(out, " in parallel, instead of in turn");
-		break;
-	default:
-		buffer_printf(out, " %s, instead of %s", times_text(change->calls.after).text,
-		              times_text(change->calls.before).text);
+	if (change->kind == STRUCTURE_NEW) {
+		append_new_call(out, change);
+		return;
 	}
+	buffer_printf(out,
+	              change->kind == STRUCTURE_MISSING ? " leaves out its call to " : " calls ");
+	append_call(out, change->call);
+	if (change->kind == STRUCTURE_SERIALISED)
+		buffer_printf(out, " in turn instead of in parallel");
+	else if (change->kind == STRUCTURE_PARALLELISED)
+		buffer_printf(out, " in parallel instead of in turn");
+	else if (change->kind != STRUCTURE_MISSING)
+		buffer_printf(out, " %s instead of %s", times_text(change->calls.after).text,
+		              times_text(change->calls.before).text);
 }
 
 static bool is_of_slow_requests(const struct finding *finding)

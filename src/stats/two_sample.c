@@ -9,6 +9,8 @@
 #define FIRST_CUT 4
 #define LEAP_DEVIATION M_LN2
 #define LEAP_PRIOR_FREEDOM 4 /* what that assumption is worth, in observations */
+/* Where a value may be of either of two kinds, so few fall apart by chance too often. */
+#define LEAP_COUNT_MIN 8
 /* Dependence only weakens evidence, so it is not worked out for any that is weaker than this. */
 #define PROMISING_P 0.05
 
@@ -176,7 +178,8 @@ void two_samples_test(struct two_samples samples, struct evidence out[2])
 		test.counts[samples.items[i].sample]++;
 	}
 	sum_scores(&test);
-	test_leap(&test, out);
+	if (samples.count >= LEAP_COUNT_MIN)
+		test_leap(&test, out);
 
 	for (size_t i = 0; i < samples.count; i++)
 		test.scores[i] -= cell_mean(&test.cells[samples.items[i].stratum]);

@@ -79,19 +79,34 @@ static size_t count_shown(const struct comparison *comparison)
 	return count;
 }
 
-/* Its caller is named if that tells it from another that is shown. */
+/* The innermost caller of one context that the other lacks; or NULL. */
+static const struct caller *own_caller(const struct comparison *comparison, uint32_t context,
+                                       uint32_t other)
+{
+	const struct caller *callers = comparison->callers.items;
+	while (context != CALLER_NONE && other != CALLER_NONE &&
+	       frame_equals(callers[context].frame, callers[other].frame)) {
+		context = callers[context].parent;
+		other = callers[other].parent;
+	}
+	return context == CALLER_NONE ? NULL : &callers[context];
+}
+
+/* A caller is named if it takes one to tell the place from another that is shown. */
 static void describe_difference(struct buffer *out, const struct comparison *comparison,
                                 const struct difference *difference, size_t shown)
 {
 	place_describe(out, difference->place);
-	size_t namesakes = 0;
-	for (size_t i = 0; i < shown; i++)
-		namesakes +=
-			place_equals(comparison->differences.items[i].place, difference->place);
-	uint32_t parent = comparison->callers.items[difference->context].parent;
-	if (namesakes > 1 && parent != CALLER_NONE)
-		buffer_printf(out, ", under %s",
-		              comparison->callers.items[parent].frame.name->text);
+	const struct caller *caller = NULL;
+	for (size_t i = 0; i < shown && !caller; i++) {
+		const struct difference *other = &comparison->differences.items[i];
+		if (place_equals(other->place, difference->place))
+			caller = own_caller(comparison, difference->context, other->context);
+	}
+	if (caller) {
+		buffer_printf(out, ", under ");
+		place_describe(out, (struct place){ .operation = caller->frame });
+	}
 }
 
 static void write_figures(FILE *out, struct figures time_ns)

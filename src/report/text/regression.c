@@ -10,7 +10,7 @@ static void write_change(FILE *out, const struct finding *finding)
 	const struct regression *regression = &finding->regression;
 	double loss_ns = regression->hit_share < 1 ? regression->hit_ns : finding->impact_ns;
 	text_start_line(out, "Change", 0);
-	fprintf(out, "+%s on a latency of %s; %s of the gap between the sides\n",
+	fprintf(out, "+%s on a typical %s; %s of the gap between the sides\n",
 	        percent_text(loss_ns / fmax(regression->usual_latency_ns, 1)).text,
 	        duration_text(regression->usual_latency_ns).text,
 	        percent_text(finding->share).text);
@@ -39,7 +39,7 @@ void text_write_regression(FILE *out, const struct finding *finding)
 		buffer_clear(&place);
 		place_describe(&place, finding->companions[i].place);
 		text_start_line(out, "Goes with", i);
-		text_print_line(out, "%s: %s of it", place.data,
+		text_print_line(out, "%s: %s of the time lost", place.data,
 		                percent_text(finding->companions[i].share).text);
 	}
 	buffer_free(&place);
