@@ -101,8 +101,9 @@ def _plant(case: Case) -> tuple[Planter, Plant]:
 
 
 def _passing_share(system: System, plant: Plant) -> float:
-    passing = (kind for kind in system.types
-               if any(span.point in plant.points for span in kind.root.spans()))
+    call = plant.fault.call
+    place = (call.client or call.callee) if call else plant.fault.operation
+    passing = (kind for kind in system.types if place is None or place in kind.root.spans())
     return sum(kind.frequency for kind in passing) / sum(kind.frequency for kind in system.types)
 
 

@@ -9,8 +9,6 @@
 #define FIRST_CUT 4
 #define LEAP_DEVIATION M_LN2
 #define LEAP_PRIOR_FREEDOM 4 /* what that assumption is worth, in observations */
-/* Where a value may be of either of two kinds, so few fall apart by chance too often. */
-#define LEAP_COUNT_MIN 8
 /* Dependence only weakens evidence, so it is not worked out for any that is weaker than this. */
 #define PROMISING_P 0.05
 
@@ -76,7 +74,7 @@ static double inflation(const struct test *test)
 	return dependent / independent;
 }
 
-/* The scores are the values. */
+/* The scores are the values. Strata that disagree on the leap count as noise. */
 static void test_leap(const struct test *test, struct evidence out[2])
 {
 	double weight = 0;
@@ -84,12 +82,12 @@ static void test_leap(const struct test *test, struct evidence out[2])
 	double squares = 0;
 	for (size_t i = 0; i < test->samples.stratum_count; i++) {
 		const struct cell *cell = &test->cells[i];
-		double means[2] = { cell_sample_mean(cell, 0), cell_sample_mean(cell, 1) };
 		double precision = cell->counts[0] * cell->counts[1] / cell_count(cell);
 		weight += precision;
-		difference += precision * (means[1] - means[0]);
-		squares += cell->squares - cell->sums[0] * means[0] - cell->sums[1] * means[1];
+		difference += precision * (cell_sample_mean(cell, 1) - cell_sample_mean(cell, 0));
+		squares += cell->squares - cell_count(cell) * cell_mean(cell) * cell_mean(cell);
 	}
+	squares -= difference * difference / weight;
 	double z = fabs(difference) / sqrt(weight) / LEAP_DEVIATION;
 	if (normal_tail(z) >= PROMISING_P)
 		return;
@@ -97,7 +95,7 @@ static void test_leap(const struct test *test, struct evidence out[2])
 
 	/* The leap must stand out from the assumed noise, and also from that which was seen. */
 	double freedom = LEAP_PRIOR_FREEDOM +
-	                 (double)(test->samples.count - 2 * test->samples.stratum_count);
+	                 (double)(test->samples.count - test->samples.stratum_count - 1);
 	double variance_ratio =
 		(LEAP_PRIOR_FREEDOM + squares / (LEAP_DEVIATION * LEAP_DEVIATION)) / freedom;
 	out[difference > 0].leap =
@@ -148,17 +146,34 @@ static void test_cut(struct test *test, const double *ranks, double least_rank,
 	free(strata);
 }
 
-/* The cuts leave 4, 8, 16... observations above them; or as many as a sample has, which is the best
- * cut where the samples lie apart. Ties stay together. */
-static void test_tail(struct test *test, const double *ranks, const size_t *order,
+/* How many values lie above the widest gap between two of them. */
+static size_t count_above_gap(struct sample sample, const size_t *order)
+{
+	size_t best = MIN(FIRST_CUT, sample.count);
+	double widest = 0;
+	for (size_t above = FIRST_CUT; above < sample.count; above++) {
+		const size_t *least = &order[sample.count - above];
+		double gap = sample.values[least[0]] - sample.values[least[-1]];
+		if (gap > widest) {
+			widest = gap;
+			best = above;
+		}
+	}
+	return best;
+}
+
+/* The cuts leave 4, 8, 16... observations above them. Further ones lie where the best cut is if the
+ * samples, or a few values, are apart. None depends on which value is whose. Ties stay together. */
+static void test_tail(struct test *test, const double *ranks, const size_t *order, size_t above_gap,
                       struct evidence out[2])
 {
 	size_t count = test->samples.count;
+	size_t further[] = { test->counts[0], test->counts[1], above_gap };
 	double tried = 0;
 	for (size_t above = FIRST_CUT; above <= count / 2; above *= 2, tried++)
 		test_cut(test, ranks, ranks[order[count - above]], out);
-	for (uint32_t sample = 0; sample < 2; sample++, tried++)
-		test_cut(test, ranks, ranks[order[count - test->counts[sample]]], out);
+	for (size_t i = 0; i < ARRAY_LEN(further); i++, tried++)
+		test_cut(test, ranks, ranks[order[count - further[i]]], out);
 	for (uint32_t sample = 0; sample < 2; sample++)
 		out[sample].tail = fmin(1, out[sample].tail * tried);
 }
@@ -178,19 +193,19 @@ void two_samples_test(struct two_samples samples, struct evidence out[2])
 		test.counts[samples.items[i].sample]++;
 	}
 	sum_scores(&test);
-	if (samples.count >= LEAP_COUNT_MIN)
-		test_leap(&test, out);
+	test_leap(&test, out);
 
 	for (size_t i = 0; i < samples.count; i++)
 		test.scores[i] -= cell_mean(&test.cells[samples.items[i].stratum]);
 	struct sample aligned = { .values = test.scores, .count = samples.count };
 	size_t *order = sample_order(aligned);
 	double *ranks = sample_ordered_ranks(aligned, order);
+	size_t above_gap = count_above_gap(aligned, order);
 	for (size_t i = 0; i < samples.count; i++)
 		test.scores[i] = ranks[i];
 	sum_scores(&test);
 	test_shift(&test, out);
-	test_tail(&test, ranks, order, out);
+	test_tail(&test, ranks, order, above_gap, out);
 
 	free(ranks);
 	free(order);

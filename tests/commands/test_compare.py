@@ -88,6 +88,12 @@ class Slowdowns(Comparison):
             5000 if moment.index == 7 else 9)(moment))
         self.assertEqual(report["verdict"], "healthy")
 
+    def test_a_handful_of_requests_show_a_leap_unless_chance_would_often_part_them_so(self):
+        for count, verdict in ((4, "inconclusive"), (10, "found")):
+            before = self.write("before.jsonl", record(checkout, 1))
+            after = self.write("after.jsonl", record(with_query(2000), count))
+            self.assertEqual(pythia_json("compare", before, after)["verdict"], verdict)
+
     def test_the_service_that_slow_links_share(self):
         def through(link_ms):
             return lambda moment: page(moment, [rpc("cart", "total", 1, [

@@ -96,17 +96,12 @@ TEST(a_leap_shows_against_a_single_value)
 	static const struct {
 		const char *name;
 		double ratio;
-		int count;
 		bool is_sure;
-	} cases[] = {
-		{ "a hundred times", 100, 10, true },
-		{ "twice", 2, 10, false },
-		{ "too few", 1000, 4, false },
-	};
+	} cases[] = { { "a hundred times", 100, true }, { "twice", 2, false } };
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
 		struct pair pair = { 0 };
 		add(&pair, 0, 0, 0);
-		for (int j = 0; j < cases[i].count; j++)
+		for (int j = 0; j < 10; j++)
 			add(&pair, 1, 0, log(cases[i].ratio) + 0.01 * j);
 		CHECK((evidence_p_value(evidence_of(&pair, 1)) < 0.01) == cases[i].is_sure,
 		      cases[i].name);

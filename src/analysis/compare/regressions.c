@@ -127,7 +127,7 @@ static bool examine_whole(const struct study *study, struct report *report)
 			vec_push(&visits, visit_of_times(study, i, 1, ns, 1, ns));
 	}
 	struct slowdown slowdowns[SIDE_COUNT];
-	slowdowns_find(study, &visits, FULL_ALPHAS, slowdowns);
+	slowdowns_find(study, &visits, FULL_BURDENS, slowdowns);
 	if (slowdown_matters(study, &slowdowns[SIDE_AFTER]))
 		add_diffuse_finding(study, &visits, &slowdowns[SIDE_AFTER], report);
 	bool may_be = report->findings.count || seems_slower(study, &visits, &report->warnings);

@@ -4,6 +4,8 @@
 
 /* Times are compared by their ratio, in which those below this part of the latency count as 0. */
 #define NEGLIGIBLE_PART 0.001
+/* Where calls are either fast or slow, fewer than this fall apart by chance too often. */
+#define LEAP_VISITS_MIN 8
 
 struct visit visit_of_times(const struct study *study, uint32_t request, uint32_t path_calls,
                             double path_ns, uint32_t all_calls, double all_ns)
@@ -71,6 +73,13 @@ void series_test(const struct series *series, struct evidence out[SIDE_COUNT])
 	two_samples_test((struct two_samples){ series->observations.items,
 	                                       series->observations.count, series->strata.count },
 	                 out);
+}
+
+double series_p_value(const struct series *series, struct evidence evidence, bool is_vouched)
+{
+	if (!is_vouched && series->visits.count < LEAP_VISITS_MIN)
+		evidence.leap = 1;
+	return evidence_p_value(evidence);
 }
 
 double series_weight(const struct series *series, size_t index, enum side mix)

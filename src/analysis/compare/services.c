@@ -69,7 +69,7 @@ static int compare_requests(const void *left, const void *right)
 
 static void test_family(const struct study *study, const struct family *family,
                         const struct site_change *sites, struct mean *scores,
-                        struct evidence out[SIDE_COUNT])
+                        double out_p[SIDE_COUNT])
 {
 	visit_list visits = { 0 };
 	vec_for_each(site, &family->sites)
@@ -80,7 +80,10 @@ static void test_family(const struct study *study, const struct family *family,
 		scores[visit->request] = (struct mean){ 0 };
 	}
 	struct series series = series_make(study, &visits, INDEX_NONE);
-	series_test(&series, out);
+	struct evidence evidence[SIDE_COUNT];
+	series_test(&series, evidence);
+	for (enum side side = 0; side < SIDE_COUNT; side++)
+		out_p[side] = series_p_value(&series, evidence[side], false);
 	series_free(&series);
 	vec_free(&visits);
 }
@@ -92,11 +95,11 @@ void services_test(const struct study *study, struct site_change *sites)
 	vec_for_each(family, &families) {
 		if (family->sites.count < 2)
 			continue;
-		struct evidence evidence[SIDE_COUNT];
-		test_family(study, family, sites, scores, evidence);
+		double p_values[SIDE_COUNT];
+		test_family(study, family, sites, scores, p_values);
 		double correction = STUDY_ALPHA / study_alpha(families.count, family->share);
 		for (enum side side = 0; side < SIDE_COUNT; side++) {
-			double p = correction * evidence_p_value(evidence[side]);
+			double p = correction * p_values[side];
 			vec_for_each(site, &family->sites)
 				sites[*site].service_p[side] =
 					fmin(sites[*site].service_p[side], p);

@@ -17,8 +17,6 @@ struct survey {
 	const struct study *study;
 	struct site_change *changes;
 	struct tally *tallies; /* per site; zero between requests */
-	double *site_ns;       /* per site, over all requests */
-	double total_ns;
 };
 
 static void visit_sites(struct survey *survey, uint32_t index)
@@ -42,9 +40,38 @@ static void visit_sites(struct survey *survey, uint32_t index)
 		vec_push(&survey->changes[site].visits,
 		         visit_of_times(survey->study, index, tally.path_calls, tally.path_ns,
 		                        tally.all_calls, tally.all_ns));
-		survey->site_ns[site] += tally.path_ns;
-		survey->total_ns += tally.path_ns;
 		survey->tallies[site] = (struct tally){ 0 };
+	}
+}
+
+/* Of a site's times on the critical path: their sum, and that of their squared deviations. */
+struct bulk {
+	double ns, squares;
+};
+
+static struct bulk bulk_of(const visit_list *visits)
+{
+	struct bulk bulk = { 0 };
+	vec_for_each(visit, visits)
+		bulk.ns += visit->calls * visit->call_ns;
+	vec_for_each(visit, visits) {
+		double deviation = visit->calls * visit->call_ns - bulk.ns / (double)visits->count;
+		bulk.squares += deviation * deviation;
+	}
+	return bulk;
+}
+
+static void share_out(struct site_change *sites, size_t count)
+{
+	struct bulk total = { 1, 1 };
+	for (size_t i = 0; i < count; i++) {
+		struct bulk bulk = bulk_of(&sites[i].visits);
+		total.ns += bulk.ns;
+		total.squares += bulk.squares;
+	}
+	for (size_t i = 0; i < count; i++) {
+		struct bulk bulk = bulk_of(&sites[i].visits);
+		sites[i].share = (bulk.ns / total.ns + bulk.squares / total.squares) / 2;
 	}
 }
 
@@ -73,17 +100,20 @@ static double calls_beyond_strata(const struct study *study, const visit_list *v
 static void judge_site(const struct study *study, struct site_change *site)
 {
 	double own_alpha = study_alpha(study->table->sites.count, site->share);
-	double alphas[SIDE_COUNT];
-	for (enum side side = 0; side < SIDE_COUNT; side++)
-		alphas[side] = site->service_p[side] <= STUDY_ALPHA ? VOUCHED_ALPHA : own_alpha;
-	slowdowns_find(study, &site->visits, alphas, site->slowdowns);
+	struct burden burdens[SIDE_COUNT];
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		bool is_vouched = site->service_p[side] <= STUDY_ALPHA;
+		burdens[side] =
+			(struct burden){ is_vouched ? VOUCHED_ALPHA : own_alpha, is_vouched };
+	}
+	slowdowns_find(study, &site->visits, burdens, site->slowdowns);
 
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		struct slowdown *slowdown = &site->slowdowns[side];
 		if (!slowdown->is_real)
 			continue;
 		slowdown->size.stake_ns *= calls_beyond_strata(study, &site->visits, side);
-		if (site->service_p[side] <= STUDY_ALPHA)
+		if (burdens[side].is_vouched)
 			slowdown->p_value = fmin(slowdown->p_value * VOUCHED_ALPHA / own_alpha,
 			                         site->service_p[side]);
 	}
@@ -96,23 +126,20 @@ struct site_change *site_changes_find(const struct study *study)
 		.study = study,
 		.changes = NEW(struct site_change, count),
 		.tallies = NEW(struct tally, count),
-		.site_ns = NEW(double, count),
 	};
 	for (uint32_t i = 0; i < study->table->requests.count; i++) {
 		if (study->labels[i].side != SIDE_NEITHER)
 			visit_sites(&survey, i);
 	}
-	for (size_t i = 0; i < count; i++) {
-		struct site_change *site = &survey.changes[i];
-		site->share = survey.site_ns[i] / MAX(survey.total_ns, 1);
-		site->service_p[SIDE_BEFORE] = site->service_p[SIDE_AFTER] = 1;
-	}
+	share_out(survey.changes, count);
+	for (size_t i = 0; i < count; i++)
+		survey.changes[i].service_p[SIDE_BEFORE] = survey.changes[i].service_p[SIDE_AFTER] =
+			1;
 	if (!study->is_circular)
 		services_test(study, survey.changes);
 	for (size_t i = 0; i < count; i++)
 		judge_site(study, &survey.changes[i]);
 	free(survey.tallies);
-	free(survey.site_ns);
 	return survey.changes;
 }
 

@@ -7,7 +7,7 @@
 
 struct site_change {
 	visit_list visits;
-	double share;                 /* of the time on all critical paths */
+	double share;                 /* of the time on all critical paths, and of its variance */
 	double service_p[SIDE_COUNT]; /* see services.h */
 	struct slowdown slowdowns[SIDE_COUNT];
 };

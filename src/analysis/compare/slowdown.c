@@ -29,7 +29,7 @@ static struct size measure(const struct series *series, enum side slower, bool h
 }
 
 /* It may use `part` of the levels. */
-static void judge(const struct series *series, const double alphas[SIDE_COUNT], double part,
+static void judge(const struct series *series, const struct burden burdens[SIDE_COUNT], double part,
                   struct slowdown out[SIDE_COUNT])
 {
 	bool is_circular = series->study->is_circular;
@@ -37,9 +37,10 @@ static void judge(const struct series *series, const double alphas[SIDE_COUNT], 
 	if (!is_circular)
 		series_test(series, evidence);
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
-		double correction = STUDY_ALPHA / (part * alphas[side]);
+		double correction = STUDY_ALPHA / (part * burdens[side].alpha);
 		double tail_p = correction * EVIDENCE_TEST_COUNT * evidence[side].tail;
-		double p = correction * evidence_p_value(evidence[side]);
+		double p = correction *
+		           series_p_value(series, evidence[side], burdens[side].is_vouched);
 		out[side] = (struct slowdown){ 0 };
 		if (p > STUDY_ALPHA || series->counts[side] < (is_circular ? 1 : SLOW_REQUESTS_MIN))
 			continue;
@@ -92,7 +93,7 @@ static void tell_story(const struct story *story, struct slowdown *pooled)
 }
 
 static void judge_strata(const struct series *pooled, const visit_list *visits,
-                         const double alphas[SIDE_COUNT], struct slowdown out[SIDE_COUNT])
+                         const struct burden burdens[SIDE_COUNT], struct slowdown out[SIDE_COUNT])
 {
 	const struct study *study = pooled->study;
 	struct story stories[SIDE_COUNT] = { 0 };
@@ -101,7 +102,7 @@ static void judge_strata(const struct series *pooled, const visit_list *visits,
 			continue;
 		struct series series = series_make(study, visits, stratum->index);
 		struct slowdown found[SIDE_COUNT];
-		judge(&series, alphas,
+		judge(&series, burdens,
 		      (double)series.visits.count / (double)pooled->visits.count / 2, found);
 		series_free(&series);
 		for (enum side side = 0; side < SIDE_COUNT; side++) {
@@ -114,12 +115,12 @@ static void judge_strata(const struct series *pooled, const visit_list *visits,
 }
 
 void slowdowns_find(const struct study *study, const visit_list *visits,
-                    const double alphas[SIDE_COUNT], struct slowdown out[SIDE_COUNT])
+                    const struct burden burdens[SIDE_COUNT], struct slowdown out[SIDE_COUNT])
 {
 	struct series series = series_make(study, visits, INDEX_NONE);
 	bool has_several = series.strata.count > 1;
-	judge(&series, alphas, has_several ? 0.5 : 1, out);
+	judge(&series, burdens, has_several ? 0.5 : 1, out);
 	if (has_several)
-		judge_strata(&series, visits, alphas, out);
+		judge_strata(&series, visits, burdens, out);
 	series_free(&series);
 }

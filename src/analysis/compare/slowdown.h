@@ -16,12 +16,18 @@ struct slowdown {
 	size_t other_stratum_count;
 };
 
-#define FULL_ALPHAS ((const double[]){ STUDY_ALPHA, STUDY_ALPHA })
+/* How sure it must be that one side is the slower. */
+struct burden {
+	double alpha;
+	bool is_vouched; /* by a wider test */
+};
+
+#define FULL_BURDENS ((const struct burden[]){ { .alpha = STUDY_ALPHA }, { .alpha = STUDY_ALPHA } })
 
 /* Sets, for each side, how much slower it is than the other, if that is sure at its level. In a
  * circular study, no test is asked for: whatever is longer is real. */
 void slowdowns_find(const struct study *study, const visit_list *visits,
-                    const double alphas[SIDE_COUNT], struct slowdown out[SIDE_COUNT]);
+                    const struct burden burdens[SIDE_COUNT], struct slowdown out[SIDE_COUNT]);
 
 /* Whether it is real, and costs the requests that it hits at least the study's least change. */
 bool slowdown_matters(const struct study *study, const struct slowdown *slowdown);

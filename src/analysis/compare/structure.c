@@ -177,7 +177,7 @@ static uint32_t find_caller(struct inquiry *inquiry, uint32_t operation)
 	struct series series = series_make(inquiry->study, &caller.visits, INDEX_NONE);
 	caller.share = series.weights[SIDE_AFTER] / inquiry->study->weights[SIDE_AFTER];
 	series_free(&series);
-	slowdowns_find(inquiry->study, &caller.visits, FULL_ALPHAS, caller.slowdowns);
+	slowdowns_find(inquiry->study, &caller.visits, FULL_BURDENS, caller.slowdowns);
 	vec_push(&inquiry->structure.callers, caller);
 	return inquiry->structure.callers.count - 1;
 }

@@ -32,7 +32,7 @@ void study_free(struct study *study);
 double study_min_change_ns(const struct study *study, double latency_ns);
 
 /* The level at which to test one of `count` things. Half of STUDY_ALPHA is shared out evenly, and
- * half by their `share` of the time of both sides, which says nothing of how the sides differ. */
+ * half by their `share` of both sides together, which says nothing of how the sides differ. */
 double study_alpha(size_t count, double share);
 
 static inline enum side side_other(enum side side)
