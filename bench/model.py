@@ -162,7 +162,8 @@ def measure_scale(options: argparse.Namespace) -> list[bool]:
     log = options.scratch / "large.csv"
     case = case_with_enough_segments(options, log)
     with log.open("w") as out:
-        event_logs.generate(dataclasses.replace(case, copies=options.requests // case.requests), out)
+        copies = options.requests // case.requests
+        event_logs.generate(dataclasses.replace(case, copies=copies), out)
     baseline = run("awk", "-F,", "{ sum += $3 } END { print sum }", log)
     taken = run(options.build / "pythia", "model", log)
     print(f"{log.stat().st_size / 1e9:.1f} GB of CSV; CPU time {taken.cpu_s:.1f} s, which is "
