@@ -34,11 +34,21 @@ static const char *transfers_of(const struct disk_traffic *disk)
 	return disk->reads >= disk->writes ? "reads" : "writes";
 }
 
+static bool awaits_child(const struct wait_summary *wait)
+{
+	return wait->kind == WAIT_LOCK && wait->blocker.name &&
+	       (wait->system_call == SYMBOL("wait4") || wait->system_call == SYMBOL("waitid"));
+}
+
 void wording_wait(struct buffer *out, const struct wait_summary *wait)
 {
 	if (!wait->kind)
 		return;
 	buffer_printf(out, " That time is spent ");
+	if (awaits_child(wait)) {
+		buffer_printf(out, "waiting for its child process %s.", wait->blocker.name->text);
+		return;
+	}
 	if (wait->kind == WAIT_DISK && is_many_small_scattered(&wait->disk))
 		buffer_printf(out, "on many small scattered disk %s", transfers_of(&wait->disk));
 	else

@@ -19,7 +19,7 @@ struct tap_listener {
 void listener_open(struct tap_listener *listener, int64_t now_ns, unsigned sources);
 void listener_close(struct tap_listener *listener);
 
-void listener_receive(void *listener, const struct tap_message *message);
+void listener_receive(void *context, const struct tap_message *message);
 /* After draining: it began at `began_ns`, and the tap had lost so many by its end. */
 void listener_catch_up(struct tap_listener *listener, int64_t began_ns, int64_t ended_ns,
                        uint32_t losses);

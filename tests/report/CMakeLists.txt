@@ -1,0 +1,1 @@
+pythia_unit_tests(report USES pythia_report)

@@ -1,0 +1,35 @@
+/* The sentence that says what a finding's time is spent on. */
+#include "report/wording.h"
+#include "support/unit.h"
+
+static void a_child_is_waited_for_and_holds_no_lock(void **state)
+{
+	(void)state;
+	static const struct {
+		const char *call, *expected;
+	} cases[] = {
+		{ "wait4", "waiting for its child process gzip." },
+		{ "waitid", "waiting for its child process gzip." },
+		{ "futex", "that gzip holds." },
+	};
+	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+		struct wait_summary wait = {
+			.kind = WAIT_LOCK,
+			.system_call = symbol_of(cases[i].call),
+			.blocker.name = SYMBOL("gzip"),
+		};
+		struct buffer sentence = { 0 };
+		wording_wait(&sentence, &wait);
+		buffer_append_char(&sentence, '\0');
+		CHECK(strstr((const char *)sentence.data, cases[i].expected), cases[i].call);
+		buffer_free(&sentence);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_child_is_waited_for_and_holds_no_lock),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
