@@ -1,4 +1,5 @@
 /* The sentence that says what a finding's time is spent on. */
+#include "base/memory.h"
 #include "report/wording.h"
 #include "support/unit.h"
 
