@@ -39,8 +39,8 @@ void help_write_command(FILE *out, const struct command *command)
 	}
 	if (command->flag_groups & FLAGS_INPUT)
 		fputs("\nAn INPUT is a file, a folder or - for standard input: OTLP, Jaeger, "
-		      "Zipkin, "
-		      "OSProfiler\nor a CSV table of spans; plain, gzip or zstd.\n",
+		      "Zipkin,\n"
+		      "OSProfiler, a CSV table of spans or an event log; plain, gzip or zstd.\n",
 		      out);
 	fprintf(out, "\nExample: pythia %s %s\n", command->name, command->example);
 }

@@ -54,14 +54,14 @@ static void explain_no_traces(const struct reading *reading, const struct tally 
 	else if (tally->foreign)
 		error_set(why, 0, "not a trace file: it looks like %s", tally->first_foreign);
 	else if (tally->problem_count)
-		error_set(why, 0, "no span could be read: %s", tally->problems[0]);
+		error_set(why, 0, "no span or event could be read: %s", tally->problems[0]);
 	else if (tally->unmatched)
 		error_set(why, 0, "no line matches --log-pattern; the first is at %s",
 		          tally->first_unmatched);
 	else if (reading->fault)
-		error_set(why, 0, "no span could be read: %s", reading->reason);
+		error_set(why, 0, "no span or event could be read: %s", reading->reason);
 	else
-		error_set(why, 0, "the file holds no spans");
+		error_set(why, 0, "the file holds no spans or events");
 }
 
 static void warn_of_losses(const struct reading *reading, const struct tally *tally,

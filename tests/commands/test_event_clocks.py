@@ -1,12 +1,13 @@
 """The clocks of an event log are corrected from the log alone."""
 
 import io
+import random
 import sys
 from collections import defaultdict
 
 import harness
-from event_files import calls, names, table, timeline
-from harness import pythia_json
+from event_files import calls, names, row, table, timeline
+from harness import pythia, pythia_json
 
 sys.path.insert(0, str(harness.ROOT / "bench"))
 from event_logs import Case, Shape, generate  # noqa: E402
@@ -30,6 +31,29 @@ class Clocks(harness.TestCase):
         path = self.write("log", table(calls(300, OFFSETS_US)))
         self.assert_agree(path, {"server": 0, **OFFSETS_US}, 100)
         self.assertEqual(pythia_json("analyze", "--no-skew-correction", path)["shifted_spans"], 0)
+
+    def test_a_callee_that_is_called_in_a_loop(self):
+        rng, rows = random.Random(1), []
+        for request in range(400):
+            steps = [("client", "begin", 0), ("client", "send", 1000)]
+            for _ in range(rng.randint(1, 4)):
+                steps += [("server", "in", rng.uniform(300, 500)),
+                          ("server", "out", rng.uniform(3000, 9000)),
+                          ("client", "got", rng.uniform(300, 500)),
+                          ("client", "send", rng.uniform(1000, 2000))]
+            time_us = 50_000 * request
+            for task, event, step_us in steps[:-1]:
+                time_us += step_us
+                rows.append(row(f"r{request}", time_us + 100_000 * (task == "server"), task, event,
+                                machine=task))
+        self.assert_agree(self.write("log", table(rows)), {"client": 0, "server": 100_000}, 100)
+
+    def test_the_model_shows_its_correction(self):
+        path = self.write("log", table(calls(300, OFFSETS_US)))
+        offsets = pythia_json("model", path)["clock_offsets"]
+        self.assertEqual(len(offsets), 3)
+        self.assertEqual(offsets, pythia_json("analyze", path)["clock_offsets"])
+        self.assertIn("Clock skew was corrected", pythia("model", path).stdout)
 
     def test_clocks_that_agree_are_left_alone(self):
         path = self.write("calls", table(calls(300, {})))

@@ -40,6 +40,8 @@ class Forms(LogTest):
             "tabs, reversed": table(ROWS[::-1], delimiter="\t"),
             "gzip": gzip.compress(table(ROWS).encode()),
             "usual names": table([cells[:5] for cells in ROWS], usual),
+            "other names": table([cells[:5] for cells in ROWS],
+                                 ("case_id", "host_id", "logged_at", "task_id", "action")),
             "no machine": table([(cells[0], *cells[2:]) for cells in ROWS],
                                 (HEADER[0], *HEADER[2:])),
             "no cell for the item": table([cells[:5] for cells in ROWS]),
@@ -93,6 +95,12 @@ class Forms(LogTest):
                     self.assertRegex(done.stderr, f'no column for the {field} among .*"other".*'
                                                   f"--column {field}=HEADER")
 
+    def test_a_table_of_unknown_columns_may_be_a_log(self):
+        path = self.write("log", table(ROWS, ("job", "box", "at", "who", "name", "part")))
+        self.assertIn("--column request=HEADER", pythia("model", path, status=1).stderr)
+        self.assertIn("no column for the timestamp",
+                      pythia("model", path, "--column", "request=job", status=1).stderr)
+
     def test_the_number_of_threads_changes_nothing(self):
         rows = [(*cells[:2], EPOCH_US, *cells[3:]) for cells in steps(6000, "a", "b", "c")]
         rows.sort(key=lambda cells: cells[4])  # so that the ties lie in different chunks
@@ -110,7 +118,9 @@ class PlainLogs(LogTest):
     def test_stamps(self):
         for stamp in ("Mar  5 10:00:00.{}", "Mar 15 10:00:00.{}", "Fri Mar 15 10:00:00.{} 2024",
                       "15/Mar/2024:10:00:00.{} +0100", "2024-03-15 10:00:00,{}", "10:00:00.{}",
-                      "I0315 10:00:00.{}", "1700000000.{}", "Fri, 15 Mar 2024 10:00:00.{} GMT"):
+                      "I0315 10:00:00.{}", "1700000000.{}", "Fri, 15 Mar 2024 10:00:00.{} GMT",
+                      "03-15 10:00:00.{}", "20240315T100000.{}Z",
+                      "2024-03-15T10:00:00.{}+01:00[Europe/Paris]"):
             with self.subTest(stamp):
                 path = self.write("log", self.lines(stamp))
                 self.assertEqual(segments(path, "--log-pattern", PATTERN), SEGMENTS)
@@ -202,6 +212,12 @@ class CorruptTimes(LogTest):
                 self.assertEqual(names(path), {"job:a->b": 500, "job:b->c": 500, "job:c->d": 500})
                 self.assertLess(max(end - start for *_, start, end in timeline(path)), 4000)
                 self.assertIn("10 events with a corrupt timestamp", self.warnings(path))
+
+    def test_a_missing_time_does_not_spoil_its_own_estimate(self):
+        rows = steps(3, "a", "b")
+        rows[0] = (*rows[0][:2], "", *rows[0][3:])
+        self.assertEqual([round(end - start, -1) for *_, start, end in timeline(self.log(rows))],
+                         [1000] * 3)
 
     def test_a_stall_in_a_sound_log_stays(self):
         self.assertEqual(segments(self.log(self.corrupted({3: 30 * 10**6})))[

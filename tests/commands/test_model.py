@@ -308,6 +308,14 @@ class Messages(Model):
         self.assertIn("too few requests", answer["warnings"][0])
         self.assertEqual(len(answer["happens_before"]), 4)
 
+    def test_times_that_are_too_coarse_get_a_warning(self):
+        answer = self.model(log_of(lambda rng: [("t", "a", 0), ("t", "b", 0)]))
+        self.assertIn("too coarse", answer["warnings"][0])
+
+    def test_a_change_may_have_blanks_and_be_too_small_to_show(self):
+        path = self.write("log.csv", log_of(fork_and_join))
+        self.assertIn("would stay at", pythia("model", path, "--what-if", "db:a->b = -1us").stdout)
+
     def test_what_cannot_be_modelled_is_named(self):
         log = log_of(fork_and_join, 5)
         self.assertIn("no task has two events", self.fails(log_of(lambda rng: [("t", "e", 0)], 5)))

@@ -32,7 +32,7 @@ int change_parse(const char *text, struct change *out, struct error *err)
 			err, -EINVAL,
 			"--what-if '%s': expected SEGMENT=+100ms, SEGMENT=-20ms or SEGMENT=0.5x",
 			text);
-	change.segment = symbol_intern(slice_range(slice_of(text), 0, equals - text));
+	change.segment = symbol_intern(slice_trim(slice_range(slice_of(text), 0, equals - text)));
 	*out = change;
 	return 0;
 }

@@ -116,7 +116,8 @@ static bool is_piled(struct residuals *residuals, const struct gap_column *candi
 static double gain(const struct residuals *residuals, const struct gap_column *candidate)
 {
 	const gap_list *sorted = &residuals->sorted;
-	double scale_ns = (double)(sorted->items[sorted->count / 10].ns + residuals->tick_ns);
+	int64_t low_ns = sorted->items[sorted->count / 10].ns;
+	double scale_ns = (double)(low_ns + residuals->tick_ns);
 	double sum = 0;
 	vec_for_each(gap, &candidate->sorted) {
 		int64_t before_ns = residuals->ns[gap->row];

@@ -61,6 +61,9 @@ int model_infer(const struct execution_source *source, struct inference_options 
 	report->sampled_count = model.sampled_count;
 	model_list_relations(&model, report);
 	model_survey(&model, report, warnings);
+	if (report->segments.count && !report->latency.p50_ns)
+		warnings_add(warnings, "most requests take no time at all: the timestamps are too "
+		                       "coarse to show what waits for what");
 	if (!report->segments.count)
 		rc = error_set(err, -ENODATA, "no request has timestamps that fit together");
 	else if (options.request)

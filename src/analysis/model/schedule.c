@@ -155,8 +155,8 @@ static void link_start(const struct linker *linker, uint32_t position)
 {
 	struct schedule *schedule = linker->schedule;
 	const struct member *member = &linker->members[position];
-	const struct node *node =
-		member->node == MODEL_NONE ? NULL : &linker->scope->nodes.items[member->node];
+	bool is_placed = linker->scope && member->node != MODEL_NONE;
+	const struct node *node = is_placed ? &linker->scope->nodes.items[member->node] : NULL;
 	bool follows_in_task = member->previous != MODEL_NONE;
 	schedule->offers.count = 0;
 	bool may_wait = node && (schedule->waits_within_tasks || !follows_in_task);

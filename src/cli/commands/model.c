@@ -31,16 +31,16 @@ static int check_flags(const struct options *options, struct error *err)
 }
 
 static int write_model(const struct options *options, const struct model_report *report,
-                       const struct warnings *warnings, struct error *err)
+                       const struct report *reading, struct error *err)
 {
 	struct output output;
 	int rc = output_open(&output, options->output, err);
 	if (rc)
 		return rc;
 	if (options->json)
-		model_write_json(output.stream, report, warnings);
+		model_write_json(output.stream, report, &reading->skew, &reading->warnings);
 	else
-		model_write_text(output.stream, report);
+		model_write_text(output.stream, report, &reading->skew);
 	return output_close(&output, err);
 }
 
@@ -56,7 +56,7 @@ static int explain(const struct options *options, struct input *input,
 		rc = model_infer(source, inference, &report, warnings, err);
 	progress_hide(input->progress);
 	if (!rc)
-		rc = write_model(options, &report, warnings, err);
+		rc = write_model(options, &report, &input->report, err);
 	model_report_free(&report);
 	return rc;
 }

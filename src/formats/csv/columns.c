@@ -37,15 +37,18 @@ static const struct {
 	[FIELD_RESOURCE] = { "resource", "resourceattributes servicetags processtags" },
 
 	[FIELD_REQUEST] = { "request", "requestid request reqid req traceid trace correlationid "
-	                               "transactionid rid" },
-	[FIELD_TIMESTAMP] = { "timestamp", "timestamp time ts eventtime datetime logtime t" },
-	[FIELD_EVENT] = { "event", "event eventname eventtype eventaction marker step message msg "
-	                           "log body" },
+	                               "transactionid txnid caseid rid" },
+	[FIELD_TIMESTAMP] = { "timestamp",
+	                      "timestamp time ts eventtime datetime logtime loggedat asctime t" },
+	[FIELD_EVENT] = { "event",
+	                  "event eventname eventtype eventaction marker step activity message msg "
+	                  "log body action" },
 	[FIELD_TASK] = { "task",
-	                 "task taskname component stage servicename service application app "
-	                 "program process module logger loggername threadname thread" },
-	[FIELD_MACHINE] = { "machine", "machine machineid machinename hostname host nodename node "
-	                               "server instance" },
+	                 "task taskname taskid component stage servicename service application app "
+	                 "program process module logger loggername threadname thread worker" },
+	[FIELD_MACHINE] = { "machine",
+	                    "machine machineid machinename hostname host hostid nodename "
+	                    "node nodeid server instance computer" },
 	[FIELD_LOG_POD] = { "pod", "podname k8spodname pod kubernetespodname" },
 	[FIELD_ITEM] = { "item", "item itemid chunk chunkid" },
 };

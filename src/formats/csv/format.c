@@ -25,7 +25,8 @@ struct survey {
 	struct table_layout *layout;
 	struct csv_row row;
 	struct arena arena;
-	size_t best_count; /* of fields, in the line that came closest to being a header */
+	size_t best_count;     /* of fields, in the line that came closest to being a header */
+	bool flags_suit_spans; /* the line has what --column names, as fields of spans */
 };
 
 static char find_line_end(struct slice head)
@@ -43,8 +44,14 @@ static bool try_schema(struct survey *survey, bool is_log, struct error *why)
 	size_t count = layout_match_header(survey->layout, &survey->row, survey->options);
 	if (!layout_check(survey->layout, survey->options, &flaw))
 		return true;
-	if (is_log ? count >= MAX(survey->best_count, LOG_NEAR_MISS_FIELDS)
-	           : count > survey->best_count) {
+
+	struct error unused;
+	bool suits_flags = !layout_check_mappings(survey->layout, survey->options, &unused);
+	if (!is_log)
+		survey->flags_suit_spans = suits_flags;
+	/* A flag that names a field of logs alone says what the table is. */
+	size_t least = suits_flags && !survey->flags_suit_spans ? 1 : LOG_NEAR_MISS_FIELDS;
+	if (is_log ? count >= MAX(survey->best_count, least) : count > survey->best_count) {
 		survey->best_count = count;
 		*why = flaw;
 	}

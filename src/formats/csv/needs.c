@@ -13,12 +13,14 @@ static int check_spans(const struct table_layout *layout, struct error *err)
 		if (layout_has(layout, field) ||
 		    (field == FIELD_DURATION && layout_has(layout, FIELD_END)))
 			continue;
-		return error_set(err, -EINVAL,
-		                 "not a span table: it looks like CSV with no column for the %s%s; "
-		                 "if it has one, name it with --column %s=HEADER",
-		                 field == FIELD_DURATION ? "end or the duration"
-		                                         : field_name(field),
-		                 field <= FIELD_SPAN ? " id" : "", field_name(field));
+		return error_set(
+			err, -EINVAL,
+			"not a span table: it looks like CSV with no column for the %s%s; "
+			"if it has one, name it with --column %s=HEADER%s",
+			field == FIELD_DURATION ? "end or the duration" : field_name(field),
+			field <= FIELD_SPAN ? " id" : "", field_name(field),
+			field == FIELD_TRACE ? ", or in an event log with --column request=HEADER"
+					     : "");
 	}
 	return 0;
 }

@@ -47,13 +47,19 @@ static bool starts_like(struct slice text, const char *shape)
 	return !shape[at];
 }
 
-/* Respells the stamps of syslog, ctime, Apache and glog, and a bare time of day, as dates. */
+/* Respells the stamps of syslog, ctime, Apache, glog and logcat, ISO 8601 without its separators,
+ * and a bare time of day, as dates. */
 static bool respell(struct slice stamp, char out[2 * STAMP_MAX_BYTES])
 {
 	if (starts_like(stamp, "AAA AAA 9") || starts_like(stamp, "AAA, 9"))
 		stamp = slice_trim(slice_range(stamp, strlen("Mon,"), stamp.length));
 	if (starts_like(stamp, "A9999 "))
 		stamp = slice_range(stamp, 1, stamp.length);
+
+	/* Java names the zone after its offset. */
+	const char *bracket = memchr(stamp.data, '[', stamp.length);
+	if (bracket && slice_ends_with(stamp, "]"))
+		stamp.length = bracket - stamp.data;
 
 	const char *text = stamp.data;
 	int length = (int)stamp.length;
@@ -68,6 +74,11 @@ static bool respell(struct slice stamp, char out[2 * STAMP_MAX_BYTES])
 		snprintf(out, size, "%.11s %.*s", text, length - 12, text + 12);
 	} else if (starts_like(stamp, "9999 99:")) {
 		snprintf(out, size, SOME_LEAP_YEAR "-%.2s-%.*s", text, length - 2, text + 2);
+	} else if (starts_like(stamp, "99-99 99:")) {
+		snprintf(out, size, SOME_LEAP_YEAR "-%.*s", length, text);
+	} else if (starts_like(stamp, "99999999T999999")) {
+		snprintf(out, size, "%.4s-%.2s-%.5s:%.2s:%.*s", text, text + 4, text + 6, text + 11,
+		         length - 13, text + 13);
 	} else {
 		snprintf(out, size, "%s%.*s", starts_like(stamp, "99:99:") ? "1970-01-01 " : "",
 		         length, text);

@@ -144,13 +144,15 @@ static void write_request(struct json_writer *json, const struct model_report *r
 	json_write_object_end(json);
 }
 
-void model_write_json(FILE *out, const struct model_report *report, const struct warnings *warnings)
+void model_write_json(FILE *out, const struct model_report *report, const struct skew *skew,
+                      const struct warnings *warnings)
 {
 	struct json_writer json = { .out = out };
 	json_write_object(&json, NULL);
 	json_write_int(&json, "requests", (int64_t)report->request_count);
 	json_write_int(&json, "sampled_requests", (int64_t)report->sampled_count);
 	json_write_warnings(&json, warnings);
+	json_write_clock_offsets(&json, skew);
 	write_relations(&json, report, write_pairs);
 	write_loops(&json, report);
 	json_write_object(&json, "support");

@@ -14,6 +14,7 @@ void json_write_time(struct json_writer *json, const char *key, double ns);
 void json_write_symbol(struct json_writer *json, const char *key, const struct symbol *symbol);
 void json_write_warnings(struct json_writer *json, const struct warnings *warnings);
 /* These add members to the object that is open. */
+void json_write_clock_offsets(struct json_writer *json, const struct skew *skew);
 void json_write_frame(struct json_writer *json, struct frame frame);
 void json_write_anomaly(struct json_writer *json, const struct anomaly *anomaly);
 void json_write_regression(struct json_writer *json, const struct regression *regression);

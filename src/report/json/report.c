@@ -38,7 +38,7 @@ static void write_group(struct json_writer *json, const struct report *report, s
 	json_write_object_end(json);
 }
 
-static void write_clock_offsets(struct json_writer *json, const struct skew *skew)
+void json_write_clock_offsets(struct json_writer *json, const struct skew *skew)
 {
 	json_write_array(json, "clock_offsets");
 	vec_for_each(offset, &skew->offsets) {
@@ -103,7 +103,7 @@ void report_write_json(FILE *out, const struct report *report)
 		json_write_flows(&json, report);
 	if (report->comparison)
 		json_write_comparison(&json, report->comparison);
-	write_clock_offsets(&json, &report->skew);
+	json_write_clock_offsets(&json, &report->skew);
 	if (report->instrumentation)
 		json_write_loop(&json, report->instrumentation);
 	json_write_object_end(&json);

@@ -5,6 +5,7 @@
 #include "report/model_render.h"
 #include "report/text/parts.h"
 
+#define PERCENT_SHOWN_MIN 0.05
 #define COLUMN_WIDTH 10
 #define SEGMENTS_SHOWN 15
 #define SPARE_SHOWN 5
@@ -34,12 +35,12 @@ static void write_outcome(FILE *out, const struct model_report *report, const ch
 		fputs(change == report->changes.items ? "If " : " and ", out);
 		write_change(out, change);
 	}
-	if (fabs(then_ns - now_ns) < 1)
+	double percent = 100 * (then_ns - now_ns) / fmax(now_ns, 1);
+	if (fabs(percent) < PERCENT_SHOWN_MIN)
 		fprintf(out, ", %s would stay at %s.\n\n", subject, duration_text(now_ns).text);
 	else
 		fprintf(out, ", %s would go from %s to %s (%+.1f%%).\n\n", subject,
-		        duration_text(now_ns).text, duration_text(then_ns).text,
-		        100 * (then_ns - now_ns) / fmax(now_ns, 1));
+		        duration_text(now_ns).text, duration_text(then_ns).text, percent);
 }
 
 static void write_latency(FILE *out, const char *label, const struct latency_summary *latency)
@@ -150,7 +151,7 @@ static void write_request(FILE *out, const struct model_report *report)
 	fputc('\n', out);
 }
 
-void model_write_text(FILE *out, const struct model_report *report)
+void model_write_text(FILE *out, const struct model_report *report, const struct skew *skew)
 {
 	if (report->request.count) {
 		write_request(out, report);
@@ -166,5 +167,9 @@ void model_write_text(FILE *out, const struct model_report *report)
 	fprintf(out, "The model is from %s", count_text(report->sampled_count).text);
 	if (report->sampled_count < report->request_count)
 		fprintf(out, " of %s", count_text(report->request_count).text);
-	fprintf(out, " request%s.\n", plural(report->request_count));
+	fprintf(out, " request%s.", plural(report->request_count));
+	if (skew->shifted_spans)
+		fprintf(out, " Clock skew was corrected, by up to %s.",
+		        duration_text((double)skew->largest_shift_ns).text);
+	fputc('\n', out);
 }

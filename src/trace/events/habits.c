@@ -40,7 +40,7 @@ bool habits_allow_outermost(const struct habits *habits, uint32_t point, bool at
 double habits_step_ns(const struct habits *habits, uint32_t from, uint32_t to)
 {
 	const struct step_habit *step = &habits->steps[point_pair(habits->log, from, to)];
-	return step->count ? exp((double)step->log_sum / step->count) : 1;
+	return step->timed_count ? exp((double)step->log_sum / step->timed_count) : 1;
 }
 
 static void note_run(struct habits *habits, const struct run *run)
@@ -53,8 +53,11 @@ static void note_run(struct habits *habits, const struct run *run)
 		struct step_habit *step =
 			&habits->steps[point_pair(habits->log, row[0].point, row[1].point)];
 		step->count++;
-		step->log_sum += log1pf((float)(row[1].time_ns - row[0].time_ns));
 		habits->points[row[1].point].count++;
+		if (row->time_ns == EVENT_TIME_UNKNOWN)
+			continue;
+		step->timed_count++;
+		step->log_sum += log1pf((float)(row[1].time_ns - row[0].time_ns));
 	}
 }
 
@@ -66,7 +69,10 @@ static double note_request(struct habits *habits, const struct request_rows *req
 	const struct row *last = first;
 	int64_t middle_ns = request_rows_middle_ns(request);
 	vec_for_each(row, &request->rows) {
-		first = row->time_ns < first->time_ns ? row : first;
+		if (row->time_ns == EVENT_TIME_UNKNOWN)
+			continue;
+		if (row->time_ns < first->time_ns || first->time_ns == EVENT_TIME_UNKNOWN)
+			first = row;
 		last = row->time_ns >= last->time_ns ? row : last;
 		if (offsets[row->point].count < OFFSETS_PER_POINT)
 			vec_push(&offsets[row->point], (double)(row->time_ns - middle_ns));

@@ -11,7 +11,8 @@ struct point_habit {
 
 struct step_habit {
 	uint32_t count;
-	float log_sum; /* of its durations */
+	uint32_t timed_count; /* those of which both times are known */
+	float log_sum;        /* of their durations */
 };
 
 /* Once learned, any number of threads may read it. */

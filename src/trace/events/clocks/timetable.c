@@ -21,6 +21,9 @@ struct placement {
 };
 
 struct column_notes {
+	const struct run
+		*run; /* of the row that stands for the current request; NULL if none does */
+	const struct row *row;
 	size_t count, starts, ends;
 	number_list leads, runs;
 };
@@ -141,22 +144,33 @@ static void fill_cell(struct filling *filling, uint32_t column, size_t request,
 {
 	if (column == COLUMN_NONE || row->time_ns == EVENT_TIME_UNKNOWN)
 		return;
-	struct column_notes *notes = &filling->notes[column];
+	struct cell *cell = &filling->table->columns.items[column].cells[request];
+	float lot = (float)(hash_pair(column, request) >> 40) * 0x1p-24F;
+	if (!replaces(filling->log, row, cell, request, wants_last))
+		return;
+	filling->notes[column].run = run;
+	filling->notes[column].row = row;
+	*cell = (struct cell){ .time_ns = row->time_ns,
+		               .blur_ns = lot * (float)filling->table->resolution_ns,
+		               .machine = row->machine,
+		               .clock = map_get(&filling->clock_of, row->machine, 0),
+		               .is_present = true };
+}
+
+/* Only the row in the cell counts: in a loop, the first round may start a run, and no other. */
+static void note_cell(struct column_notes *notes)
+{
+	const struct run *run = notes->run;
+	const struct row *row = notes->row;
+	if (!run)
+		return;
 	float lead_ns = row == run->rows ? -1 : (float)(row->time_ns - row[-1].time_ns);
 	notes->count++;
 	notes->starts += row == run->rows;
 	notes->ends += row == run_last(run);
 	vec_push(&notes->leads, lead_ns);
 	vec_push(&notes->runs, (double)(run_last(run)->time_ns - run->rows->time_ns));
-
-	struct cell *cell = &filling->table->columns.items[column].cells[request];
-	float lot = (float)(hash_pair(column, request) >> 40) * 0x1p-24F;
-	if (replaces(filling->log, row, cell, request, wants_last))
-		*cell = (struct cell){ .time_ns = row->time_ns,
-			               .blur_ns = lot * (float)filling->table->resolution_ns,
-			               .machine = row->machine,
-			               .clock = map_get(&filling->clock_of, row->machine, 0),
-			               .is_present = true };
+	notes->run = NULL;
 }
 
 static void describe_column(struct timetable_column *column, struct column_notes *notes)
@@ -190,6 +204,8 @@ void timetable_build(struct timetable *table, const struct event_log *log,
 				fill_cell(&filling, placements[row->point].last, i, run, row, true);
 			}
 		}
+		for (size_t column = 0; column < table->columns.count; column++)
+			note_cell(&filling.notes[column]);
 	}
 	for (size_t i = 0; i < table->columns.count; i++)
 		describe_column(&table->columns.items[i], &filling.notes[i]);
