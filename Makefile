@@ -45,6 +45,10 @@ bench: all
 	python3 -B bench/read_speed.py $(BUILD)
 	python3 -B bench/accuracy.py $(BUILD)
 	python3 -B bench/waits.py $(BUILD)
+	python3 -B bench/compare.py $(BUILD)
+	python3 -B bench/clusters.py $(BUILD)
+	python3 -B bench/log_clocks.py $(BUILD)
+	python3 -B bench/model.py $(BUILD)
 
 lint:
 	@tools/install-deps build test lint

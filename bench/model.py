@@ -180,7 +180,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__,
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     add = parser.add_argument
-    add("--build", type=Path, default=Path(__file__).resolve().parents[1] / "build")
+    add("build", type=Path, help="the build folder")
     add("--corpus", type=Path, default=DEFAULT_CORPUS)
     add("--only", choices=PARTS)
     add("--systems", type=int, default=len(task_graphs.STYLES), help="of each generator")

@@ -19,6 +19,7 @@ struct request_cluster {
 	const struct symbol *group;
 	bool is_baseline; /* the one per group that the others are held against */
 	bool is_slow;
+	bool is_cut; /* from the baseline by its latency alone, with no valley between them */
 	struct latency_summary latency;
 	struct cluster_trait traits[CLUSTER_TRAITS_MAX]; /* the most telling first */
 	size_t trait_count;

@@ -66,6 +66,17 @@ class Clusters(harness.TestCase):
         asked = self.clusters(plant, "web:near")
         self.assertCountEqual(map(numbers, asked), [every(2), every(2, 1)])
         self.assertFalse(any(cluster["slow"] for cluster in asked))
+        text = pythia("compare", self.table(plant), "--auto-split", "--cluster-on", "web:near")
+        self.assertIn("2 clusters in web GET /cart", text.stdout)
+
+    def test_a_wide_spread_without_modes_is_cut_by_latency(self):
+        def plant(request, number):
+            request.calls[0].own_us += int(self.rng.gammavariate(2, 40000))
+
+        report = pythia_json("compare", self.table(plant), "--auto-split")
+        self.assertEqual([(each["slow"], each["cut"]) for each in report["comparison"]["clusters"]],
+                         [(False, False), (True, True)])
+        self.assertEqual(report["findings"][0]["operation"], "query")
 
     def test_request_types_are_clustered_apart(self):
         def plant(request, number):

@@ -4,10 +4,14 @@
 
 #include "analysis/clusters/traits.h"
 #include "analysis/edges/grouping.h"
+#include "stats/significance.h"
+#include "stats/split.h"
 
 #define SLOW_RATIO 1.1
 #define SLOW_Z_MIN 3
 #define BASELINE_QUANTILE 0.25
+#define SPREAD_ALPHA 0.001
+#define CUT_MEMBERS_MIN 5
 
 struct part {
 	member_list members;
@@ -19,6 +23,7 @@ struct part {
 struct parts {
 	struct part items[CLUSTERS_MAX]; /* the fastest first */
 	size_t count;
+	bool is_cut;
 };
 
 static void summarize_part(struct part *part, const struct cohort *cohort, const double *logs)
@@ -47,6 +52,22 @@ static int compare_medians(const void *left, const void *right)
 	return order ? order : COMPARE(a->members.items[0], b->members.items[0]);
 }
 
+/* A group without modes may still be far from healthy, as behind a queue. It is then cut at the
+ * latency that leaves the least variance. */
+static bool cut_wide_spread(const struct cohort *cohort, uint8_t *labels)
+{
+	const struct thresholds *thresholds = &cohort->table->config->thresholds;
+	if (cohort->count < thresholds->min_requests ||
+	    cov_lower_bound(cohort->latency, SPREAD_ALPHA) < thresholds->cov ||
+	    moments_deviation(cohort->moments) < thresholds->min_impact_ns)
+		return false;
+	struct split split =
+		split_by_key(cohort->latency.values, cohort->latency, 2, CUT_MEMBERS_MIN);
+	for (size_t i = 0; i < cohort->count; i++)
+		labels[i] = split_bin_of(&split, cohort->latency.values[i]);
+	return split.bin_count == 2;
+}
+
 /* Unasked, only modes that show in the latency are clusters. */
 static struct parts divide(const struct metrics *metrics, bool is_asked)
 {
@@ -63,6 +84,8 @@ static struct parts divide(const struct metrics *metrics, bool is_asked)
 	};
 	uint8_t *labels = NEW(uint8_t, cohort->count);
 	struct parts parts = { .count = clustering_label(&clustering, labels) };
+	parts.is_cut = parts.count == 1 && !is_asked && cut_wide_spread(cohort, labels);
+	parts.count += parts.is_cut;
 	for (size_t i = 0; i < cohort->count; i++)
 		vec_push(&parts.items[labels[i]].members, i);
 	for (size_t i = 0; i < parts.count; i++)
@@ -149,6 +172,7 @@ static void split_group(struct splitter *splitter, const struct edge_table *tabl
 		if (part == baseline)
 			continue;
 		add_cluster(splitter, group->name, &cohort, part, baseline);
+		vec_last(&splitter->out->all)->is_cut = parts.is_cut;
 		cluster_find_traits(vec_last(&splitter->out->all), &metrics, &part->members, usual,
 		                    &splitter->out->arena);
 	}

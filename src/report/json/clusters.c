@@ -24,6 +24,7 @@ static void write_cluster(struct json_writer *json, const struct request_cluster
 	json_write_symbol(json, "group", cluster->group);
 	json_write_bool(json, "baseline", cluster->is_baseline);
 	json_write_bool(json, "slow", cluster->is_slow);
+	json_write_bool(json, "cut", cluster->is_cut);
 	json_write_latency(json, &cluster->latency);
 	json_write_array(json, "traits");
 	for (size_t i = 0; i < cluster->trait_count; i++)

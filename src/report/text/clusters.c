@@ -35,7 +35,12 @@ static void write_row(FILE *out, const struct request_cluster *cluster)
 
 static void write_group(FILE *out, const struct request_cluster *clusters, size_t count)
 {
-	text_print_line(out, "%zu clusters in %s", count, clusters->group->text);
+	if (clusters[count - 1].is_cut)
+		text_print_line(out,
+		                "No distinct kinds in %s, but a wide spread: cut in two by latency",
+		                clusters->group->text);
+	else
+		text_print_line(out, "%zu clusters in %s", count, clusters->group->text);
 	fprintf(out, "%9s  %-*sSide  What sets it apart\n", "Requests", DURATION_WIDTH, "Median");
 	for (size_t i = 0; i < count; i++)
 		write_row(out, &clusters[i]);

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "report/text/clusters.h"
 #include "report/text/parts.h"
 #include "report/text/patterns.h"
 #include "report/wording.h"
@@ -215,7 +214,6 @@ static void write_notes(FILE *out, const char *heading, const side_note_list *no
 
 void text_write_comparison(FILE *out, const struct comparison *comparison)
 {
-	text_write_clusters(out, &comparison->clusters);
 	write_sides(out, comparison);
 	write_gap(out, comparison);
 	if (comparison->mix_changed)

@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "report/render.h"
+#include "report/text/clusters.h"
 #include "report/text/parts.h"
 #include "report/wording.h"
 
@@ -67,6 +68,8 @@ void report_write_text(FILE *out, const struct report *report)
 		      out);
 	write_findings(out, &report->findings);
 	text_write_flows(out, report);
+	if (report->comparison)
+		text_write_clusters(out, &report->comparison->clusters);
 	if (report->comparison && comparison_has_both_sides(report->comparison))
 		text_write_comparison(out, report->comparison);
 	else
