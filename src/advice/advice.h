@@ -5,7 +5,7 @@
 #pragma once
 
 #include "advice/baggage.h"
-#include "advice/program.h"
+#include "advice/code.h"
 #include "advice/tally.h"
 
 #define ADVICE_MAX 64 /* of all queries together, so that a word has a bit for each */
@@ -43,7 +43,7 @@ struct advice {
 	char names[ADVICE_NAMES_BYTES];
 	/* Each is a mark, a name and a NUL. Another NUL ends the list. */
 	char points[ADVICE_POINTS_BYTES];
-	struct program program;
+	struct advice_code code;
 };
 
 /* What is installed. The stages of a query are together, inputs first. */
@@ -67,10 +67,10 @@ struct input_cursor {
 /* Room for one run at a time. */
 struct advice_machine {
 	/* The first `field_count` are the fields, which the caller fills in. */
-	struct datum registers[PROGRAM_REGISTERS];
+	struct datum registers[CODE_REGISTERS];
 	/* The rest is the engine's own. None of it needs to be set, or kept between runs. */
-	struct partial partials[PROGRAM_AGGREGATES_MAX];
-	struct input_cursor cursors[PROGRAM_INPUTS_MAX];
+	struct subtotal subtotals[CODE_AGGREGATES_MAX];
+	struct input_cursor cursors[CODE_INPUTS_MAX];
 	struct baggage packed;
 };
 

@@ -11,7 +11,7 @@
 #define TALLY_WORDS 32000
 
 /* Why a result lacks something. Each is counted in occurrences of the sink. */
-enum loss {
+enum query_loss {
 	LOSS_BAGGAGE_FULL,
 	LOSS_TOO_MUCH_WORK, /* a join exploded, or long texts were matched */
 	LOSS_MISSED,        /* advice could not be run, or baggage did not arrive whole */

@@ -4,22 +4,22 @@
  * may skip them, and the last one is PACK or EMIT. */
 #pragma once
 
-#include "advice/partial.h"
+#include "advice/subtotal.h"
 
-#define PROGRAM_REGISTERS 128
-#define PROGRAM_INSTRUCTIONS_MAX 256
-#define PROGRAM_CONSTANT_BYTES 1024
-#define PROGRAM_STAGES_MAX 16
-#define PROGRAM_INPUTS_MAX (PROGRAM_STAGES_MAX - 1)
-#define PROGRAM_KEYS_MAX 64
-#define PROGRAM_AGGREGATES_MAX 32
+#define CODE_REGISTERS 128
+#define CODE_INSTRUCTIONS_MAX 256
+#define CODE_CONSTANT_BYTES 1024
+#define CODE_STAGES_MAX 16
+#define CODE_INPUTS_MAX (CODE_STAGES_MAX - 1)
+#define CODE_KEYS_MAX 64
+#define CODE_AGGREGATES_MAX 32
 
 /* What one run may do. Past any of these, it stops and reports LOSS_TOO_MUCH_WORK. */
 #define RUN_TUPLES_MAX 1024           /* that it unpacks, each time counted */
 #define RUN_TEXT_STEPS_MAX (1U << 20) /* that its operations on text could take at worst */
 #define RUN_WEIGHT_MAX (1ULL << 40)   /* how many equal tuples one may stand for */
 
-enum opcode {
+enum advice_opcode {
 	OPCODE_EMIT,
 	OPCODE_PACK,
 	OPCODE_UNPACK, /* the next of the inputs */
@@ -29,25 +29,25 @@ enum opcode {
 	OPCODE_COMPUTE,  /* plus an enum datum_op: `target` is that of `left` and `right` */
 };
 
-struct instruction {
+struct advice_instruction {
 	uint8_t opcode;
 	uint8_t target, left, right; /* registers */
 };
 
-struct program_input {
+struct code_input {
 	uint8_t stage; /* that packed it */
 	uint8_t first_register, value_count;
 };
 
 #define INPUT_NONE UINT8_MAX
 
-struct program_aggregate {
-	uint8_t kind;    /* enum partial_kind */
-	uint8_t input;   /* whose tuples bring it as a partial, in the order of this list */
+struct code_aggregate {
+	uint8_t kind;    /* enum subtotal_kind */
+	uint8_t input;   /* whose tuples bring it as a subtotal, in the order of this list */
 	uint8_t operand; /* with INPUT_NONE, the register to aggregate */
 };
 
-struct program {
+struct advice_code {
 	uint8_t stage;
 	uint8_t keep;         /* how many occurrences PACK keeps; 0 for all */
 	uint8_t keeps_latest; /* else the first */
@@ -55,15 +55,15 @@ struct program {
 	uint16_t instruction_count;
 
 	/* What PACK or EMIT takes. Tuples with equal keys are folded into one. */
-	uint8_t keys[PROGRAM_KEYS_MAX]; /* registers */
-	struct program_aggregate aggregates[PROGRAM_AGGREGATES_MAX];
+	uint8_t keys[CODE_KEYS_MAX]; /* registers */
+	struct code_aggregate aggregates[CODE_AGGREGATES_MAX];
 
-	struct program_input inputs[PROGRAM_INPUTS_MAX];
-	struct instruction instructions[PROGRAM_INSTRUCTIONS_MAX];
-	uint8_t constants[PROGRAM_CONSTANT_BYTES]; /* as in encoding.h */
+	struct code_input inputs[CODE_INPUTS_MAX];
+	struct advice_instruction instructions[CODE_INSTRUCTIONS_MAX];
+	uint8_t constants[CODE_CONSTANT_BYTES]; /* as in encoding.h */
 };
 
-static inline size_t instruction_constant(struct instruction instruction)
+static inline size_t instruction_constant(struct advice_instruction instruction)
 {
 	return instruction.left + 256U * instruction.right;
 }
