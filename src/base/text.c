@@ -66,6 +66,14 @@ bool utf8_is_valid(struct slice text)
 	return valid_prefix_length(text) == text.length;
 }
 
+size_t utf8_count(struct slice text)
+{
+	size_t count = 0;
+	for (size_t i = 0; i < text.length; i++)
+		count += !is_continuation(text.data[i]);
+	return count;
+}
+
 void utf8_repair(struct buffer *out, struct slice text)
 {
 	while (text.length) {

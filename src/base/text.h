@@ -8,6 +8,7 @@
 /* The length of the valid UTF-8 character that starts `text`, with its code point; else 0. */
 size_t utf8_decode(struct slice text, uint32_t *code_point);
 bool utf8_is_valid(struct slice text);
+size_t utf8_count(struct slice text); /* of characters */
 /* Appends `text` with U+FFFD in place of each invalid byte. */
 void utf8_repair(struct buffer *out, struct slice text);
 /* The longest prefix of at most `max_bytes` that ends between characters. */

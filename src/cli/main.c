@@ -1,6 +1,6 @@
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "cli/help.h"
-#include "cli/suggestion.h"
 
 const struct command *command_at(size_t index)
 {

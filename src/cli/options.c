@@ -1,8 +1,8 @@
 #include "cli/options.h"
 
+#include "base/suggestion.h"
 #include "cli/flags.h"
 #include "cli/input.h"
-#include "cli/suggestion.h"
 
 struct parser {
 	struct options *options;

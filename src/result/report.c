@@ -106,6 +106,9 @@ void report_free(struct report *report)
 	vec_free(&report->groups);
 	vec_free(&report->findings);
 	vec_free(&report->flows);
+	vec_for_each(result, &report->queries)
+		query_result_free(result);
+	vec_free(&report->queries);
 	comparison_free(report->comparison);
 	if (report->instrumentation) {
 		vec_free(&report->instrumentation->points);

@@ -6,6 +6,7 @@
 #include "result/comparison.h"
 #include "result/finding.h"
 #include "result/lineage.h"
+#include "result/query_result.h"
 #include "trace/event_counts.h"
 #include "trace/skew.h"
 
@@ -53,6 +54,7 @@ struct report {
 	struct comparison *comparison;           /* NULL unless two sides were compared */
 	bool ranks_flows;
 	VEC(struct ranked_flow) flows; /* the most unusual first */
+	VEC(struct query_result) queries;
 };
 
 const char *verdict_name(enum verdict verdict);

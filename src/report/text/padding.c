@@ -5,9 +5,7 @@ size_t text_width(const char *text)
 {
 	struct buffer escaped = { 0 };
 	text_escape(&escaped, slice_of(text));
-	size_t width = 0;
-	for (size_t i = 0; i < escaped.length; i++)
-		width += ((unsigned char)escaped.data[i] & 0xc0) != 0x80;
+	size_t width = utf8_count(buffer_slice(&escaped));
 	buffer_free(&escaped);
 	return width;
 }

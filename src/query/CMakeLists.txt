@@ -1,0 +1,1 @@
+pythia_module(query USES pythia_advice pythia_result)
