@@ -7,25 +7,25 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "baggage is little-endian");
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define HOT_INLINE static inline __attribute__((always_inline))
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 
 typedef uint16_t loose_u16 __attribute__((aligned(1), may_alias));
 typedef uint32_t loose_u32 __attribute__((aligned(1), may_alias));
 typedef uint64_t loose_u64 __attribute__((aligned(1), may_alias));
 
-ALWAYS_INLINE uint64_t word_load(const uint8_t *at)
+HOT_INLINE uint64_t word_load(const uint8_t *at)
 {
 	return *(const loose_u64 *)at;
 }
 
-ALWAYS_INLINE void word_store(uint8_t *at, uint64_t word)
+HOT_INLINE void word_store(uint8_t *at, uint64_t word)
 {
 	*(loose_u64 *)at = word;
 }
 
 /* Up to 8 bytes, as a number. The loads overlap. */
-ALWAYS_INLINE uint64_t word_load_short(const uint8_t *at, size_t length)
+HOT_INLINE uint64_t word_load_short(const uint8_t *at, size_t length)
 {
 	if (length >= 4) {
 		uint64_t high = *(const loose_u32 *)(at + length - 4);
@@ -36,13 +36,13 @@ ALWAYS_INLINE uint64_t word_load_short(const uint8_t *at, size_t length)
 	return length ? at[0] : 0;
 }
 
-ALWAYS_INLINE uint64_t word_mix(uint64_t hash, uint64_t word)
+HOT_INLINE uint64_t word_mix(uint64_t hash, uint64_t word)
 {
 	__uint128_t product = (__uint128_t)(hash ^ word) * 0x9e3779b97f4a7c15;
 	return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-ALWAYS_INLINE uint64_t bytes_hash(const uint8_t *bytes, size_t length, uint64_t hash)
+HOT_INLINE uint64_t bytes_hash(const uint8_t *bytes, size_t length, uint64_t hash)
 {
 	if (length < 8)
 		return word_mix(hash, word_load_short(bytes, length) | (uint64_t)length << 56);
@@ -51,7 +51,7 @@ ALWAYS_INLINE uint64_t bytes_hash(const uint8_t *bytes, size_t length, uint64_t 
 	return word_mix(hash + length, word_load(bytes + length - 8));
 }
 
-ALWAYS_INLINE bool bytes_equal(const uint8_t *left, const uint8_t *right, size_t length)
+HOT_INLINE bool bytes_equal(const uint8_t *left, const uint8_t *right, size_t length)
 {
 	if (length < 8)
 		return word_load_short(left, length) == word_load_short(right, length);
@@ -63,7 +63,7 @@ ALWAYS_INLINE bool bytes_equal(const uint8_t *left, const uint8_t *right, size_t
 }
 
 /* The runs may overlap if `to` is the lower. */
-ALWAYS_INLINE void bytes_copy(uint8_t *to, const uint8_t *from, size_t length)
+HOT_INLINE void bytes_copy(uint8_t *to, const uint8_t *from, size_t length)
 {
 	if (length >= 8) {
 		uint64_t last = word_load(from + length - 8);
@@ -98,12 +98,12 @@ union real_bits {
 	uint64_t bits;
 };
 
-ALWAYS_INLINE uint64_t bits_of_real(double real)
+HOT_INLINE uint64_t bits_of_real(double real)
 {
 	return (union real_bits){ .real = real }.bits;
 }
 
-ALWAYS_INLINE double real_of_bits(uint64_t bits)
+HOT_INLINE double real_of_bits(uint64_t bits)
 {
 	return (union real_bits){ .bits = bits }.real;
 }

@@ -28,6 +28,7 @@ struct tally {
 	uint64_t words[TALLY_WORDS];
 };
 
-void tally_clear(struct tally *tally); /* in time that grows with its use */
+void tally_clear(struct tally *tally); /* it touches none of the words */
 /* Counts an occurrence of the query in this slot that could not be run. */
 void tally_count_lost(struct tally *tally, unsigned slot);
+void tally_count_loss(struct tally *tally, unsigned slot, enum query_loss loss);
