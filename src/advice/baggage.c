@@ -1,6 +1,5 @@
 #include "advice/advice.h"
 #include "advice/bag.h"
-#include "advice/real_mode.h"
 
 void baggage_copy(struct baggage *to, const struct baggage *from)
 {
@@ -17,11 +16,8 @@ void baggage_copy(struct baggage *to, const struct baggage *from)
 void baggage_freeze(struct baggage *baggage)
 {
 	/* Or a long chain of forks would leave a block for each. */
-	if (baggage->frozen && baggage->frozen < baggage->length) {
-		struct real_mode mode = real_mode_enter();
+	if (baggage->frozen && baggage->frozen < baggage->length)
 		bag_fold_blocks(baggage);
-		real_mode_leave(mode);
-	}
 	baggage->frozen = baggage->length;
 }
 
@@ -46,13 +42,11 @@ static bool is_wanted(const struct advice_set *set, uint32_t query)
 void baggage_join(struct baggage *baggage, const struct baggage *branch,
                   const struct advice_set *set)
 {
-	struct real_mode mode = real_mode_enter();
 	uint32_t at = baggage_own_start(branch);
 	for (struct block block; block_at(branch, at, &block); at += block_size(block)) {
 		if (is_wanted(set, block_query(block)))
 			bag_add_block(baggage, branch->bytes + at);
 	}
-	real_mode_leave(mode);
 	if (at != baggage_length(branch))
 		baggage_mark_incomplete(baggage);
 }

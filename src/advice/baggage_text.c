@@ -2,7 +2,6 @@
  * then the bytes. The digits are those of base64url, which needs no escape there, and no padding.
  */
 #include "advice/block.h"
-#include "advice/real_mode.h"
 
 #define VERSION '1'
 #define PREFIX_LENGTH 3
@@ -118,9 +117,7 @@ bool baggage_parse(struct baggage *out, const char *text, size_t length)
 
 	out->length = (length - PREFIX_LENGTH) * 3 / 4;
 	out->frozen = get_digits(text + 1, 2) >> 12;
-	struct real_mode mode = real_mode_enter();
 	bool is_valid = is_well_formed(out);
-	real_mode_leave(mode);
 	if (!is_valid)
 		baggage_clear(out);
 	return is_valid;

@@ -30,7 +30,7 @@ HOT_INLINE void subtotal_of_value(enum subtotal_kind kind, const struct datum *o
 	}
 	__int128_t integer = value.type == DATUM_INT ? value.integer : 0;
 	subtotal_sum_set_integer(&out->sum, integer * (int64_t)times);
-	out->sum.real = value.type == DATUM_REAL ? value.real * (double)(int64_t)times : 0;
+	out->sum.real = value.type == DATUM_REAL ? real_times(value.real, times) : 0;
 }
 
 /* What it adds to an aggregate. For quantiles, that is `count` times the number in `extreme`. */
@@ -58,5 +58,5 @@ HOT_INLINE void combination_subtotal(struct combination combination, unsigned in
 		times *= i == aggregate.input ? 1 : machine->cursors[i].weight;
 	out->count = brought->count * times;
 	subtotal_sum_set_integer(&out->sum, subtotal_sum_integer(&brought->sum) * times);
-	out->sum.real = brought->sum.real * (double)(int64_t)times;
+	out->sum.real = real_times(brought->sum.real, times);
 }

@@ -3,6 +3,7 @@
 #include "advice/bytes.h"
 #include "advice/match.h"
 #include "advice/numeral.h"
+#include "advice/real.h"
 
 #define ORDER(left, right) (((left) > (right)) - ((left) < (right)))
 
@@ -128,11 +129,11 @@ static struct datum remainder_of_reals(double left, double right)
 {
 	double rest = left < 0 ? -left : left;
 	double step = right < 0 ? -right : right;
-	if (rest / step >= 0x1p64)
+	if (real_compute(DATUM_DIVIDE, rest, step) >= 0x1p64)
 		return datum_null();
 
 	int doublings = 0;
-	for (; doublings < 64 && step * 2 <= rest; doublings++)
+	for (; doublings < 64 && step <= rest / 2; doublings++)
 		step *= 2;
 	for (; doublings >= 0; doublings--) {
 		if (rest >= step)
@@ -155,19 +156,9 @@ static struct datum compute(enum datum_op op, struct datum left, struct datum ri
 	if (left.type == DATUM_INT && right.type == DATUM_INT &&
 	    compute_integers(op, left.integer, right.integer, &integer))
 		return datum_int(integer);
-
-	switch (op) {
-	case DATUM_ADD:
-		return datum_real(real_of(left) + real_of(right));
-	case DATUM_SUBTRACT:
-		return datum_real(real_of(left) - real_of(right));
-	case DATUM_MULTIPLY:
-		return datum_real(real_of(left) * real_of(right));
-	case DATUM_DIVIDE:
-		return datum_real(real_of(left) / real_of(right));
-	default:
+	if (op == DATUM_REMAINDER)
 		return remainder_of_reals(real_of(left), real_of(right));
-	}
+	return datum_real(real_compute(op, real_of(left), real_of(right)));
 }
 
 static struct datum compare(enum datum_op op, struct datum left, struct datum right)

@@ -170,6 +170,8 @@ static uint8_t *text_room(struct tally *tally, const struct tally_cell *cell, ui
 
 static struct datum extreme_of(struct tally *tally, const struct tally_cell *cell)
 {
+	if (cell->extreme.type == DATUM_REAL)
+		return datum_real(real_of_bits(cell->extreme.bits));
 	if (cell->extreme.type != DATUM_TEXT)
 		return (struct datum){ cell->extreme.type, .integer = cell->extreme.bits };
 	const uint8_t *text = text_room(tally, cell, cell->extreme.length);

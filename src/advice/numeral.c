@@ -1,5 +1,7 @@
 #include "advice/numeral.h"
 
+#include "advice/real.h"
+
 #define EXPONENT_MAX 400   /* beyond it, every real is infinite or zero */
 #define EXACT_POWER_MAX 22 /* of ten, in a real */
 
@@ -62,7 +64,7 @@ static double scale(double value, int64_t exponent)
 		double power = 1;
 		for (int i = 0; i < EXACT_POWER_MAX && left; i++, left--)
 			power *= 10;
-		value = exponent < 0 ? value / power : value * power;
+		value = real_compute(exponent < 0 ? DATUM_DIVIDE : DATUM_MULTIPLY, value, power);
 	}
 	return value;
 }

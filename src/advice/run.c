@@ -2,7 +2,6 @@
  * in baggage or in a tally. */
 #include "advice/emit.h"
 #include "advice/pack.h"
-#include "advice/real_mode.h"
 
 struct run {
 	const struct advice *advice;
@@ -146,6 +145,7 @@ HOT_INLINE void put_out(struct run *run)
 		}
 	}
 
+	run->has_claimed = true; /* even if its tuple finds no room */
 	if (!run->advice->packs) {
 		if (RARELY(!emit_combination(run->occurrence->tally, run->advice, run->machine,
 		                             weight)))
@@ -191,7 +191,7 @@ HOT_INLINE void finish(const struct run *run)
 	if (!advice->packs) {
 		for (unsigned left = run->losses; left; left &= left - 1)
 			tally_count_loss(run->occurrence->tally, advice->slot, __builtin_ctz(left));
-	} else if (packed->length || run->has_claimed) {
+	} else if (run->has_claimed) {
 		pack_commit(packed, advice, run->occurrence, run->losses);
 	} else if (run->losses) {
 		bag_note_losses(run->occurrence->carried,
@@ -209,12 +209,10 @@ void advice_run(const struct advice *advice, struct advice_machine *machine,
 		.tuples_left = RUN_TUPLES_MAX,
 		.text_steps_left = RUN_TEXT_STEPS_MAX,
 	};
-	struct real_mode mode = real_mode_enter();
 	baggage_clear(&machine->packed);
 
 	const struct advice_instruction *next = advice->code.instructions;
 	while (next)
 		next = execute(&run, next) ? next + 1 : resume(&run);
 	finish(&run);
-	real_mode_leave(mode);
 }

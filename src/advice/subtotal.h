@@ -1,7 +1,8 @@
 /* A subtotal: what some tuples add to a COUNT, SUM, MIN or MAX. */
 #pragma once
 
-#include "advice/datum.h"
+#include "advice/bytes.h"
+#include "advice/real.h"
 
 enum subtotal_kind {
 	SUBTOTAL_COUNT,
@@ -40,7 +41,15 @@ static inline void subtotal_sum_set_integer(struct subtotal_sum *sum, __uint128_
 static inline void subtotal_sum_add(struct subtotal_sum *sum, const struct subtotal_sum *more)
 {
 	subtotal_sum_set_integer(sum, subtotal_sum_integer(sum) + subtotal_sum_integer(more));
-	sum->real += more->real;
+	if (RARELY(bits_of_real(more->real)))
+		sum->real = real_compute(DATUM_ADD, sum->real, more->real);
+}
+
+static inline double real_times(double real, uint64_t times)
+{
+	if (times == 1 || !bits_of_real(real))
+		return real;
+	return real_compute(DATUM_MULTIPLY, real, (double)(int64_t)times);
 }
 
 static inline bool subtotal_is_extreme(enum subtotal_kind kind)

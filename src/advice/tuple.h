@@ -4,8 +4,11 @@
  *   2 bytes     where in it the keys end
  *   values      the keys
  *   a number    its weight: how many tuples with these keys it stands for
- *   subtotals   each a byte for its kind, and then for COUNT a number; for SUM four numbers (count,
- *               low word, high word, bits of the real); for MIN and MAX a value */
+ *   subtotals   each a byte for its kind, and then for MIN and MAX a value, for COUNT a number,
+ *               and for SUM a count and a sum
+ *
+ * A sum is a number; or null and three numbers: its low word, its high word, and its real's bits.
+ */
 #pragma once
 
 #include "advice/code.h"
@@ -65,6 +68,31 @@ HOT_INLINE bool decode_weight(struct source *tail, uint64_t *out)
 	return *out - 1 < RUN_WEIGHT_MAX;
 }
 
+HOT_INLINE bool encode_sum(struct room *room, struct subtotal_sum sum)
+{
+	if (sum.high == (uint64_t)((int64_t)sum.low >> 63) && !bits_of_real(sum.real))
+		return encode_int(room, sum.low);
+	return encode_datum(room, &(struct datum){ .type = DATUM_NULL }) &&
+	       encode_int(room, sum.low) && encode_int(room, sum.high) &&
+	       encode_int(room, bits_of_real(sum.real));
+}
+
+HOT_INLINE bool decode_sum(struct source *tail, struct subtotal_sum *out)
+{
+	int64_t low = 0, high = 0, real = 0;
+	bool is_wide = tail->at < tail->end && *tail->at == TAG_NULL;
+	if (RARELY(is_wide))
+		tail->at++;
+	if (!decode_int(tail, &low))
+		return false;
+	if (!RARELY(is_wide))
+		high = low >> 63;
+	else if (!decode_int(tail, &high) || !decode_int(tail, &real))
+		return false;
+	*out = (struct subtotal_sum){ low, high, real_of_bits(real) };
+	return true;
+}
+
 HOT_INLINE bool encode_subtotal(struct room *room, enum subtotal_kind kind,
                                 const struct subtotal *subtotal)
 {
@@ -73,11 +101,8 @@ HOT_INLINE bool encode_subtotal(struct room *room, enum subtotal_kind kind,
 	*room->at++ = kind;
 	if (subtotal_is_extreme(kind))
 		return encode_datum(room, &subtotal->extreme);
-	if (!encode_int(room, subtotal->count))
-		return false;
-	return kind == SUBTOTAL_COUNT ||
-	       (encode_int(room, subtotal->sum.low) && encode_int(room, subtotal->sum.high) &&
-	        encode_int(room, bits_of_real(subtotal->sum.real)));
+	return encode_int(room, subtotal->count) &&
+	       (kind == SUBTOTAL_COUNT || encode_sum(room, subtotal->sum));
 }
 
 /* False too if it is of another kind. */
@@ -88,15 +113,12 @@ HOT_INLINE bool decode_subtotal(struct source *tail, enum subtotal_kind kind, st
 	if (subtotal_is_extreme(kind))
 		return decode_datum(tail, &out->extreme);
 
-	int64_t count, low = 0, high = 0, real = 0;
+	int64_t count = 0;
 	if (!decode_int(tail, &count))
 		return false;
-	if (kind == SUBTOTAL_SUM &&
-	    !(decode_int(tail, &low) && decode_int(tail, &high) && decode_int(tail, &real)))
-		return false;
 	out->count = count;
-	out->sum = (struct subtotal_sum){ low, high, real_of_bits(real) };
-	return true;
+	out->sum = (struct subtotal_sum){ 0 };
+	return kind == SUBTOTAL_COUNT || decode_sum(tail, &out->sum);
 }
 
 /* Writes the tail of a tuple that stands for both. */

@@ -1,12 +1,12 @@
 /* Lists advice as the Pivot Tracing paper does: an instruction to a line, with whole expressions.
  */
 #include "base/text.h"
-#include "query/compile/placement.h"
+#include "query/compile/assignment.h"
 
 #define OPERANDS_COLUMN 11
 
 struct listing {
-	const struct placement *placement;
+	const struct assignment *assignment;
 	const struct plan *plan;
 	struct buffer line;
 	size_t item_count; /* on this line */
@@ -53,17 +53,17 @@ static void list_subtotal(struct listing *listing, const struct cell *cell)
 
 static void list_keys(struct listing *listing, uint32_t stage)
 {
-	vec_for_each(key, &listing->placement->stages[stage].keys)
+	vec_for_each(key, &listing->assignment->stages[stage].keys)
 		plan_format_expr(listing->plan, *key, start_item(listing));
 }
 
 static void list_tuple(struct listing *listing, uint32_t stage)
 {
-	const struct placement *placement = listing->placement;
+	const struct assignment *assignment = listing->assignment;
 	list_keys(listing, stage);
-	for (uint32_t i = 0; i < placement->cells.count; i++) {
-		if (has_bit(placement->stages[stage].cells, i))
-			list_subtotal(listing, &placement->cells.items[i]);
+	for (uint32_t i = 0; i < assignment->cells.count; i++) {
+		if (has_bit(assignment->stages[stage].cells, i))
+			list_subtotal(listing, &assignment->cells.items[i]);
 	}
 	/* Every tuple has a weight. That is worth a mention only where it is all there is. */
 	if (!listing->item_count)
@@ -128,16 +128,16 @@ static void list_emit(struct listing *listing, uint32_t index)
 
 void query_explain(const struct plan *plan, enum advice_form form, struct buffer *out)
 {
-	struct placement placement;
-	placement_make(&placement, plan, form);
-	struct listing listing = { .placement = &placement, .plan = plan, .out = out };
+	struct assignment assignment;
+	assignment_make(&assignment, plan, form);
+	struct listing listing = { .assignment = &assignment, .plan = plan, .out = out };
 
 	for (uint32_t i = 0; i < plan->stage_count; i++) {
 		if (i)
 			end_line(&listing);
 		list_heading(&listing, &plan->stages[i]);
 		list_observe(&listing, &plan->stages[i]);
-		vec_for_each(step, &placement.stages[i].steps)
+		vec_for_each(step, &assignment.stages[i].steps)
 			list_step(&listing, step);
 		if (plan->stages[i].next == STAGE_NONE)
 			list_emit(&listing, i);
@@ -145,5 +145,5 @@ void query_explain(const struct plan *plan, enum advice_form form, struct buffer
 			list_pack(&listing, i);
 	}
 	buffer_free(&listing.line);
-	placement_free(&placement);
+	assignment_free(&assignment);
 }

@@ -1,8 +1,8 @@
-/* The instructions for one stage of a placement. */
+/* The instructions for one stage of an assignment. */
 #pragma once
 
-#include "query/compile/placement.h"
+#include "query/compile/assignment.h"
 
 /* `code` starts zeroed. Fails with -E2BIG, and says what there is too much of. */
-int generate_code(const struct placement *placement, uint32_t stage, struct advice_code *code,
+int generate_code(const struct assignment *assignment, uint32_t stage, struct advice_code *code,
                   struct error *err);

@@ -13,7 +13,7 @@ struct step {
 	const struct expr *filter;
 };
 
-struct placed_stage {
+struct stage_tasks {
 	uint32_t reach; /* a bit for itself, and for each stage before it */
 	VEC(const struct expr *) filters;
 	/* Those of a query that uses this one, which must not sway its choice of occurrences. */
@@ -23,19 +23,19 @@ struct placed_stage {
 	uint32_t cells;                /* a bit for each that it packs or emits */
 };
 
-struct placement {
+struct assignment {
 	const struct plan *plan;
 	enum advice_form form;
 	struct cells cells;
-	struct placed_stage stages[PLAN_STAGES_MAX];
+	struct stage_tasks stages[PLAN_STAGES_MAX];
 	struct arena arena;
 };
 
-void placement_make(struct placement *placement, const struct plan *plan, enum advice_form form);
-void placement_free(struct placement *placement);
+void assignment_make(struct assignment *assignment, const struct plan *plan, enum advice_form form);
+void assignment_free(struct assignment *assignment);
 
 /* The input of this stage that brings the cell as a subtotal; or STAGE_NONE. */
-uint32_t placement_cell_input(const struct placement *placement, uint32_t stage, uint32_t cell);
+uint32_t assignment_cell_input(const struct assignment *assignment, uint32_t stage, uint32_t cell);
 
 static inline bool has_bit(uint32_t bits, uint32_t index)
 {
