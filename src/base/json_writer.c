@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "base/units.h"
 
 static size_t plain_prefix_length(struct slice text)
 {
@@ -109,11 +110,7 @@ void json_write_double(struct json_writer *json, const char *key, double value)
 		json_write_null(json, key);
 		return;
 	}
-	char text[32];
-	snprintf(text, sizeof(text), "%.15g", value);
-	if (strtod(text, NULL) != value)
-		snprintf(text, sizeof(text), "%.17g", value);
-	fputs_unlocked(text, begin_value(json, key));
+	fputs_unlocked(real_text(value).text, begin_value(json, key));
 }
 
 void json_write_micros(struct json_writer *json, const char *key, int64_t ns)

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 
 #include "base/memory.h"
@@ -227,5 +228,14 @@ struct short_text bytes_text(double bytes)
 		bytes /= 1024;
 	struct short_text out;
 	snprintf(out.text, sizeof(out.text), "%.3g %s", bytes, units[unit]);
+	return out;
+}
+
+struct short_text real_text(double real)
+{
+	struct short_text out;
+	snprintf(out.text, sizeof(out.text), "%.15g", real);
+	if (strtod(out.text, NULL) != real)
+		snprintf(out.text, sizeof(out.text), "%.17g", real);
 	return out;
 }

@@ -23,3 +23,4 @@ struct short_text timestamp_text(int64_t ns); /* RFC 3339 in UTC, to the millise
 
 struct short_text bytes_text(double bytes);   /* "1.5 KiB" */
 struct short_text count_text(uint64_t count); /* "15,150" */
+struct short_text real_text(double real);     /* with as many digits as it takes to read it back */

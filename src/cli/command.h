@@ -24,6 +24,7 @@ enum flag_group {
 	FLAGS_ANOMALIES = 1 << 8,
 	FLAGS_COMPARE = 1 << 9,
 	FLAGS_MODEL = 1 << 10,
+	FLAGS_QUERY = 1 << 11,
 };
 
 struct command {
@@ -39,6 +40,7 @@ struct command {
 };
 
 extern const struct command command_analyze, command_anomalies, command_attach, command_compare,
-	command_convert, command_doctor, command_model, command_path, command_replay, command_run;
+	command_convert, command_doctor, command_model, command_path, command_points, command_query,
+	command_replay, command_run;
 
 const struct command *command_at(size_t index); /* NULL past the last */

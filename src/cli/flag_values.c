@@ -198,3 +198,15 @@ int parse_strategy(struct options *options, const char *value, struct error *err
 	buffer_free(&names);
 	return rc;
 }
+
+int parse_row_format(struct options *options, const char *value, struct error *err)
+{
+	for (enum row_format format = 0; format < ROW_FORMAT_COUNT; format++) {
+		if (slice_is_nocase(slice_of(value), row_format_name(format))) {
+			options->row_format = format;
+			options->has_row_format = true;
+			return 0;
+		}
+	}
+	return error_set(err, -EINVAL, "expected table, json, jsonl or csv");
+}

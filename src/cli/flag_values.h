@@ -21,3 +21,4 @@ int parse_at(struct options *options, const char *value, struct error *err);
 int parse_split(struct options *options, const char *value, struct error *err);
 int parse_cluster_metric(struct options *options, const char *value, struct error *err);
 int parse_what_if(struct options *options, const char *value, struct error *err);
+int parse_row_format(struct options *options, const char *value, struct error *err);

@@ -24,6 +24,10 @@ static const struct flag flags[] = {
 	  SETS(min_change) },
 	{ "--what-if", FLAGS_MODEL, "SEGMENT=CHANGE", "predict the latency with =+100ms or =0.5x",
 	  .parse = parse_what_if, .repeats = true },
+	{ "--format", FLAGS_QUERY, "FORMAT", "table (the default), json, jsonl or csv",
+	  .parse = parse_row_format },
+	{ "--explain", FLAGS_QUERY, NULL, "show the advice that it compiles to, and run nothing",
+	  SETS(explain) },
 
 	{ "--duration", FLAGS_LIVE, "TIME", "stop after this long, and report: 30s, 5m",
 	  .parse = parse_duration },

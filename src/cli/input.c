@@ -46,6 +46,7 @@ struct read_options input_read_options(const struct options *options, struct pro
 {
 	return (struct read_options){
 		.keep_extras = options->writer != NULL,
+		.keep_forks = options->query != NULL,
 		.columns = options->columns.items,
 		.column_count = options->columns.count,
 		.progress = progress,

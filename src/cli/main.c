@@ -6,8 +6,8 @@ const struct command *command_at(size_t index)
 {
 	static const struct command *const commands[] = {
 		&command_run,       &command_attach, &command_analyze, &command_compare,
-		&command_anomalies, &command_model,  &command_replay,  &command_path,
-		&command_convert,   &command_doctor,
+		&command_anomalies, &command_model,  &command_query,   &command_points,
+		&command_replay,    &command_path,   &command_convert, &command_doctor,
 	};
 	return index < ARRAY_LEN(commands) ? commands[index] : NULL;
 }

@@ -103,6 +103,9 @@ static int check_whole(const struct options *options, const struct command *comm
 		return command->check_operands(options, err);
 	if (command->operands_end_flags && !options->program)
 		return error_set(err, -EINVAL, "%s needs a command to start", command->name);
+	if ((command->flag_groups & FLAGS_QUERY) && !options->inputs.count)
+		return error_set(err, -EINVAL, "%s needs the text of a query, or @FILE",
+		                 command->name);
 	if (!command->operands_end_flags && !options->inputs.count)
 		return error_set(err, -EINVAL, "%s needs an input: a file, a folder or -",
 		                 command->name);

@@ -3,6 +3,7 @@
 
 #include "control/loop.h"
 #include "formats/write.h"
+#include "report/query_render.h"
 #include "trace/selection.h"
 
 typedef VEC(const char *) string_list;
@@ -36,6 +37,10 @@ struct options {
 	const char *min_change;
 
 	string_list what_ifs;
+
+	const struct query_text *query; /* once `query` has taken it off the inputs */
+	enum row_format row_format;
+	bool has_row_format, explain;
 
 	string_list good;
 	const char *trace;

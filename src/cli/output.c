@@ -36,6 +36,8 @@ int output_report(struct output *output, const struct options *options, const st
                   struct error *err)
 {
 	output_warnings(&report->warnings);
+	vec_for_each(result, &report->queries)
+		output_warnings(&result->warnings);
 	if (options->json)
 		report_write_json(output->stream, report);
 	else

@@ -127,16 +127,26 @@ static void decode(const struct reading *reading, const struct chunk *chunk,
 	batch->spans.capacity = batch->spans.count;
 }
 
+/* Events cost much to read, and a search for the few that matter costs little. */
+static bool needs_extras(const struct read_options *options, const struct chunk *chunk)
+{
+	struct slice bytes = buffer_slice(&chunk->bytes);
+	return options->keep_extras ||
+	       (options->keep_forks &&
+	        memmem(bytes.data, bytes.length, FORK_EVENT, strlen(FORK_EVENT)));
+}
+
 static void work(void *context, size_t worker __attribute__((unused)))
 {
 	struct pipeline *pipeline = context;
 	struct chunk chunk = { 0 };
-	struct decoder decoder = { .keep_extras = pipeline->options->keep_extras };
+	struct decoder decoder = { 0 };
 	for (struct reading *reading = claim(pipeline); reading; reading = claim(pipeline)) {
 		decoder.out = cut(reading, pipeline->options, &chunk);
 		uint64_t place =
 			(uint64_t)(reading - pipeline->first) << 32 | reading->chunks.count;
 		release(pipeline, reading);
+		decoder.keep_extras = needs_extras(pipeline->options, &chunk);
 		if (decoder.out)
 			decode(reading, &chunk, &decoder);
 		if (decoder.logged.entries.count)

@@ -8,7 +8,8 @@
 #include "trace/trace_set.h"
 
 struct read_options {
-	bool keep_extras;           /* events, links and scopes too, which only conversion needs */
+	bool keep_extras; /* events, links and scopes too, which only conversion needs */
+	bool keep_forks;  /* those events at least that tell of the SDK's forks and joins */
 	const char *const *columns; /* for tables and logs: "start=Begin:ms" and the like */
 	size_t column_count;
 	struct progress *progress; /* may be NULL */

@@ -52,3 +52,27 @@ bool catalogue_exports(const struct catalogue *catalogue, const struct catalogue
 	return map_get(&catalogue->exported, (uintptr_t)point->name, (uintptr_t)field) !=
 	       MAP_MISSING;
 }
+
+static int compare_symbols(const void *left, const void *right)
+{
+	return strcmp((*(const struct symbol *const *)left)->text,
+	              (*(const struct symbol *const *)right)->text);
+}
+
+static int compare_points(const void *left, const void *right)
+{
+	const struct catalogue_point *a = left;
+	const struct catalogue_point *b = right;
+	return compare_symbols(&a->name, &b->name);
+}
+
+void catalogue_sort(struct catalogue *catalogue)
+{
+	vec_sort(&catalogue->points, compare_points);
+	for (size_t i = 0; i < catalogue->points.count; i++) {
+		struct catalogue_point *point = &catalogue->points.items[i];
+		vec_sort(&point->exports, compare_symbols);
+		vec_sort(&point->services, compare_symbols);
+		map_set(&catalogue->by_name, (uintptr_t)point->name, 0, i);
+	}
+}

@@ -32,4 +32,5 @@ const struct catalogue_point *catalogue_find(const struct catalogue *catalogue,
                                              const struct symbol *name); /* or NULL */
 bool catalogue_exports(const struct catalogue *catalogue, const struct catalogue_point *point,
                        const struct symbol *field);
+void catalogue_sort(struct catalogue *catalogue); /* its points, and their lists, by name */
 void catalogue_free(struct catalogue *catalogue);

@@ -5,7 +5,7 @@
 
 #define CONTEXT_BYTES 70 /* of a long line, on either side of the place's start */
 
-int query_fail(struct query_error *err, struct place place, const char *format, ...)
+int query_fail(struct query_error *err, struct extent place, const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
@@ -29,7 +29,7 @@ static size_t show(struct buffer *out, struct slice text)
 	return utf8_count(slice_range(buffer_slice(out), start, out->length));
 }
 
-static void write_excerpt(FILE *out, struct slice line, struct place place)
+static void write_excerpt(FILE *out, struct slice line, struct extent place)
 {
 	size_t from = utf8_truncate(line, place.start - MIN(place.start, CONTEXT_BYTES)).length;
 	size_t to = MAX(utf8_truncate(line, place.start + CONTEXT_BYTES).length, place.start);
@@ -58,7 +58,7 @@ void query_error_write(FILE *out, const struct query_error *err, const char *ori
 			start = i + 1;
 		}
 	}
-	struct place place = { err->place.start - start, err->place.end - start };
+	struct extent place = { err->place.start - start, err->place.end - start };
 	struct slice line = { text + start,
 		              place.start + strcspn(text + err->place.start, "\r\n") };
 	size_t column = utf8_count(slice_range(line, 0, place.start)) + 1;

@@ -7,17 +7,17 @@
 #include "base/slice.h"
 
 /* Offsets of bytes in the text. */
-struct place {
+struct extent {
 	size_t start, end;
 };
 
 struct query_error {
 	struct error cause;
-	struct place place;
+	struct extent place;
 };
 
 /* Returns -EINVAL. */
-__attribute__((format(printf, 3, 4))) int query_fail(struct query_error *err, struct place place,
+__attribute__((format(printf, 3, 4))) int query_fail(struct query_error *err, struct extent place,
                                                      const char *format, ...);
 
 /* Writes "ORIGIN:LINE:COLUMN: cause", then that line with carets under the place. */

@@ -6,7 +6,7 @@ static int parse(const char *text, struct arena *arena, struct script *script,
                  struct query_error *err)
 {
 	if (strlen(text) > QUERY_BYTES_MAX)
-		return query_fail(err, (struct place){ 0 }, "a query may have at most %d bytes",
+		return query_fail(err, (struct extent){ 0 }, "a query may have at most %d bytes",
 		                  QUERY_BYTES_MAX);
 	return script_parse(slice_of(text), arena, script, err);
 }
@@ -43,6 +43,12 @@ static void warn_of_late_fields(struct plan *plan, const struct plan_stage *stag
 	}
 }
 
+void plan_warn_of_late_fields(struct plan *plan)
+{
+	for (uint32_t i = 0; i + 1 < plan->stage_count; i++)
+		warn_of_late_fields(plan, &plan->stages[i]);
+}
+
 static void make_plan(struct planner *planner)
 {
 	const struct scope *scope = planner_add_stages(planner, planner->script->count - 1, "");
@@ -50,10 +56,8 @@ static void make_plan(struct planner *planner)
 		return;
 	planner_shape_result(planner, scope);
 	warn_of_unused_queries(planner);
-	if (planner->catalogue && !planner->catalogue->is_live)
-		return;
-	for (uint32_t i = 0; i + 1 < planner->plan->stage_count; i++)
-		warn_of_late_fields(planner->plan, &planner->plan->stages[i]);
+	if (!planner->catalogue || planner->catalogue->is_live)
+		plan_warn_of_late_fields(planner->plan);
 }
 
 int query_plan(const char *text, const struct catalogue *catalogue, struct plan **out,

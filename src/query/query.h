@@ -14,3 +14,7 @@ int query_check_syntax(const char *text, struct query_error *err);
  * owes nothing to the text or the catalogue. */
 int query_plan(const char *text, const struct catalogue *catalogue, struct plan **out,
                struct query_error *err);
+
+/* Of those that, live, are known too late to be joined to a point inside their own. A plan that is
+ * not made for recorded traces has these warnings already. */
+void plan_warn_of_late_fields(struct plan *plan);

@@ -133,30 +133,12 @@ uint32_t table_add_tuples(struct table *table, const struct datum *keys, uint64_
 	return index;
 }
 
-static bool is_more_extreme(enum aggregate_kind kind, struct datum fresh, struct datum known)
-{
-	if (fresh.type == DATUM_NULL || known.type == DATUM_NULL)
-		return fresh.type != DATUM_NULL;
-	int order = datum_order(fresh, known);
-	return kind == AGGREGATE_MIN ? order < 0 : order > 0;
-}
-
 void table_add_partial(struct table *table, uint32_t group, uint32_t aggregate,
                        const struct partial *partial)
 {
 	struct partial *known = &table->groups.items[group].partials[aggregate];
-	known->count = count_add(known->count, partial->count);
-	known->real_sum += partial->real_sum;
-	__int128 sum = 0;
-	if (__builtin_add_overflow(known->integer_sum, partial->integer_sum, &sum))
-		known->real_sum += (double)partial->integer_sum;
-	else
-		known->integer_sum = sum;
-
-	enum aggregate_kind kind = table->plan->aggregates[aggregate].kind;
-	if ((kind == AGGREGATE_MIN || kind == AGGREGATE_MAX) &&
-	    is_more_extreme(kind, partial->extreme, known->extreme))
-		known->extreme = keep(table, partial->extreme);
+	if (partial_merge(known, table->plan->aggregates[aggregate].kind, partial))
+		known->extreme = keep(table, known->extreme);
 }
 
 static void add_sample(struct table *table, struct table_sample sample)
@@ -180,22 +162,16 @@ void table_add_value(struct table *table, uint32_t group, uint32_t aggregate, st
                      uint64_t times)
 {
 	enum aggregate_kind kind = table->plan->aggregates[aggregate].kind;
-	bool sums = kind == AGGREGATE_SUM || kind == AGGREGATE_AVERAGE;
-	if (sums || kind == AGGREGATE_QUANTILE)
-		value = datum_number(value);
-	if (value.type == DATUM_NULL || !times)
+	if (!times)
 		return;
-	if (kind == AGGREGATE_QUANTILE) {
-		add_sample(table, (struct table_sample){ group, aggregate, value, times });
+	if (kind != AGGREGATE_QUANTILE) {
+		struct partial partial = partial_repeat(partial_of(kind, value), times);
+		table_add_partial(table, group, aggregate, &partial);
 		return;
 	}
-
-	struct partial partial = { .count = times, .extreme = value };
-	if (sums && value.type == DATUM_REAL)
-		partial.real_sum = value.real * (double)times;
-	else if (sums)
-		partial.integer_sum = (__int128)value.integer * times;
-	table_add_partial(table, group, aggregate, &partial);
+	value = datum_number(value);
+	if (value.type != DATUM_NULL)
+		add_sample(table, (struct table_sample){ group, aggregate, value, times });
 }
 
 void table_merge(struct table *table, const struct table *other)

@@ -4,19 +4,11 @@
  * It copies the text that it keeps, and borrows its plan. One thread uses it at a time. */
 #pragma once
 
-#include "query/plan.h"
+#include "query/partial.h"
 #include "result/query_result.h"
 
 #define TABLE_GROUPS_MAX 1000000 /* and as many rows */
 #define TABLE_OVERFLOW 0         /* the group of all that has no group of its own */
-
-/* One aggregate of some values. Zeroed, it has none. */
-struct partial {
-	uint64_t count;       /* of the values; for SUM and AVERAGE, of those that are numbers */
-	__int128 integer_sum; /* SUM and AVERAGE: the two sums together make theirs */
-	double real_sum;
-	struct datum extreme; /* MIN and MAX */
-};
 
 struct table;
 

@@ -11,26 +11,6 @@ struct row {
 	uint64_t copies;
 };
 
-static struct datum sum_of(const struct partial *partial)
-{
-	if (partial->real_sum == 0 && partial->integer_sum == (int64_t)partial->integer_sum)
-		return datum_int((int64_t)partial->integer_sum);
-	return datum_real((double)partial->integer_sum + partial->real_sum);
-}
-
-static struct datum finish(const struct plan_aggregate *aggregate, const struct table_group *group,
-                           const struct partial *partial)
-{
-	if (aggregate->kind == AGGREGATE_COUNT)
-		return datum_int((int64_t)(aggregate->operand ? partial->count : group->tuples));
-	if (aggregate->kind == AGGREGATE_SUM && partial->count)
-		return sum_of(partial);
-	if (aggregate->kind == AGGREGATE_AVERAGE && partial->count)
-		return datum_apply(DATUM_DIVIDE, sum_of(partial),
-		                   datum_int((int64_t)partial->count));
-	return partial->extreme;
-}
-
 static int compare_samples(const void *left, const void *right)
 {
 	const struct table_sample *a = left;
@@ -85,8 +65,12 @@ static struct row row_of(const struct plan *plan, const struct table_group *grou
 		.ranks = ARENA_NEW(arena, struct datum, plan->ordering_count),
 		.copies = plan->lists_tuples ? group->tuples : 1,
 	};
-	for (uint32_t i = 0; i < plan->aggregate_count; i++)
-		row.aggregates[i] = finish(&plan->aggregates[i], group, &group->partials[i]);
+	for (uint32_t i = 0; i < plan->aggregate_count; i++) {
+		const struct plan_aggregate *aggregate = &plan->aggregates[i];
+		row.aggregates[i] = aggregate->operand
+		                            ? partial_finish(&group->partials[i], aggregate->kind)
+		                            : datum_int((int64_t)group->tuples);
+	}
 	return row;
 }
 

@@ -37,9 +37,3 @@ struct table {
 };
 
 #define TABLE_SAMPLES_MAX 4000000 /* beyond so many different values, they go into buckets */
-
-/* Counts stop at the largest integer that a query has. */
-static inline uint64_t count_add(uint64_t a, uint64_t b)
-{
-	return a > INT64_MAX || b > INT64_MAX - a ? INT64_MAX : a + b;
-}

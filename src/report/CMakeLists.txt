@@ -1,1 +1,1 @@
-pythia_module(report USES pythia_result)
+pythia_module(report USES pythia_query pythia_result)

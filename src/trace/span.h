@@ -52,6 +52,13 @@ struct span_event {
 	struct attributes attributes;
 };
 
+/* A span that began directly in a forked branch has, outermost branch first, an event at the time
+ * of the fork, and another at that of the join if there was one. Their attribute numbers the
+ * branch. */
+#define FORK_EVENT "pythia.fork"
+#define JOIN_EVENT "pythia.join"
+#define BRANCH_KEY SYMBOL("branch")
+
 /* A reference to a span that is not the parent, perhaps in another trace. */
 struct span_link {
 	struct trace_id trace;

@@ -13,7 +13,7 @@ static uint32_t find_key(const struct plan *plan, const struct expr *expr)
 }
 
 static const struct expr *add_key(struct planner *planner, const struct expr *expr,
-                                  struct place place)
+                                  struct extent place)
 {
 	struct plan *plan = planner->plan;
 	uint32_t index = find_key(plan, expr);
@@ -33,8 +33,8 @@ static bool has_aggregate(const struct expr *expr)
 }
 
 /* The same expression, of a group's keys in place of a tuple's fields. */
-static const struct expr *lift(struct planner *planner, const struct expr *expr, struct place place,
-                               bool may_add_keys)
+static const struct expr *lift(struct planner *planner, const struct expr *expr,
+                               struct extent place, bool may_add_keys)
 {
 	if (!expr || !expr->stages)
 		return expr;
@@ -83,7 +83,7 @@ static const char *heading_of(struct plan *plan, const struct item *item)
 {
 	if (item->name.text.data)
 		return arena_string(&plan->arena, item->name.text);
-	struct place place = item->term->place;
+	struct extent place = item->term->place;
 	char *heading = ARENA_NEW(&plan->arena, char, place.end - place.start + 1);
 	size_t length = 0;
 	for (size_t i = place.start; i < place.end; i++) {
@@ -95,7 +95,7 @@ static const char *heading_of(struct plan *plan, const struct item *item)
 	return heading;
 }
 
-static void add_column(struct planner *planner, struct plan_column column, struct place place)
+static void add_column(struct planner *planner, struct plan_column column, struct extent place)
 {
 	struct plan *plan = planner->plan;
 	if (plan->column_count == PLAN_COLUMNS_MAX)
@@ -111,7 +111,7 @@ static void add_keys(struct planner *planner, const struct scope *scope)
 	struct context context = context_of(scope, "GroupBy cannot group by an aggregate");
 	for (size_t i = 0; i < query->keys.count; i++) {
 		const struct item *item = &query->keys.items[i];
-		struct place place = item->term->place;
+		struct extent place = item->term->place;
 		const struct expr *key =
 			add_key(planner, resolve_reference(planner, context, item->term), place);
 		if (!query->columns.count)

@@ -6,14 +6,14 @@ struct context context_of(const struct scope *scope, const char *bars_aggregates
 	return (struct context){ scope, scope->query->lets.count, false, bars_aggregates };
 }
 
-static void fail_as_too_large(struct planner *planner, struct place place)
+static void fail_as_too_large(struct planner *planner, struct extent place)
 {
 	planner_fail(planner, place,
 	             "an expression may have at most %d terms, with what its names stand for",
 	             PLAN_TERMS_MAX);
 }
 
-const struct expr *planner_make_expr(struct planner *planner, struct place place, struct expr expr)
+const struct expr *planner_make_expr(struct planner *planner, struct extent place, struct expr expr)
 {
 	expr.terms = 1;
 	const struct expr *operands[] = { expr.left, expr.right };
@@ -28,7 +28,7 @@ const struct expr *planner_make_expr(struct planner *planner, struct place place
 
 const struct expr *planner_null(struct planner *planner)
 {
-	return planner_make_expr(planner, (struct place){ 0 },
+	return planner_make_expr(planner, (struct extent){ 0 },
 	                         (struct expr){ .kind = EXPR_CONSTANT });
 }
 
@@ -39,7 +39,7 @@ static bool is_same_aggregate(const struct plan_aggregate *a, const struct plan_
 }
 
 const struct expr *planner_aggregate(struct planner *planner, struct context context,
-                                     struct place place, struct plan_aggregate aggregate)
+                                     struct extent place, struct plan_aggregate aggregate)
 {
 	struct plan *plan = planner->plan;
 	uint32_t index = 0;

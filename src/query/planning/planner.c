@@ -1,6 +1,6 @@
 #include "query/planning/planner.h"
 
-void planner_fail(struct planner *planner, struct place place, const char *format, ...)
+void planner_fail(struct planner *planner, struct extent place, const char *format, ...)
 {
 	if (planner->has_failed)
 		return;
@@ -11,7 +11,7 @@ void planner_fail(struct planner *planner, struct place place, const char *forma
 	planner->has_failed = true;
 }
 
-void planner_doubt(struct planner *planner, struct place place, const char *format, ...)
+void planner_doubt(struct planner *planner, struct extent place, const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);

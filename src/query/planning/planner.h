@@ -32,11 +32,11 @@ struct context {
 	const char *bars_aggregates; /* the message for one; NULL if they may stand here */
 };
 
-__attribute__((format(printf, 3, 4))) void planner_fail(struct planner *planner, struct place place,
-                                                        const char *format, ...);
+__attribute__((format(printf, 3, 4))) void
+planner_fail(struct planner *planner, struct extent place, const char *format, ...);
 /* For a name that the catalogue lacks: an error, or for running processes a warning. */
 __attribute__((format(printf, 3, 4))) void
-planner_doubt(struct planner *planner, struct place place, const char *format, ...);
+planner_doubt(struct planner *planner, struct extent place, const char *format, ...);
 
 /* stages.c: adds the stages of one of the script's queries. Returns NULL after an error. */
 const struct scope *planner_add_stages(struct planner *planner, size_t query_index,
@@ -55,12 +55,13 @@ const struct expr *planner_resolve_name(struct planner *planner, struct context 
 
 /* expressions.c */
 struct context context_of(const struct scope *scope, const char *bars_aggregates);
-const struct expr *planner_make_expr(struct planner *planner, struct place place, struct expr expr);
+const struct expr *planner_make_expr(struct planner *planner, struct extent place,
+                                     struct expr expr);
 const struct expr *planner_null(struct planner *planner);
 const struct expr *planner_resolve(struct planner *planner, struct context context,
                                    const struct term *term);
 const struct expr *planner_aggregate(struct planner *planner, struct context context,
-                                     struct place place, struct plan_aggregate aggregate);
+                                     struct extent place, struct plan_aggregate aggregate);
 /* All of the conditions, and `earlier`. Either may be missing, and so may the result. */
 const struct expr *planner_conjoin(struct planner *planner, struct context context,
                                    const struct expr *earlier, const struct items *conditions);

@@ -2,7 +2,8 @@
 #include "query/nearest.h"
 #include "query/planning/planner.h"
 
-static void check_point(struct planner *planner, const struct plan_point *point, struct place place)
+static void check_point(struct planner *planner, const struct plan_point *point,
+                        struct extent place)
 {
 	vec_for_each(known, &planner->catalogue->points) {
 		if (plan_point_matches(point, known->name))

@@ -46,7 +46,7 @@ static void add_arrow(struct layout *layout, const struct arrow *arrow)
 	struct planner *planner = layout->planner;
 	size_t before = resolve_alias(planner, layout->scope->query, arrow->before);
 	size_t after = resolve_alias(planner, layout->scope->query, arrow->after);
-	struct place place = { arrow->before.place.start, arrow->after.place.end };
+	struct extent place = { arrow->before.place.start, arrow->after.place.end };
 	if (layout->next[before] != SOURCE_NONE && layout->next[before] != after)
 		planner_fail(planner, place,
 		             "%.*s already comes before another alias; an alias may have many "

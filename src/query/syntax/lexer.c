@@ -114,7 +114,7 @@ static int read_number(struct lexer *lexer, struct token *token)
 	skip(lexer, "µ");
 	lexer->at += word_length(rest_of(lexer));
 
-	struct place place = { token->place.start, lexer->at };
+	struct extent place = { token->place.start, lexer->at };
 	token->kind = TOKEN_NUMBER;
 	token->text = slice_range(lexer->text, place.start, place.end);
 	if (to_number(token->text, lexer->at > digits_end, &token->number))
@@ -141,7 +141,7 @@ static int read_string(struct lexer *lexer, struct token *token, const char *clo
 	token->text = slice_of(arena_string(lexer->arena, buffer_slice(&text)));
 	buffer_free(&text);
 
-	struct place place = { token->place.start, lexer->at };
+	struct extent place = { token->place.start, lexer->at };
 	if (!is_closed)
 		return query_fail(lexer->err, place, "this text lacks its closing %s", closing);
 	if (!utf8_is_valid(token->text))
@@ -173,7 +173,7 @@ static int read_sign(struct lexer *lexer, struct token *token)
 	lexer->at += token->text.length;
 	if (strchr("()+-*/%<>=,.:;", token->text.data[0]))
 		return 0;
-	return query_fail(lexer->err, (struct place){ token->place.start, lexer->at },
+	return query_fail(lexer->err, (struct extent){ token->place.start, lexer->at },
 	                  "unexpected '%.*s'; a name with such a character goes in double quotes",
 	                  SLICE_ARGS(token->text));
 }

@@ -16,7 +16,7 @@ enum token_kind {
 
 struct token {
 	enum token_kind kind;
-	struct place place;
+	struct extent place;
 	struct slice text; /* of a string, what it stands for; of a sign, its usual spelling */
 	struct datum number;
 };

@@ -39,7 +39,7 @@ void parser_expect(struct parser *parser, const char *spelling)
 		parser_fail_expecting(parser, arena_printf(parser->arena, "'%s'", spelling));
 }
 
-void parser_fail(struct parser *parser, struct place place, const char *format, ...)
+void parser_fail(struct parser *parser, struct extent place, const char *format, ...)
 {
 	if (parser->has_failed)
 		return;

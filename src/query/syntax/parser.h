@@ -23,7 +23,7 @@ const struct token *parser_take(struct parser *parser);
 bool parser_accept(struct parser *parser, const char *spelling); /* takes it if it is next */
 void parser_expect(struct parser *parser, const char *spelling);
 
-__attribute__((format(printf, 3, 4))) void parser_fail(struct parser *parser, struct place place,
+__attribute__((format(printf, 3, 4))) void parser_fail(struct parser *parser, struct extent place,
                                                        const char *format, ...);
 /* Fails at the next token, and suggests a keyword if it looks like one. */
 void parser_fail_expecting(struct parser *parser, const char *what);

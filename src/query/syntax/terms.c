@@ -9,7 +9,7 @@ static const struct term *parse_bound(struct parser *parser, unsigned least);
 
 const struct term *parser_make_term(struct parser *parser, size_t start, struct term term)
 {
-	term.place = (struct place){ start, MAX(start, parser->taken_end) };
+	term.place = (struct extent){ start, MAX(start, parser->taken_end) };
 	term.size = 1 + (term.left ? term.left->size : 0) + (term.right ? term.right->size : 0);
 	if (term.size > PLAN_TERMS_MAX)
 		parser_fail(parser, term.place, "an expression may have at most %d terms",

@@ -9,7 +9,7 @@
 
 struct name {
 	struct slice text; /* its parts joined by dots, without quotes */
-	struct place place;
+	struct extent place;
 	bool is_quoted; /* in part, at least */
 };
 
@@ -22,7 +22,7 @@ enum term_kind {
 
 struct term {
 	enum term_kind kind;
-	struct place place;
+	struct extent place;
 	struct datum constant;
 	struct name name; /* `alias.field`, or just either */
 	enum datum_op op;
@@ -39,7 +39,7 @@ struct source {
 	size_t point_count;
 	enum choice choice;
 	uint32_t choice_count;
-	struct place choice_place;
+	struct extent choice_place;
 };
 
 struct arrow {
@@ -59,8 +59,8 @@ struct items {
 };
 
 struct query {
-	struct name name;   /* its text is NULL if it has none */
-	struct place place; /* of its From */
+	struct name name;    /* its text is NULL if it has none */
+	struct extent place; /* of its From */
 	struct source sources[PLAN_STAGES_MAX];
 	struct arrow arrows[QUERY_CLAUSES_MAX];
 	size_t source_count, arrow_count;

@@ -8,6 +8,7 @@ void json_write_finding(struct json_writer *json, const struct finding *finding)
 void json_write_loop(struct json_writer *json, const struct instrumentation *loop);
 void json_write_comparison(struct json_writer *json, const struct comparison *comparison);
 void json_write_flows(struct json_writer *json, const struct report *report);
+void json_write_query(struct json_writer *json, const struct query_result *result);
 
 /* A statistic in nanoseconds, as microseconds. */
 void json_write_time(struct json_writer *json, const char *key, double ns);

@@ -103,6 +103,12 @@ void report_write_json(FILE *out, const struct report *report)
 		json_write_flows(&json, report);
 	if (report->comparison)
 		json_write_comparison(&json, report->comparison);
+	if (report->queries.count) {
+		json_write_array(&json, "queries");
+		vec_for_each(result, &report->queries)
+			json_write_query(&json, result);
+		json_write_array_end(&json);
+	}
 	json_write_clock_offsets(&json, &report->skew);
 	if (report->instrumentation)
 		json_write_loop(&json, report->instrumentation);

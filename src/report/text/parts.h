@@ -14,6 +14,7 @@ void text_write_comparison(FILE *out, const struct comparison *comparison); /* o
 void text_write_groups(FILE *out, const struct report *report, bool with_sinks);
 void text_write_flows(FILE *out, const struct report *report);
 void text_write_loop(FILE *out, const struct instrumentation *loop);
+void text_write_query(FILE *out, const struct query_result *result); /* under its text */
 
 /* Pads `text` to a width in characters, where printf would count bytes. */
 void text_write_padded(FILE *out, const char *text, size_t width);

@@ -74,6 +74,8 @@ void report_write_text(FILE *out, const struct report *report)
 		text_write_comparison(out, report->comparison);
 	else
 		text_write_groups(out, report, !report->findings.count && !report->ranks_flows);
+	vec_for_each(result, &report->queries)
+		text_write_query(out, result);
 	if (report->instrumentation)
 		text_write_loop(out, report->instrumentation);
 	write_totals(out, report);
