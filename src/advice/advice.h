@@ -1,7 +1,8 @@
 /* Advice: what runs at a trace point for one stage of a query. docs/advice.md has the instructions.
  *
  * All of this folder runs inside traced programs, in signal handlers and amid live registers. So it
- * calls nothing outside itself, not even memcpy(), has no state, and needs under 1 KB of stack. */
+ * calls nothing outside itself, not even memcpy(), has no state, and needs under 1.5 KB of stack.
+ */
 #pragma once
 
 #include "advice/baggage.h"

@@ -205,7 +205,7 @@ void bag_add_block(struct baggage *baggage, const uint8_t *start)
  * after the former now starts. Each is taken out first, so there is room for it. */
 static uint32_t move_tuples(struct baggage *baggage, uint32_t to, uint32_t from)
 {
-	uint8_t copy[FOLD_BYTES_MAX];
+	uint8_t copy[FOLD_BYTES_MAX] = { 0 };
 	for (;;) {
 		struct block block = block_load(baggage->bytes + from);
 		struct source tuples = block_tuples(baggage->bytes + from, block);

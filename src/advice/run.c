@@ -212,7 +212,8 @@ void advice_run(const struct advice *advice, struct advice_machine *machine,
 	baggage_clear(&machine->packed);
 
 	const struct advice_instruction *next = advice->code.instructions;
-	while (next)
+	do
 		next = execute(&run, next) ? next + 1 : resume(&run);
+	while (next);
 	finish(&run);
 }

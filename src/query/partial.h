@@ -3,10 +3,12 @@
 
 #include "query/plan.h"
 
+typedef __int128 wide_sum __attribute__((aligned(8))); /* an arena aligns no further */
+
 /* Zeroed, it is of no values. It borrows the text of its extreme. */
 struct partial {
 	uint64_t count;       /* of the values; for SUM and AVERAGE, of those that are numbers */
-	__int128 integer_sum; /* SUM and AVERAGE: the two sums together make theirs */
+	wide_sum integer_sum; /* SUM and AVERAGE: the two sums together make theirs */
 	double real_sum;
 	struct datum extreme; /* MIN and MAX */
 };

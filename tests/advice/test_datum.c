@@ -150,7 +150,7 @@ TEST(buckets_ascend_and_are_narrow)
 
 static void check_encoding(struct datum datum)
 {
-	uint8_t bytes[400];
+	uint8_t bytes[400] = { 0 };
 	struct room room = { bytes, bytes + sizeof(bytes) };
 	assert_true(encode_datum(&room, &datum));
 

@@ -42,10 +42,10 @@ static int set_points(struct advice *advice, const struct plan_stage *stage, str
 	return 0;
 }
 
-static int compile_stage(const struct assignment *assignment, uint32_t index,
+static int compile_stage(const struct blueprint *blueprint, uint32_t index,
                          struct query_label label, struct advice *advice, struct error *err)
 {
-	const struct plan_stage *stage = &assignment->plan->stages[index];
+	const struct plan_stage *stage = &blueprint->plan->stages[index];
 	memset(advice, 0, sizeof(*advice));
 	advice->query = label.query;
 	advice->slot = label.slot;
@@ -57,7 +57,7 @@ static int compile_stage(const struct assignment *assignment, uint32_t index,
 	if (!rc)
 		rc = set_points(advice, stage, err);
 	if (!rc)
-		rc = generate_code(assignment, index, &advice->code, err);
+		rc = generate_code(blueprint, index, &advice->code, err);
 	if (rc)
 		return error_wrap(err, rc, "the advice for %s is too large to run live",
 		                  stage->alias);
@@ -74,12 +74,12 @@ int query_compile(const struct plan *plan, enum advice_form form, struct query_l
 		                 "one has %u",
 		                 ADVICE_MAX, set->count, plan->stage_count);
 
-	struct assignment assignment;
-	assignment_make(&assignment, plan, form);
+	struct blueprint blueprint;
+	blueprint_make(&blueprint, plan, form);
 	int rc = 0;
 	for (uint32_t i = 0; !rc && i < plan->stage_count; i++)
-		rc = compile_stage(&assignment, i, label, &set->items[set->count + i], err);
-	assignment_free(&assignment);
+		rc = compile_stage(&blueprint, i, label, &set->items[set->count + i], err);
+	blueprint_free(&blueprint);
 	if (!rc)
 		set->count += plan->stage_count;
 	return rc;

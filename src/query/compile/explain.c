@@ -1,12 +1,12 @@
 /* Lists advice as the Pivot Tracing paper does: an instruction to a line, with whole expressions.
  */
 #include "base/text.h"
-#include "query/compile/assignment.h"
+#include "query/compile/blueprint.h"
 
 #define OPERANDS_COLUMN 11
 
 struct listing {
-	const struct assignment *assignment;
+	const struct blueprint *blueprint;
 	const struct plan *plan;
 	struct buffer line;
 	size_t item_count; /* on this line */
@@ -53,17 +53,17 @@ static void list_subtotal(struct listing *listing, const struct cell *cell)
 
 static void list_keys(struct listing *listing, uint32_t stage)
 {
-	vec_for_each(key, &listing->assignment->stages[stage].keys)
+	vec_for_each(key, &listing->blueprint->stages[stage].keys)
 		plan_format_expr(listing->plan, *key, start_item(listing));
 }
 
 static void list_tuple(struct listing *listing, uint32_t stage)
 {
-	const struct assignment *assignment = listing->assignment;
+	const struct blueprint *blueprint = listing->blueprint;
 	list_keys(listing, stage);
-	for (uint32_t i = 0; i < assignment->cells.count; i++) {
-		if (has_bit(assignment->stages[stage].cells, i))
-			list_subtotal(listing, &assignment->cells.items[i]);
+	for (uint32_t i = 0; i < blueprint->cells.count; i++) {
+		if (has_bit(blueprint->stages[stage].cells, i))
+			list_subtotal(listing, &blueprint->cells.items[i]);
 	}
 	/* Every tuple has a weight. That is worth a mention only where it is all there is. */
 	if (!listing->item_count)
@@ -128,16 +128,16 @@ static void list_emit(struct listing *listing, uint32_t index)
 
 void query_explain(const struct plan *plan, enum advice_form form, struct buffer *out)
 {
-	struct assignment assignment;
-	assignment_make(&assignment, plan, form);
-	struct listing listing = { .assignment = &assignment, .plan = plan, .out = out };
+	struct blueprint blueprint;
+	blueprint_make(&blueprint, plan, form);
+	struct listing listing = { .blueprint = &blueprint, .plan = plan, .out = out };
 
 	for (uint32_t i = 0; i < plan->stage_count; i++) {
 		if (i)
 			end_line(&listing);
 		list_heading(&listing, &plan->stages[i]);
 		list_observe(&listing, &plan->stages[i]);
-		vec_for_each(step, &assignment.stages[i].steps)
+		vec_for_each(step, &blueprint.stages[i].steps)
 			list_step(&listing, step);
 		if (plan->stages[i].next == STAGE_NONE)
 			list_emit(&listing, i);
@@ -145,5 +145,5 @@ void query_explain(const struct plan *plan, enum advice_form form, struct buffer
 			list_pack(&listing, i);
 	}
 	buffer_free(&listing.line);
-	assignment_free(&assignment);
+	blueprint_free(&blueprint);
 }

@@ -6,7 +6,7 @@
 _Static_assert(PLAN_STAGES_MAX <= CODE_STAGES_MAX, "a block of baggage can name every stage");
 
 struct generator {
-	const struct assignment *assignment;
+	const struct blueprint *blueprint;
 	uint32_t stage;
 	struct advice_code *code;
 	struct room constants;
@@ -60,7 +60,7 @@ static bool find_register(const struct generator *generator, const struct expr *
 	}
 	for (uint32_t i = 0; i < generator->code->input_count; i++) {
 		const struct code_input *input = &generator->code->inputs[i];
-		const struct stage_tasks *source = &generator->assignment->stages[input->stage];
+		const struct stage_tasks *source = &generator->blueprint->stages[input->stage];
 		for (size_t key = 0; key < source->keys.count; key++) {
 			if (plan_same_expr(source->keys.items[key], expr)) {
 				*out = input->first_register + key;
@@ -95,7 +95,7 @@ static void add_step(struct generator *generator, const struct step *step)
 	struct advice_code *code = generator->code;
 	struct advice_instruction instruction = { .opcode = step->opcode };
 	if (step->opcode == OPCODE_UNPACK) {
-		size_t count = generator->assignment->stages[step->input].keys.count;
+		size_t count = generator->blueprint->stages[step->input].keys.count;
 		code->inputs[code->input_count++] =
 			(struct code_input){ step->input, take_registers(generator, count), count };
 	} else if (step->opcode == OPCODE_FILTER) {
@@ -108,8 +108,8 @@ static void add_step(struct generator *generator, const struct step *step)
 
 static struct code_aggregate add_cell(struct generator *generator, uint32_t index)
 {
-	const struct cell *cell = &generator->assignment->cells.items[index];
-	uint32_t source = assignment_cell_input(generator->assignment, generator->stage, index);
+	const struct cell *cell = &generator->blueprint->cells.items[index];
+	uint32_t source = blueprint_cell_input(generator->blueprint, generator->stage, index);
 	for (uint8_t i = 0; i < generator->code->input_count; i++) {
 		if (generator->code->inputs[i].stage == source)
 			return (struct code_aggregate){ cell->kind, .input = i };
@@ -120,8 +120,8 @@ static struct code_aggregate add_cell(struct generator *generator, uint32_t inde
 
 static void add_output(struct generator *generator)
 {
-	const struct assignment *assignment = generator->assignment;
-	const struct stage_tasks *tasks = &assignment->stages[generator->stage];
+	const struct blueprint *blueprint = generator->blueprint;
+	const struct stage_tasks *tasks = &blueprint->stages[generator->stage];
 	struct advice_code *code = generator->code;
 	if (!fits(generator, tasks->keys.count <= CODE_KEYS_MAX, CODE_KEYS_MAX,
 	          "values in a tuple"))
@@ -129,21 +129,21 @@ static void add_output(struct generator *generator)
 
 	vec_for_each(key, &tasks->keys)
 		code->keys[code->key_count++] = add_expr(generator, *key);
-	for (uint32_t i = 0; i < assignment->cells.count; i++) {
+	for (uint32_t i = 0; i < blueprint->cells.count; i++) {
 		if (has_bit(tasks->cells, i))
 			code->aggregates[code->aggregate_count++] = add_cell(generator, i);
 	}
-	bool is_sink = assignment->plan->stages[generator->stage].next == STAGE_NONE;
+	bool is_sink = blueprint->plan->stages[generator->stage].next == STAGE_NONE;
 	add(generator,
 	    (struct advice_instruction){ .opcode = is_sink ? OPCODE_EMIT : OPCODE_PACK });
 }
 
-int generate_code(const struct assignment *assignment, uint32_t stage, struct advice_code *code,
+int generate_code(const struct blueprint *blueprint, uint32_t stage, struct advice_code *code,
                   struct error *err)
 {
-	const struct plan_stage *planned = &assignment->plan->stages[stage];
+	const struct plan_stage *planned = &blueprint->plan->stages[stage];
 	struct generator generator = {
-		.assignment = assignment,
+		.blueprint = blueprint,
 		.stage = stage,
 		.code = code,
 		.constants = { code->constants, code->constants + CODE_CONSTANT_BYTES },
@@ -156,7 +156,7 @@ int generate_code(const struct assignment *assignment, uint32_t stage, struct ad
 		code->keeps_latest = planned->choice == CHOICE_MOST_RECENT;
 	}
 
-	vec_for_each(step, &assignment->stages[stage].steps)
+	vec_for_each(step, &blueprint->stages[stage].steps)
 		add_step(&generator, step);
 	add_output(&generator);
 	if (generator.excess)

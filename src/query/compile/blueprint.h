@@ -23,7 +23,7 @@ struct stage_tasks {
 	uint32_t cells;                /* a bit for each that it packs or emits */
 };
 
-struct assignment {
+struct blueprint {
 	const struct plan *plan;
 	enum advice_form form;
 	struct cells cells;
@@ -31,11 +31,11 @@ struct assignment {
 	struct arena arena;
 };
 
-void assignment_make(struct assignment *assignment, const struct plan *plan, enum advice_form form);
-void assignment_free(struct assignment *assignment);
+void blueprint_make(struct blueprint *blueprint, const struct plan *plan, enum advice_form form);
+void blueprint_free(struct blueprint *blueprint);
 
 /* The input of this stage that brings the cell as a subtotal; or STAGE_NONE. */
-uint32_t assignment_cell_input(const struct assignment *assignment, uint32_t stage, uint32_t cell);
+uint32_t blueprint_cell_input(const struct blueprint *blueprint, uint32_t stage, uint32_t cell);
 
 static inline bool has_bit(uint32_t bits, uint32_t index)
 {
