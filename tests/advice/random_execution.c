@@ -146,6 +146,9 @@ static void start_strand(struct simulation *sim, size_t index, enum strand_kind 
 		.fork_ns = sim->now_ns,
 	};
 	add_move(sim, kind == STRAND_BRANCH ? MOVE_FORK : MOVE_CALL, index, sim->strand_count++);
+	/* A trace does not say when a message was sent, so nothing may happen on its way. */
+	if (kind == STRAND_CONSUMER)
+		begin_span(sim, sim->strand_count - 1);
 }
 
 /* Joins a branch that is done. Returns whether there is one to join, done or not. */
