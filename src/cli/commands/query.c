@@ -29,6 +29,16 @@ static int write_result(const struct options *options, const struct query_result
 	return output_close(&output, err);
 }
 
+static void warn_of_sampling(const struct selection *selection, struct warnings *warnings)
+{
+	size_t count = 0;
+	vec_for_each(request, &selection->requests)
+		count += request->weight > 1;
+	if (count)
+		warnings_add(warnings,
+		             "the traces are a sample; counts and sums are not scaled up");
+}
+
 static int evaluate(const struct options *options, const struct plan *plan, struct input *input,
                     struct error *err)
 {
@@ -41,6 +51,7 @@ static int evaluate(const struct options *options, const struct plan *plan, stru
 	table_free(table);
 	progress_hide(input->progress);
 
+	warn_of_sampling(&input->selection, &result.warnings);
 	warnings_add_all(&result.warnings, &plan->warnings);
 	warnings_add_all(&result.warnings, &input->report.warnings);
 	int rc = write_result(options, &result, err);

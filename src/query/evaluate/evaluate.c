@@ -160,7 +160,7 @@ static void evaluator_free(struct evaluator *evaluator)
 		vec_free(&evaluator->offered[i]);
 	vec_free(&evaluator->made);
 	causality_free(&evaluator->causality);
-	assignment_free(&evaluator->assignment);
+	pushdown_free(&evaluator->pushdown);
 	free(evaluator);
 }
 
@@ -170,7 +170,7 @@ void query_evaluate(const struct plan *plan, const struct trace *requests, size_
 	struct evaluator *evaluator = NEW(struct evaluator, 1);
 	evaluator->plan = plan;
 	evaluator->table = table;
-	assignment_make(&evaluator->assignment, plan);
+	pushdown_make(&evaluator->pushdown, plan);
 
 	struct marker marker = { 0 };
 	uint64_t exploded = 0;

@@ -1,10 +1,10 @@
 /* What the parts of the evaluator share. */
 #pragma once
 
-#include "query/evaluate/assignment.h"
 #include "query/evaluate/bag.h"
 #include "query/evaluate/causality.h"
 #include "query/evaluate/evaluate.h"
+#include "query/evaluate/pushdown.h"
 
 /* What a stage hands on. It stands for `count` tuples that later stages cannot tell apart. */
 struct tuple {
@@ -24,7 +24,7 @@ struct occurrence {
 struct evaluator {
 	const struct plan *plan;
 	struct table *table;
-	struct assignment assignment;
+	struct pushdown pushdown;
 
 	/* Of the request in hand. */
 	struct causality causality;

@@ -4,7 +4,7 @@
 
 static const struct stage_work *work_in_hand(const struct evaluator *evaluator)
 {
-	return &evaluator->assignment.stages[evaluator->stage];
+	return &evaluator->pushdown.stages[evaluator->stage];
 }
 
 static struct datum read_field(const struct expr *field, const void *context)
@@ -33,7 +33,7 @@ static struct partial partial_in_hand(const struct evaluator *evaluator, uint32_
                                       uint64_t count)
 {
 	const struct plan *plan = evaluator->plan;
-	uint32_t stage = evaluator->assignment.homes[index];
+	uint32_t stage = evaluator->pushdown.homes[index];
 	if (stage == evaluator->stage) {
 		const struct plan_aggregate *aggregate = &plan->aggregates[index];
 		return partial_repeat(
@@ -43,7 +43,7 @@ static struct partial partial_in_hand(const struct evaluator *evaluator, uint32_
 	while (plan->stages[stage].next != evaluator->stage)
 		stage = plan->stages[stage].next;
 	const struct tuple *tuple = evaluator->chosen[stage];
-	uint32_t place = evaluator->assignment.stages[stage].partial_index[index];
+	uint32_t place = evaluator->pushdown.stages[stage].partial_index[index];
 	return partial_repeat(tuple->partials[place], count / tuple->count);
 }
 
@@ -56,7 +56,7 @@ static void emit(struct evaluator *evaluator, uint64_t count)
 	uint32_t group = table_add_tuples(evaluator->table, keys, count);
 	for (uint32_t i = 0; i < plan->aggregate_count; i++) {
 		const struct expr *operand = plan->aggregates[i].operand;
-		if (evaluator->assignment.homes[i] != evaluator->stage) {
+		if (evaluator->pushdown.homes[i] != evaluator->stage) {
 			struct partial partial = partial_in_hand(evaluator, i, count);
 			table_add_partial(evaluator->table, group, i, &partial);
 		} else if (operand) {
@@ -83,7 +83,7 @@ static void pack(struct evaluator *evaluator, uint64_t count)
 
 static void unpack(struct evaluator *evaluator, uint32_t input, const struct tuple *tuple)
 {
-	const struct stage_work *work = &evaluator->assignment.stages[input];
+	const struct stage_work *work = &evaluator->pushdown.stages[input];
 	for (size_t i = 0; i < work->fields.count; i++) {
 		struct field_ref field = work->fields.items[i];
 		evaluator->values[field.stage][field.index] = tuple->fields[i];

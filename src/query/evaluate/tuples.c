@@ -3,7 +3,7 @@
 
 struct tuple *tuple_new(struct evaluator *evaluator)
 {
-	const struct stage_work *work = &evaluator->assignment.stages[evaluator->stage];
+	const struct stage_work *work = &evaluator->pushdown.stages[evaluator->stage];
 	struct tuple *tuple = ARENA_NEW(&evaluator->arena, struct tuple, 1);
 	tuple->fields = ARENA_NEW(&evaluator->arena, struct datum, work->fields.count);
 	tuple->partials = ARENA_NEW(&evaluator->arena, struct partial, work->aggregates.count);
@@ -32,7 +32,7 @@ static bool is_alike(const struct stage_work *work, const struct tuple *a, const
 static const struct tuple *fold_alike(struct evaluator *evaluator, const void *const *tuples,
                                       size_t count)
 {
-	const struct stage_work *work = &evaluator->assignment.stages[evaluator->stage];
+	const struct stage_work *work = &evaluator->pushdown.stages[evaluator->stage];
 	struct tuple *folded = tuple_new(evaluator);
 	for (size_t i = 0; i < count; i++) {
 		const struct tuple *tuple = tuples[i];
@@ -49,7 +49,7 @@ static const struct tuple *fold_alike(struct evaluator *evaluator, const void *c
 
 void tuples_fold(struct evaluator *evaluator, item_list *tuples)
 {
-	const struct stage_work *work = &evaluator->assignment.stages[evaluator->stage];
+	const struct stage_work *work = &evaluator->pushdown.stages[evaluator->stage];
 	const void **items = tuples->items;
 	vec_sort(tuples, compare_hashes);
 	size_t kept = 0;

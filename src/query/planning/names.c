@@ -1,6 +1,5 @@
 /* What a name in an expression means. In this order: a column's name where those are seen, a Let,
  * an alias and its field, COUNT, or a field that needs no alias. */
-#include "query/nearest.h"
 #include "query/planning/planner.h"
 
 /* Returns the last of the first `count` items that has this name; or NULL. */
@@ -103,6 +102,8 @@ static void fail_as_unknown(struct planner *planner, struct context context, str
 		if (query->columns.items[i].name.text.data)
 			nearest_offer(&nearest, query->columns.items[i].name.text);
 	}
+	for (size_t i = 0; i < query->source_count; i++)
+		planner_offer_fields(planner, context.scope->stages[i], &nearest);
 	nearest_offer(&nearest, slice_of(aggregate_name(AGGREGATE_COUNT)));
 	planner_fail(planner, name.place, "nothing is named %.*s%s", SLICE_ARGS(name.text),
 	             nearest.best.data ? nearest_hint(&nearest, planner->scratch)

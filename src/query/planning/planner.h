@@ -3,6 +3,7 @@
 #pragma once
 
 #include "query/catalogue.h"
+#include "query/nearest.h"
 #include "query/syntax/tree.h"
 
 struct planner {
@@ -47,6 +48,8 @@ size_t query_find_alias(const struct query *query, struct slice alias); /* or it
 void planner_set_points(struct planner *planner, struct plan_stage *stage,
                         const struct source *source);
 bool planner_is_exported(const struct planner *planner, uint32_t stage, struct slice field);
+/* Returns whether any of the stage's points is known. */
+bool planner_offer_fields(const struct planner *planner, uint32_t stage, struct nearest *nearest);
 const struct expr *planner_field(struct planner *planner, uint32_t stage, struct name field);
 
 /* names.c */

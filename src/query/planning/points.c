@@ -1,5 +1,4 @@
 /* Holds the trace points and fields that a query names against the catalogue. */
-#include "query/nearest.h"
 #include "query/planning/planner.h"
 
 static void check_point(struct planner *planner, const struct plan_point *point,
@@ -60,23 +59,20 @@ bool planner_is_exported(const struct planner *planner, uint32_t stage, struct s
 	return false;
 }
 
-/* Of a point that has not been seen, nothing is known and so nothing is doubted. */
-static void doubt_field(struct planner *planner, const struct plan_stage *stage, struct name field)
+bool planner_offer_fields(const struct planner *planner, uint32_t stage, struct nearest *nearest)
 {
-	struct nearest nearest = { .typed = symbol_slice(field_named(field.text).name) };
 	bool is_seen = false;
-	vec_for_each(point, &planner->catalogue->points) {
-		if (!plan_stage_matches(stage, point->name))
+	for (size_t i = 0; planner->catalogue && i < planner->catalogue->points.count; i++) {
+		const struct catalogue_point *point = &planner->catalogue->points.items[i];
+		if (!plan_stage_matches(&planner->plan->stages[stage], point->name))
 			continue;
 		is_seen = true;
 		vec_for_each(export, &point->exports)
-			nearest_offer(&nearest, symbol_slice(*export));
+			nearest_offer(nearest, symbol_slice(*export));
 	}
 	for (enum field_kind kind = FIELD_SERVICE; field_kind_name(kind); kind++)
-		nearest_offer(&nearest, slice_of(field_kind_name(kind)));
-	if (is_seen)
-		planner_doubt(planner, field.place, "%s has no field %.*s%s", stage->alias,
-		              SLICE_ARGS(field.text), nearest_hint(&nearest, planner->scratch));
+		nearest_offer(nearest, slice_of(field_kind_name(kind)));
+	return is_seen;
 }
 
 static struct plan_field resolve_field(struct planner *planner, uint32_t stage, struct name field)
@@ -85,8 +81,11 @@ static struct plan_field resolve_field(struct planner *planner, uint32_t stage, 
 		return field_named(field.text);
 	if (slice_is(field.text, "time")) /* as the Pivot Tracing paper has it */
 		return field_named(slice_of(field_kind_name(FIELD_TIMESTAMP)));
-	if (planner->catalogue)
-		doubt_field(planner, &planner->plan->stages[stage], field);
+	struct nearest nearest = { .typed = field.text };
+	if (planner_offer_fields(planner, stage, &nearest))
+		planner_doubt(planner, field.place, "%s has no field %.*s%s",
+		              planner->plan->stages[stage].alias, SLICE_ARGS(field.text),
+		              nearest_hint(&nearest, planner->scratch));
 	return field_named(field.text);
 }
 

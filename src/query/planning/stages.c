@@ -1,5 +1,4 @@
 /* Orders a query's sources by its arrows, and makes them stages. */
-#include "query/nearest.h"
 #include "query/planning/planner.h"
 
 #define SOURCE_NONE SIZE_MAX

@@ -73,9 +73,6 @@ static struct function find_function(struct parser *parser, struct name name)
 static size_t parse_operands(struct parser *parser, const struct term **operands, size_t count)
 {
 	parser_expect(parser, "(");
-	if (token_is(parser->next, "Distinct"))
-		parser_fail(parser, parser->next->place,
-		            "there is no Distinct; GroupBy gives each value once");
 	if (!parser_accept(parser, "*") && !token_is(parser->next, ")")) {
 		do
 			operands[count++] = parse_term(parser);

@@ -4,7 +4,7 @@
  * ... | "Having" term | "Select" term ["As" name], ... | "OrderBy" term ["Asc" | "Desc"], ... |
  * "Limit" count source = alias "In" origin | origin ["As" alias] origin = points | choice "("
  * points ["," count] ")" */
-#include "base/suggestion.h"
+#include "query/nearest.h"
 #include "query/syntax/parser.h"
 
 #define CHOICE_COUNT_MAX 1000
@@ -45,23 +45,34 @@ static bool is_at_definition(const struct parser *parser)
 	return parser->next->kind == TOKEN_WORD && (token_is(sign, "=") || token_is(sign, ":"));
 }
 
+static bool is_after_point(const struct parser *parser)
+{
+	static const char *const followers[] = { "On", "As", ",", ")", ";" };
+	for (size_t i = 0; i < ARRAY_LEN(followers); i++) {
+		if (token_is(parser->next, followers[i]))
+			return true;
+	}
+	return parser->next == parser->end || parser_is_at_clause(parser) ||
+	       is_at_definition(parser);
+}
+
+/* What follows tells a point named "select" from a missing one. */
 static struct name parse_point(struct parser *parser)
 {
-	if (parser_is_at_clause(parser))
-		parser_fail_expecting(parser, "a trace point");
 	if (token_is(parser->next, "*"))
 		return (struct name){ slice_of("*"), parser_take(parser)->place, true };
+	bool is_keyword = parser_is_at_clause(parser);
 	struct name name = parse_dotted_name(parser, "a trace point");
-	const struct token *next = parser->next;
-	bool may_follow = parser->next == parser->end || parser_is_at_clause(parser) ||
-	                  is_at_definition(parser) || token_mistyped_keyword(next) ||
-	                  token_is(next, "On") || token_is(next, "As") || token_is(next, ",") ||
-	                  token_is(next, ")") || token_is(next, ";");
-	if (!may_follow && !name.is_quoted)
-		parser_fail(parser, next->place,
-		            "unexpected '%.*s'; write 'alias In point', with the point in double "
-		            "quotes if it has spaces or signs",
-		            SLICE_ARGS(next->text));
+	if (name.is_quoted || is_after_point(parser) || token_mistyped_keyword(parser->next))
+		return name;
+	if (is_keyword)
+		parser_fail(parser, name.place, "expected a trace point, not '%.*s'",
+		            SLICE_ARGS(name.text));
+	parser_fail(
+		parser, parser->next->place,
+		"unexpected '%.*s'; write 'alias In point', with the point in double quotes if it "
+		"has spaces or signs",
+		SLICE_ARGS(parser->next->text));
 	return name;
 }
 
@@ -85,15 +96,15 @@ static void parse_points(struct parser *parser, struct source *source, bool want
 static const struct chooser *parse_chooser(struct parser *parser)
 {
 	const struct token *token = parser_take(parser);
-	struct suggestion suggestion = { .typed = token->text };
+	struct nearest nearest = { .typed = token->text };
 	for (size_t i = 0; i < ARRAY_LEN(choosers); i++) {
 		if (token_is(token, choosers[i].name))
 			return &choosers[i];
-		suggestion_offer(&suggestion, choosers[i].name);
+		nearest_offer(&nearest, slice_of(choosers[i].name));
 	}
-	if (suggestion.best)
+	if (nearest.best.data)
 		parser_fail(parser, token->place, "unexpected '%.*s'; did you mean %s?",
-		            SLICE_ARGS(token->text), suggestion.best);
+		            SLICE_ARGS(token->text), nearest.best.data);
 	parser_fail(parser, token->place,
 	            "expected First, FirstN, MostRecent or MostRecentN; a trace point with "
 	            "parentheses in its name goes in double quotes");
@@ -134,6 +145,9 @@ static void parse_source(struct parser *parser, struct query *query)
 static void parse_chain(struct parser *parser, struct query *query)
 {
 	struct name before = parse_word(parser, "an alias");
+	if (token_is(parser->next, "."))
+		parser_fail(parser, parser->next->place,
+		            "a Join is on an order, as in: On a -> b; compare fields in Where");
 	parser_expect(parser, "->");
 	do {
 		struct name after = parse_word(parser, "an alias");

@@ -1,7 +1,7 @@
 #include "query/syntax/parser.h"
 
-#include "base/suggestion.h"
 #include "base/text.h"
+#include "query/nearest.h"
 
 #define SHOWN_BYTES_MAX 60
 
@@ -55,15 +55,14 @@ const char *token_mistyped_keyword(const struct token *token)
 {
 	static const char *const operators[] = { "Like", "Matches", "Contains", "StartsWith",
 		                                 "EndsWith" };
-	struct suggestion suggestion = { .typed = token->text };
+	struct nearest nearest = { .typed = token->text };
 	for (size_t i = 0; i < ARRAY_LEN(clause_words); i++)
-		suggestion_offer(&suggestion, clause_words[i]);
+		nearest_offer(&nearest, slice_of(clause_words[i]));
 	for (size_t i = 0; i < ARRAY_LEN(operators); i++)
-		suggestion_offer(&suggestion, operators[i]);
-	bool is_mistyped = token->kind == TOKEN_WORD && suggestion.best &&
-	                   suggestion.distance * 2 <= token->text.length &&
-	                   !token_is(token, suggestion.best);
-	return is_mistyped ? suggestion.best : NULL;
+		nearest_offer(&nearest, slice_of(operators[i]));
+	bool is_mistyped = token->kind == TOKEN_WORD && token->text.length > 3 &&
+	                   nearest.distance && nearest.distance * 2 <= token->text.length;
+	return is_mistyped ? nearest.best.data : NULL;
 }
 
 void parser_fail_expecting(struct parser *parser, const char *what)

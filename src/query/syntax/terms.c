@@ -53,6 +53,9 @@ static const struct term *parse_atom(struct parser *parser)
 		parser_expect(parser, ")");
 	} else if (accept_constant(parser, &term.constant)) {
 		term.kind = TERM_CONSTANT;
+	} else if (token_is(parser->next, "Distinct")) {
+		parser_fail(parser, parser->next->place,
+		            "there is no Distinct; GroupBy gives each value once");
 	} else if (parser_is_at_clause(parser)) {
 		parser_fail_expecting(parser, "a field or a value");
 	} else if (token_is(parser_peek(parser, 1), "(")) {

@@ -22,11 +22,10 @@ struct stage_work {
 	uint32_t partial_index[PLAN_COLUMNS_MAX]; /* of each aggregate, among those */
 };
 
-struct assignment {
+struct pushdown {
 	struct stage_work stages[PLAN_STAGES_MAX];
 	uint32_t homes[PLAN_COLUMNS_MAX]; /* where each aggregate's operand is read */
 };
 
-void assignment_make(struct assignment *assignment,
-                     const struct plan *plan); /* into a zeroed one */
-void assignment_free(struct assignment *assignment);
+void pushdown_make(struct pushdown *pushdown, const struct plan *plan); /* into a zeroed one */
+void pushdown_free(struct pushdown *pushdown);

@@ -1,17 +1,17 @@
-#include "query/evaluate/assignment.h"
+#include "query/evaluate/pushdown.h"
 
 /* Has the stages before `reader` hand on the fields of the expression. */
-static void carry(struct assignment *assignment, const struct plan *plan, const struct expr *expr,
+static void carry(struct pushdown *pushdown, const struct plan *plan, const struct expr *expr,
                   uint32_t reader)
 {
 	if (!expr)
 		return;
-	carry(assignment, plan, expr->left, reader);
-	carry(assignment, plan, expr->right, reader);
+	carry(pushdown, plan, expr->left, reader);
+	carry(pushdown, plan, expr->right, reader);
 	if (expr->kind != EXPR_FIELD)
 		return;
 	for (uint32_t stage = expr->stage; stage != reader; stage = plan->stages[stage].next) {
-		struct stage_work *work = &assignment->stages[stage];
+		struct stage_work *work = &pushdown->stages[stage];
 		bool is_carried = false;
 		vec_for_each(field, &work->fields)
 			is_carried |= field->stage == expr->stage && field->index == expr->index;
@@ -21,14 +21,14 @@ static void carry(struct assignment *assignment, const struct plan *plan, const 
 }
 
 /* The earliest stage, from `stage` back, that has all the expression's fields and is not barred. */
-static uint32_t earliest_stage(const struct assignment *assignment, uint32_t stage,
+static uint32_t earliest_stage(const struct pushdown *pushdown, uint32_t stage,
                                const struct expr *expr, uint32_t barred)
 {
-	const struct stage_work *work = &assignment->stages[stage];
+	const struct stage_work *work = &pushdown->stages[stage];
 	for (uint32_t i = 0; expr->stages && i < work->input_count; i++) {
 		uint32_t input = work->inputs[i];
-		if (!(barred >> input & 1) && !(expr->stages & ~assignment->stages[input].reach))
-			return earliest_stage(assignment, input, expr, barred);
+		if (!(barred >> input & 1) && !(expr->stages & ~pushdown->stages[input].reach))
+			return earliest_stage(pushdown, input, expr, barred);
 	}
 	return stage;
 }
@@ -45,63 +45,63 @@ static uint32_t barred_to_conditions(const struct plan *plan)
 	return barred;
 }
 
-static void assign_condition(struct assignment *assignment, const struct plan *plan, uint32_t stage,
-                             const struct expr *condition)
+static void push_condition(struct pushdown *pushdown, const struct plan *plan, uint32_t stage,
+                           const struct expr *condition)
 {
 	if (condition->kind == EXPR_OPERATION && condition->op == DATUM_AND) {
-		assign_condition(assignment, plan, stage, condition->left);
-		assign_condition(assignment, plan, stage, condition->right);
+		push_condition(pushdown, plan, stage, condition->left);
+		push_condition(pushdown, plan, stage, condition->right);
 		return;
 	}
-	stage = earliest_stage(assignment, stage, condition, barred_to_conditions(plan));
-	struct stage_work *work = &assignment->stages[stage];
+	stage = earliest_stage(pushdown, stage, condition, barred_to_conditions(plan));
+	struct stage_work *work = &pushdown->stages[stage];
 	if (condition->stages & ~(1U << stage))
 		vec_push(&work->joint_conditions, condition);
 	else
 		vec_push(&work->own_conditions, condition);
-	carry(assignment, plan, condition, stage);
+	carry(pushdown, plan, condition, stage);
 }
 
-static void assign_aggregate(struct assignment *assignment, const struct plan *plan, uint32_t index)
+static void push_aggregate(struct pushdown *pushdown, const struct plan *plan, uint32_t index)
 {
 	const struct plan_aggregate *aggregate = &plan->aggregates[index];
 	uint32_t sink = plan->stage_count - 1;
 	uint32_t home = sink;
 	if (aggregate->operand && aggregate->kind != AGGREGATE_QUANTILE)
-		home = earliest_stage(assignment, sink, aggregate->operand, 0);
-	assignment->homes[index] = home;
-	carry(assignment, plan, aggregate->operand, home);
+		home = earliest_stage(pushdown, sink, aggregate->operand, 0);
+	pushdown->homes[index] = home;
+	carry(pushdown, plan, aggregate->operand, home);
 	for (uint32_t stage = home; stage != sink; stage = plan->stages[stage].next) {
-		struct stage_work *work = &assignment->stages[stage];
+		struct stage_work *work = &pushdown->stages[stage];
 		work->partial_index[index] = work->aggregates.count;
 		vec_push(&work->aggregates, index);
 	}
 }
 
-void assignment_make(struct assignment *assignment, const struct plan *plan)
+void pushdown_make(struct pushdown *pushdown, const struct plan *plan)
 {
 	for (uint32_t i = 0; i < plan->stage_count; i++) {
-		assignment->stages[i].reach |= 1U << i;
+		pushdown->stages[i].reach |= 1U << i;
 		if (plan->stages[i].next == STAGE_NONE)
 			continue;
-		struct stage_work *next = &assignment->stages[plan->stages[i].next];
-		next->reach |= assignment->stages[i].reach;
+		struct stage_work *next = &pushdown->stages[plan->stages[i].next];
+		next->reach |= pushdown->stages[i].reach;
 		next->inputs[next->input_count++] = i;
 	}
 	for (uint32_t i = 0; i < plan->stage_count; i++) {
 		if (plan->stages[i].filter)
-			assign_condition(assignment, plan, i, plan->stages[i].filter);
+			push_condition(pushdown, plan, i, plan->stages[i].filter);
 	}
 	for (uint32_t i = 0; i < plan->key_count; i++)
-		carry(assignment, plan, plan->keys[i], plan->stage_count - 1);
+		carry(pushdown, plan, plan->keys[i], plan->stage_count - 1);
 	for (uint32_t i = 0; i < plan->aggregate_count; i++)
-		assign_aggregate(assignment, plan, i);
+		push_aggregate(pushdown, plan, i);
 }
 
-void assignment_free(struct assignment *assignment)
+void pushdown_free(struct pushdown *pushdown)
 {
 	for (size_t i = 0; i < PLAN_STAGES_MAX; i++) {
-		struct stage_work *work = &assignment->stages[i];
+		struct stage_work *work = &pushdown->stages[i];
 		vec_free(&work->own_conditions);
 		vec_free(&work->joint_conditions);
 		vec_free(&work->fields);

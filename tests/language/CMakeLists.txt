@@ -1,0 +1,1 @@
+pythia_unit_tests(language USES pythia_query pythia_report)
