@@ -28,7 +28,6 @@ struct simulation {
 	struct random_execution *execution;
 	struct dice *dice;
 	uint64_t trace;
-	bool joins_anywhere;
 	struct strand strands[STRANDS_MAX];
 	size_t strand_count, spans_left;
 	int64_t now_ns;
@@ -159,8 +158,6 @@ static bool try_join(struct simulation *sim, size_t index)
 		struct strand *branch = &sim->strands[i];
 		if (branch->kind != STRAND_BRANCH || branch->maker != index || branch->join_ns)
 			continue;
-		if (!sim->joins_anywhere && branch->base_span != current_span(&sim->strands[index]))
-			continue;
 		has_branch = true;
 		if (branch->is_done) {
 			branch->join_ns = sim->now_ns;
@@ -171,11 +168,11 @@ static bool try_join(struct simulation *sim, size_t index)
 	return has_branch;
 }
 
-/* Ends the innermost span, or the strand. Mostly it first waits for the branches. */
+/* Ends the innermost span, or the strand. Often it first waits for its branches. */
 static void wind_up(struct simulation *sim, size_t index)
 {
 	struct strand *strand = &sim->strands[index];
-	if (!dice_one_in(sim->dice, 10) && try_join(sim, index))
+	if (!dice_one_in(sim->dice, 5) && try_join(sim, index))
 		return;
 	if (strand->kind == STRAND_ROOT && strand->depth == 1 && sim->spans_left)
 		return;
@@ -239,14 +236,12 @@ static void record_forks(struct simulation *sim)
 	}
 }
 
-void random_execution_make(struct random_execution *execution, struct dice *dice, uint64_t trace,
-                           bool joins_anywhere)
+void random_execution_make(struct random_execution *execution, struct dice *dice, uint64_t trace)
 {
 	struct simulation sim = {
 		.execution = execution,
 		.dice = dice,
 		.trace = trace,
-		.joins_anywhere = joins_anywhere,
 		.strand_count = 1,
 		.spans_left = 4 + dice_below(dice, 20),
 		.now_ns = START_NS,

@@ -1,4 +1,5 @@
 /* Random requests, each both as the steps that its strands take and as the trace that they leave.
+ * A branch may be joined in any span of the strand that forked it, or never.
  *
  * Their spans are named A, B, C and L, and an L has no children. They may have the attributes x and
  * y (mostly small numbers), s (mostly text) and big (any integer). */
@@ -32,9 +33,7 @@ struct random_execution {
 	struct span_batch batch;
 };
 
-/* With `joins_anywhere`, a branch may be joined within another span than it was forked in. */
-void random_execution_make(struct random_execution *execution, struct dice *dice, uint64_t trace,
-                           bool joins_anywhere);
+void random_execution_make(struct random_execution *execution, struct dice *dice, uint64_t trace);
 void random_execution_play(const struct random_execution *execution, struct rig *rig);
 void random_execution_describe(const struct random_execution *execution, struct buffer *out);
 void random_execution_free(struct random_execution *execution);

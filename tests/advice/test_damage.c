@@ -19,7 +19,7 @@ static void subject_open(struct subject *subject, uint64_t seed)
 	*subject = (struct subject){ .dice = { seed } };
 	random_query(&subject->dice, &query);
 	subject->rig = rig_open(query.data, seed % 4 ? ADVICE_OPTIMISED : ADVICE_PLAIN);
-	random_execution_make(&subject->execution, &subject->dice, 1, true);
+	random_execution_make(&subject->execution, &subject->dice, 1);
 	buffer_free(&query);
 }
 

@@ -20,13 +20,13 @@ struct coverage {
 	size_t compared, with_tuples;
 };
 
-static void trial_make(struct trial *trial, uint64_t seed, bool joins_anywhere)
+static void trial_make(struct trial *trial, uint64_t seed)
 {
 	struct dice dice = { seed };
 	*trial = (struct trial){ .seed = seed };
 	random_query(&dice, &trial->query);
 	for (size_t i = 0; i < REQUESTS; i++)
-		random_execution_make(&trial->requests[i], &dice, i + 1, joins_anywhere);
+		random_execution_make(&trial->requests[i], &dice, i + 1);
 }
 
 static void trial_free(struct trial *trial)
@@ -57,7 +57,7 @@ static void compare(const struct trial *trial, const char *name, struct rig *rig
                     struct coverage *coverage)
 {
 	const char *got = rig_rows(rig);
-	if (has_overflow(got) || has_overflow(want))
+	if (has_overflow(got))
 		return;
 	coverage->compared++;
 	coverage->with_tuples += !table_is_empty(rig->table);
@@ -112,7 +112,7 @@ TEST(both_forms_agree_with_the_evaluator)
 	for (uint64_t seed = 0; seed < SEEDS; seed++) {
 		struct trial trial;
 		struct buffer want = { 0 };
-		trial_make(&trial, seed, false);
+		trial_make(&trial, seed);
 		evaluate_traces(&trial, &want);
 		for (enum advice_form form = 0; form < ARRAY_LEN(names); form++) {
 			struct rig rig = run_advice(&trial, form);
@@ -127,27 +127,10 @@ TEST(both_forms_agree_with_the_evaluator)
 	check_coverage(coverage[ADVICE_PLAIN]);
 }
 
-TEST(both_forms_agree_wherever_branches_are_joined)
-{
-	struct coverage coverage = { 0 };
-	for (uint64_t seed = SEEDS; seed < 2 * SEEDS; seed++) {
-		struct trial trial;
-		trial_make(&trial, seed, true);
-		struct rig plain = run_advice(&trial, ADVICE_PLAIN);
-		struct rig optimised = run_advice(&trial, ADVICE_OPTIMISED);
-		compare(&trial, "optimised advice", &optimised, rig_rows(&plain), &coverage);
-		rig_close(&plain);
-		rig_close(&optimised);
-		trial_free(&trial);
-	}
-	check_coverage(coverage);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(both_forms_agree_with_the_evaluator),
-		cmocka_unit_test(both_forms_agree_wherever_branches_are_joined),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

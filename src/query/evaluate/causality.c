@@ -1,5 +1,8 @@
 #include "query/evaluate/causality.h"
 
+/* How many nested spans, all open at a join, are told of it. This bounds the memory for a join. */
+#define JOIN_DEPTH_MAX 256
+
 /* At one time, what took time ends first and begins last. Instants lie between, in their order. */
 enum phase {
 	PHASE_END,
@@ -78,6 +81,25 @@ static void add_nodes(struct causality *causality, const struct trace *trace, co
 	map_free(&branches);
 }
 
+/* Whether it runs in the strand of its parent, or is taken back into that. */
+static bool returns_to_parent(const struct causal_node *node)
+{
+	return node->is_awaited && node->has_end && node->parent != NODE_NONE &&
+	       !(node->span && node->span->flags & SPAN_REMOTE);
+}
+
+static void find_awaiter(struct causality *causality, struct causal_node *node)
+{
+	node->awaiter = node->parent;
+	while (!node->span && node->is_awaited) {
+		const struct causal_node *above = &causality->nodes.items[node->awaiter];
+		if (!above->has_end || above->end_ns >= node->end_ns)
+			return;
+		node->is_awaited = returns_to_parent(above);
+		node->awaiter = above->parent;
+	}
+}
+
 static void add_moments(struct causality *causality, uint32_t index)
 {
 	const struct causal_node *node = &causality->nodes.items[index];
@@ -88,7 +110,7 @@ static void add_moments(struct causality *causality, uint32_t index)
 	                          is_instant ? PHASE_INSTANT : PHASE_BEGIN, false });
 	if (node->is_awaited && node->has_end)
 		vec_push(&causality->moments,
-		         (struct moment){ node->parent, index, node->end_ns,
+		         (struct moment){ node->awaiter, index, node->end_ns,
 		                          is_instant ? PHASE_INSTANT : PHASE_END, true });
 }
 
@@ -105,19 +127,71 @@ static int compare_moments(const void *left, const void *right)
 	return a->node != b->node ? COMPARE(a->node, b->node) : COMPARE(a->is_end, b->is_end);
 }
 
+/* The child that is open at a moment of its parent, among those with these begins; or NODE_NONE. */
+static uint32_t open_child(const struct causality *causality, const struct moment *begins,
+                           size_t count, const struct moment *moment)
+{
+	size_t low = 0, high = count;
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+		const struct moment *begin = &begins[middle];
+		if (begin->parent != moment->parent ? begin->parent < moment->parent
+		                                    : begin->time_ns < moment->time_ns)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (!low || begins[low - 1].parent != moment->parent)
+		return NODE_NONE;
+	uint32_t child = begins[low - 1].node;
+	return causality->nodes.items[child].end_ns > moment->time_ns ? child : NODE_NONE;
+}
+
+/* A span that began between a fork and its join may hold that join, and what comes after it. */
+static void pass_joins_inwards(struct causality *causality)
+{
+	VEC(struct moment) begins = { 0 };
+	vec_for_each(moment, &causality->moments) {
+		const struct causal_node *node = &causality->nodes.items[moment->node];
+		if (!moment->is_end && node->span && returns_to_parent(node))
+			vec_push(&begins, *moment);
+	}
+
+	size_t count = causality->moments.count;
+	for (size_t i = 0; i < count; i++) {
+		struct moment join = causality->moments.items[i];
+		if (!join.is_end || causality->nodes.items[join.node].span)
+			continue;
+		for (int depth = 0; depth < JOIN_DEPTH_MAX; depth++) {
+			join.parent = open_child(causality, begins.items, begins.count, &join);
+			if (join.parent == NODE_NONE)
+				break;
+			vec_push(&causality->moments, join);
+		}
+	}
+	if (causality->moments.count > count)
+		vec_sort(&causality->moments, compare_moments);
+	vec_free(&begins);
+}
+
 void causality_build(struct causality *causality, const struct trace *trace, const uint32_t *marks)
 {
 	causality->nodes.count = causality->moments.count = 0;
 	add_nodes(causality, trace, marks);
+	bool has_joins = false;
 	for (uint32_t i = causality->nodes.count; i-- > 0;) {
 		struct causal_node *node = &causality->nodes.items[i];
 		node->marks_within |= node->marks;
 		if (node->parent == NODE_NONE)
 			continue;
 		causality->nodes.items[node->parent].marks_within |= node->marks_within;
+		find_awaiter(causality, node);
 		add_moments(causality, i);
+		has_joins |= !node->span && node->is_awaited;
 	}
 	vec_sort(&causality->moments, compare_moments);
+	if (has_joins)
+		pass_joins_inwards(causality);
 }
 
 void causality_free(struct causality *causality)

@@ -94,7 +94,7 @@ static const struct bag **pass_up(struct evaluator *evaluator, struct bag_maker 
 		const struct causal_node *node = &evaluator->causality.nodes.items[i];
 		given[i] = bag_union(maker, given[i], own[i]);
 		if (node->parent != NODE_NONE && node->is_awaited)
-			given[node->parent] = bag_union(maker, given[node->parent], given[i]);
+			given[node->awaiter] = bag_union(maker, given[node->awaiter], given[i]);
 	}
 	return given;
 }
