@@ -10,13 +10,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+import forked_workers
 from event_logs import Case, Shape, Truth, generate
+from forked_workers import Fork
 from verdict import judge
 
 MAX_MEDIAN_ERROR_US = 400  # the longest of the generator's least network delays
 
 BASE = Case(requests=1000)
-SCENES = {
+SCENES: dict[str, Case | Fork] = {
     "50 ms": BASE,
     "no skew": dataclasses.replace(BASE, skew_ms=0),
     "1 ms": dataclasses.replace(BASE, skew_ms=1),
@@ -28,6 +30,9 @@ SCENES = {
     "a machine a task": dataclasses.replace(BASE, shape=Shape(machines=30)),
     "40 replicas": dataclasses.replace(BASE, shape=Shape(replicas=8)),
     "one-time clients": dataclasses.replace(BASE, shape=Shape(clients=True)),
+    "a lock and a join": Fork(),
+    "the same, all ahead": Fork(skew_ms=(10, 50)),
+    "the same, 8 workers": Fork(workers=8),
 }
 
 
@@ -41,9 +46,9 @@ def errors_us(report: dict[str, list[dict[str, str]]], truth: Truth) -> list[flo
     return [abs(value - middle) for value in left.values()]
 
 
-def measure(pythia: Path, case: Case) -> list[float]:
+def measure(pythia: Path, case: Case | Fork) -> list[float]:
     log = io.StringIO()
-    truth = generate(case, log)
+    truth = generate(case, log) if isinstance(case, Case) else forked_workers.generate(case, log)
     done = subprocess.run([pythia, "analyze", "--json", "-"], input=log.getvalue(), text=True,
                           capture_output=True, check=True)
     return errors_us(json.loads(done.stdout), truth)

@@ -1,5 +1,6 @@
 """The clocks of an event log are corrected from the log alone."""
 
+import dataclasses
 import io
 import random
 import sys
@@ -10,7 +11,9 @@ from event_files import calls, names, row, table, timeline
 from harness import pythia, pythia_json
 
 sys.path.insert(0, str(harness.ROOT / "bench"))
+import forked_workers  # noqa: E402
 from event_logs import Case, Shape, generate  # noqa: E402
+from forked_workers import Fork  # noqa: E402
 
 OFFSETS_US = {"client": 3e9, "store": -40_000, "audit": 25_000}
 
@@ -24,7 +27,7 @@ class Clocks(harness.TestCase):
 
     def generated(self, case):
         text = io.StringIO()
-        truth = generate(case, text)
+        truth = (forked_workers.generate if isinstance(case, Fork) else generate)(case, text)
         return self.write("log", text.getvalue()), truth
 
     def test_round_trips_and_a_one_way_message(self):
@@ -47,6 +50,27 @@ class Clocks(harness.TestCase):
                 rows.append(row(f"r{request}", time_us + 100_000 * (task == "server"), task, event,
                                 machine=task))
         self.assert_agree(self.write("log", table(rows)), {"client": 0, "server": 100_000}, 100)
+
+    def test_workers_that_share_a_lock_and_reply_into_a_join(self):
+        forks = {"either way": Fork(2, 600, 4, work_us=(20, 5000, 2000), spread=0.5),
+                 "all ahead": Fork(1, 600, skew_ms=(10, 50)),
+                 "all behind": Fork(3, 600, skew_ms=(-50, -10)),
+                 "lags without tails": Fork(4, 600, skew_ms=(10, 50), has_tails=False)}
+        for name, fork in forks.items():
+            with self.subTest(name):
+                slower = dataclasses.replace(fork, extra_hold_us=5000)
+                real_us = forked_workers.generate(slower, io.StringIO()).mean_us
+                path, truth = self.generated(fork)
+                self.assert_agree(path, truth.offsets_us, 150)
+                model = pythia_json("model", path, "--what-if", "worker1:lock->unlock=+5ms")
+                self.assertCountEqual(map(tuple, model["mutual_exclusion"]), truth.mutual_exclusion)
+                self.assertAlmostEqual(model["what_if"]["mean_us"] / real_us, 1, delta=0.05)
+
+    def test_regular_work_is_not_taken_for_a_message(self):
+        for work_us in (3000, 5000, 2000), (20, 5000, 2000), (20, 5000, 20):
+            with self.subTest(work_us):
+                path, _ = self.generated(Fork(2, 600, 4, (0, 0), work_us, 0.02, has_tails=False))
+                self.assertEqual(pythia_json("analyze", path)["shifted_spans"], 0)
 
     def test_the_model_shows_its_correction(self):
         path = self.write("log", table(calls(300, OFFSETS_US)))

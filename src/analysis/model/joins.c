@@ -119,21 +119,59 @@ static bool gathers_all(const struct causal_model *model, const struct scope *sc
 	return true;
 }
 
-/* The earliest node that does, and one that waits for something rather than one that only goes on.
- */
+/* A task that stops halfway mostly waits for what it has set off itself. */
+static bool is_foreign_to(const struct causal_model *model, const struct scope *scope,
+                          const struct bit_matrix *reach, uint32_t loose_end, uint32_t join)
+{
+	const struct symbol *task = group_kind(model, scope, scope->nodes.items[join].group)->task;
+	bool is_halfway = false;
+	for (uint32_t node = 0; model->has_tasks && node < scope->nodes.count; node++) {
+		const struct activity_kind *kind =
+			group_kind(model, scope, scope->nodes.items[node].group);
+		if (!kind || kind->task != task || !bit_matrix_has(reach, node, join))
+			continue;
+		if (bit_matrix_has(reach, node, loose_end))
+			return false;
+		is_halfway = true;
+	}
+	return is_halfway;
+}
+
+/* How like a join a node is, from the least. */
+enum join_rank {
+	JOIN_GOES_ON,
+	JOIN_WAITS_FOR_ITS_OWN,
+	JOIN_WAITS,
+};
+
+static enum join_rank rank_join(const struct causal_model *model, const struct scope *scope,
+                                const struct bit_matrix *reach, uint32_t loose_end, uint32_t join)
+{
+	if (!scope->nodes.items[join].waits.count)
+		return JOIN_GOES_ON;
+	return is_foreign_to(model, scope, reach, loose_end, join) ? JOIN_WAITS_FOR_ITS_OWN
+	                                                           : JOIN_WAITS;
+}
+
+/* Of the nodes that gather all, the earliest of the highest rank. */
 static uint32_t find_join(const struct causal_model *model, const struct scope *scope,
                           const struct bit_matrix *reach, uint32_t group)
 {
 	uint32_t loose_end = scope->groups.items[group].nodes[0];
-	uint32_t joins[2] = { MODEL_NONE, MODEL_NONE };
+	uint32_t join = MODEL_NONE;
+	enum join_rank best = JOIN_GOES_ON;
 	for (uint32_t node = 0; node < scope->nodes.count; node++) {
-		uint32_t *join = &joins[scope->nodes.items[node].waits.count > 0];
-		if ((*join == MODEL_NONE || bit_matrix_has(&scope->order, node, *join)) &&
-		    follows(model, scope, group, node) &&
-		    gathers_all(model, scope, reach, loose_end, node))
-			*join = node;
+		if (!follows(model, scope, group, node))
+			continue;
+		enum join_rank rank = rank_join(model, scope, reach, loose_end, node);
+		bool is_better = join == MODEL_NONE || rank > best ||
+		                 (rank == best && bit_matrix_has(&scope->order, node, join));
+		if (is_better && gathers_all(model, scope, reach, loose_end, node)) {
+			join = node;
+			best = rank;
+		}
 	}
-	return joins[1] != MODEL_NONE ? joins[1] : joins[0];
+	return join;
 }
 
 /* A group that often ends after all that the node is seen to wait for would have shown. */

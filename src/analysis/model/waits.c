@@ -11,7 +11,7 @@
 #define HUG_OVER_TASK_SEGMENT 4
 #define OWN_WORK_ONE_IN 20 /* fewer rows than that are the tails of lags */
 #define PILE_OVER_LATE 4
-#define SPREAD_OVER_ECHO 4
+#define SPREAD_OVER_ECHO 2
 #define THREADED_MEMBERS_MIN 20000
 
 struct learning {
@@ -26,14 +26,21 @@ struct option {
 	struct evidence evidence;
 };
 
+static int64_t quartile_ns(const struct gap_column *column, size_t quartile)
+{
+	return column->sorted.items[column->sorted.count * quartile / 4].ns;
+}
+
 /* Ends in two tasks that are closer than the lag can resolve: the later is likely to be a receipt
  * of the earlier. A wait for the earlier is then true whichever of them it is for. */
 static bool is_echo(const struct gap_column *nearer, const struct gap_column *farther)
 {
-	const gap_list *gaps = &nearer->sorted;
-	int64_t spread_ns = gaps->items[gaps->count / 2].ns - nearer->floor_ns;
-	return nearer->task != farther->task && nearer->sorted.count == farther->sorted.count &&
-	       farther->floor_ns - nearer->floor_ns < spread_ns / SPREAD_OVER_ECHO;
+	size_t rows = MAX(nearer->sorted.count, farther->sorted.count);
+	size_t unshared = rows - MIN(nearer->sorted.count, farther->sorted.count);
+	int64_t spread_ns = quartile_ns(nearer, 3) - quartile_ns(nearer, 1);
+	return nearer->task != farther->task && unshared <= violations_allowed(rows) &&
+	       llabs(quartile_ns(farther, 2) - quartile_ns(nearer, 2)) <
+	               spread_ns / SPREAD_OVER_ECHO;
 }
 
 /* Otherwise the nearer of two that are as good stays. */
@@ -44,8 +51,10 @@ static bool is_better(struct option farther, struct option nearer)
 	if (!farther.evidence.is_tighter)
 		return farther.evidence.gain > nearer.evidence.gain;
 	size_t rows = farther.column->sorted.count;
-	double handicap = entropy_noise(rows) * (is_echo(nearer.column, farther.column) ? -0.5 : 1);
-	return (farther.evidence.tightening - handicap) * (double)rows >
+	if (is_echo(nearer.column, farther.column))
+		return farther.evidence.tightening + entropy_noise(rows) / 2 >
+		       nearer.evidence.tightening;
+	return (farther.evidence.tightening - entropy_noise(rows)) * (double)rows >
 	       nearer.evidence.tightening * (double)nearer.column->sorted.count;
 }
 

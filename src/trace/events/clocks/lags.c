@@ -7,6 +7,9 @@
 #define FLOOR_QUANTILE 0.02
 #define MODE_SHARE 0.1
 #define MODE_MIN_LAGS 4
+/* The jitter of a message that seldom decides is overstated, and may span another cluster. */
+#define CLUSTER_MAX_MODES 16
+#define CLUSTER_MIN_LAGS 100
 #define FEW_LAGS 16 /* a route with so many is trusted half as much */
 
 #define WINDOWS_MIN 4
@@ -16,21 +19,12 @@
 #define DRIFT_MIN_SPREADS 6
 #define DRIFT_MAX 2e-3 /* beyond any crystal: it is the lag itself that grows */
 
-struct mode {
-	double start_ns, width_ns;
-};
-
 /* The narrowest range that holds a share of the lags, which it sorts. */
 static struct mode find_mode(double *lags, size_t count)
 {
 	array_sort(lags, count, sizeof(*lags), compare_numbers);
 	size_t reach = MIN(MAX((size_t)(MODE_SHARE * (double)count), MODE_MIN_LAGS), count - 1);
-	struct mode mode = { .width_ns = INFINITY };
-	for (size_t i = 0; i + reach < count; i++) {
-		if (lags[i + reach] - lags[i] < mode.width_ns)
-			mode = (struct mode){ lags[i], lags[i + reach] - lags[i] };
-	}
-	return mode;
+	return mode_of(lags, count, reach);
 }
 
 /* A few lags may all miss the floor of their message, which then shows in how they scatter. */
@@ -103,9 +97,12 @@ void routes_free(route_list *routes)
 /* The low edge of the densest cluster. What lies far below it is corrupt, or another message. */
 static double floor_of(double *lags, size_t count, double jitter_ns)
 {
-	double mode_ns = find_mode(lags, count).start_ns;
+	struct mode mode = find_mode(lags, count);
+	double reach_ns = 2 * jitter_ns;
+	if (count >= CLUSTER_MIN_LAGS && mode.width_ns > 0)
+		reach_ns = fmin(reach_ns, CLUSTER_MAX_MODES * mode.width_ns);
 	size_t start = 0;
-	while (lags[start] < mode_ns - 2 * jitter_ns)
+	while (lags[start] < mode.start_ns - reach_ns)
 		start++;
 	return lags[start + (size_t)(FLOOR_QUANTILE * (double)(count - start))];
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "trace/events/clocks/piles.h"
 #include "trace/events/quantiles.h"
 
 #define BLUR_QUANTILE 0.05
@@ -15,10 +16,15 @@
 #define MEMORY_SLOTS 4096
 #define LEAN_MIN_Z 3.5
 #define SPREAD_MIN_RATIO 1.15
+#define PILE_SEARCHES 16 /* for each column */
+#define PILE_MIN_GAIN 2
+#define DOUBT_HANDICAP 2
 
 struct pair {
 	uint32_t a, b; /* columns */
 	double blur_ns, cost;
+	bool is_piled; /* only the requests in the pile count */
+	struct pile pile;
 };
 
 /* The latest two differences between a pair of events, on one pair of clocks. */
@@ -83,8 +89,10 @@ static void compare(struct comparison *comparison, const struct timetable *table
 		if (!a->is_present || !b->is_present ||
 		    (!is_local && (a->clock == CLOCK_NONE || b->clock == CLOCK_NONE)))
 			continue;
+		if (pair.is_piled && !pile_holds(&pair.pile, a, b))
+			continue;
 		note_difference(comparison, is_local ? 0 : a->clock * CLOCKS_MAX + b->clock,
-		                (double)(b->time_ns - a->time_ns) + b->blur_ns - a->blur_ns);
+		                cells_apart_ns(a, b));
 	}
 }
 
@@ -199,8 +207,77 @@ static struct message orient(const struct timetable *table, struct pair pair,
 	struct message message = { .sender = is_forward ? a : b,
 		                   .receiver = is_forward ? b : a,
 		                   .jitter_ns = JITTER_PER_BLUR * pair.blur_ns };
-	message.is_certain = !message.sender->starts_run && (leans || message.receiver->starts_run);
+	bool is_floor = pair.is_piled && (is_forward ? pair.pile.is_least : pair.pile.is_most);
+	message.is_certain =
+		!message.sender->starts_run && (leans || is_floor || message.receiver->starts_run);
 	return message;
+}
+
+/* Regular work makes piles too, between the neighbours of a message's two events. But a receiver
+ * that waits now and then has no step of its own that is as sharp. */
+static bool may_wait_for(const struct message *message, double receiver_blur_ns)
+{
+	if (message->sender->starts_run)
+		return false;
+	if (message->receiver->starts_run)
+		return message->sender->ends_run &&
+		       JITTER_PER_BLUR * receiver_blur_ns > PILE_MIN_GAIN * message->jitter_ns;
+	return message->receiver->lead_spread_ns > message->jitter_ns / 2;
+}
+
+static void narrow_to_pile(const struct timetable *table, struct comparison *comparison,
+                           const double *arrival_blurs_ns, struct pair *pair)
+{
+	const struct timetable_column *a = &table->columns.items[pair->a];
+	const struct timetable_column *b = &table->columns.items[pair->b];
+	struct pair piled = { .a = pair->a, .b = pair->b, .is_piled = true };
+	if (a->task == b->task || !pile_find(a, b, table->request_count, &piled.pile))
+		return;
+	compare(comparison, table, piled);
+	if (comparison->change_count < CHANGES_MIN)
+		return;
+	piled.blur_ns = blur_ns(comparison);
+	struct message message = orient(table, piled, comparison);
+	piled.cost = piled.blur_ns * handicap(a, b) * (message.is_certain ? 1 : DOUBT_HANDICAP);
+	if (piled.cost < pair->cost &&
+	    may_wait_for(&message, arrival_blurs_ns[message.receiver - table->columns.items]))
+		*pair = piled;
+}
+
+/* For each column, the least blur of what may be a message to it. */
+static double *find_arrival_blurs_ns(const struct timetable *table, const pair_list *pairs)
+{
+	const struct timetable_column *columns = table->columns.items;
+	double *blurs_ns = NEW(double, table->columns.count);
+	for (size_t i = 0; i < table->columns.count; i++)
+		blurs_ns[i] = INFINITY;
+	vec_for_each(pair, pairs) {
+		if (columns[pair->a].task == columns[pair->b].task)
+			continue;
+		if (!columns[pair->a].starts_run)
+			blurs_ns[pair->b] = fmin(blurs_ns[pair->b], pair->blur_ns);
+		if (!columns[pair->b].starts_run)
+			blurs_ns[pair->a] = fmin(blurs_ns[pair->a], pair->blur_ns);
+	}
+	return blurs_ns;
+}
+
+/* A search takes a sort, so only the sharpest pairs of each column get one. */
+static void narrow_to_piles(const struct timetable *table, struct comparison *comparison,
+                            pair_list *pairs)
+{
+	size_t *searches = NEW(size_t, table->columns.count);
+	double *arrival_blurs_ns = find_arrival_blurs_ns(table, pairs);
+	vec_sort(pairs, compare_costs);
+	vec_for_each(pair, pairs) {
+		if (MIN(searches[pair->a], searches[pair->b]) >= PILE_SEARCHES)
+			continue;
+		searches[pair->a]++;
+		searches[pair->b]++;
+		narrow_to_pile(table, comparison, arrival_blurs_ns, pair);
+	}
+	free(arrival_blurs_ns);
+	free(searches);
 }
 
 void messages_find(const struct timetable *table, message_list *out)
@@ -208,6 +285,7 @@ void messages_find(const struct timetable *table, message_list *out)
 	struct comparison *comparison = NEW(struct comparison, 1);
 	pair_list pairs = { 0 };
 	measure_pairs(table, comparison, &pairs);
+	narrow_to_piles(table, comparison, &pairs);
 	keep_spanning_tree(&pairs, table->columns.count);
 	double work_ns = work_blur_ns(table, &pairs);
 	vec_for_each(pair, &pairs) {

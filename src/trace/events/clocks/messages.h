@@ -3,8 +3,8 @@
  * The time between two events is the sum of the steps that connect them, and each step blurs it
  * further. So the true steps are the minimum spanning tree of all pairs, by blur (after Chow and
  * Liu). Blur is measured on the change from one request to the next on the same two machines, in
- * which offsets and drift cancel, and by a low quantile, so that a message into a join, which
- * decides the time only now and then, is still sharp. */
+ * which offsets and drift cancel, and by a low quantile. A message that decides the time only now
+ * and then is measured in those requests alone (piles.h). */
 #pragma once
 
 #include "trace/events/clocks/timetable.h"
