@@ -33,7 +33,7 @@ MAX_GIGABYTES = 1
 
 RELATIONS = ("happens_before", "mutual_exclusion", "pipelines")
 COUNTS = (20, 50, 125, 250, 500, 1000, 2000)
-FIRST_SEED = 1008  # lower ones served in development
+FIRST_SEED = 2016  # lower ones served in development
 PAGES = 400
 SEGMENTS = 50
 

@@ -105,6 +105,51 @@ class Relations(Model):
         self.assertEqual(presumed, ["cache:a->b"])
         self.assertEqual(answer["mutual_exclusion"], [])
 
+    def test_a_loose_branch_does_not_join_a_call_that_another_task_made(self):
+        def serve(rng):
+            tasks = Tasks(rng)
+            fork = tasks.run("parse", 0, tasks.work(1000))
+            tasks.run("cache", fork + 20, rng.randint(100, 500))
+            asked = fork + 1000 + tasks.work(2000)
+            got = tasks.run("db", asked + 20, tasks.work(5000)) + 20
+            done = got + tasks.work(2000)
+            tasks.rows += [("api", "start", fork + 20), ("api", "ask", asked), ("api", "got", got),
+                           ("api", "done", done)]
+            tasks.run("render", done + 20, tasks.work(1000))
+            return tasks.rows
+
+        pairs = tasks_in(self.model(log_of(serve))["happens_before"])
+        self.assertEqual({after for before, after in pairs if before == "cache"}, {"render"})
+
+    def test_a_reply_is_told_from_its_receipt_despite_corrupt_times(self):
+        def serve(rng):
+            tasks = Tasks(rng)
+            asked = tasks.work(2000)
+            replied = tasks.run("db", asked + 5, tasks.work(5000))
+            got = replied + rng.randint(5, 7)
+            tasks.rows += [("api", "start", 0), ("api", "ask", asked),
+                           ("api", "got", got + 900 * (rng.random() < 0.002)),
+                           ("api", "done", got + 1000 + tasks.work(2000))]
+            tasks.run("audit", replied + 200 + tasks.work(100), tasks.work(1000))
+            return tasks.rows
+
+        for seed in range(1, 4):
+            pairs = tasks_in(self.model(log_of(serve, 2000, seed))["happens_before"])
+            self.assertEqual({before for before, after in pairs if after == "audit"}, {"db"})
+
+    def test_a_wait_that_noise_reverses_is_no_lock(self):
+        def serve(rng):
+            tasks = Tasks(rng)
+            end = tasks.run("first", 0, 1000 + tasks.work(2000))
+            is_corrupt = rng.random() < 0.003
+            start = -rng.randint(20_000, 90_000) if is_corrupt else end + rng.randint(20, 40)
+            tasks.run("second", start, 1000 + tasks.work(2000))
+            return tasks.rows
+
+        answer = self.model(log_of(serve, 2000))
+        self.assertEqual(answer["mutual_exclusion"], [])
+        self.assertEqual(tasks_in(answer["happens_before"]), {("first", "second")})
+
     def test_always_earlier_is_not_waited_for(self):
         def serve(rng):
             tasks = Tasks(rng)

@@ -4,11 +4,12 @@
 #include "analysis/model/gaps.h"
 
 #define EACH_ORDER_MIN 3
+#define RARE_HANDOVERS_MIN 2
 #define EXAMINED_MEMBERS_MAX 500000000 /* a pair takes a pass over the sample */
 
 /* The members of two groups, each set against the one of the other group before it. */
 struct encounter {
-	gap_list gaps;
+	gap_list gaps; /* the row says whether the second group came last */
 	uint32_t support, overlaps;
 };
 
@@ -55,8 +56,24 @@ static void meet_in_family(const struct search *search, const struct family *fam
 			encounter->overlaps++;
 			continue;
 		}
-		vec_push(&encounter->gaps, (struct gap){ .ns = member->start_ns - other->end_ns });
+		vec_push(&encounter->gaps,
+		         (struct gap){ member->start_ns - other->end_ns, is_second });
 	}
+}
+
+/* A plain wait has a handover too, and corrupt times may reverse it a few times. So an order that
+ * is no commoner than those needs handovers of its own. */
+static bool goes_both_ways(const struct encounter *encounter, size_t pile)
+{
+	size_t orders[2] = { 0 };
+	size_t handovers[2] = { 0 };
+	for (size_t i = 0; i < encounter->gaps.count; i++) {
+		orders[encounter->gaps.items[i].row]++;
+		handovers[encounter->gaps.items[i].row] += i < pile;
+	}
+	bool rarer = orders[1] < orders[0];
+	return orders[rarer] > violations_allowed(encounter->support) ||
+	       handovers[rarer] >= RARE_HANDOVERS_MIN;
 }
 
 /* Sets the pair's counts; and its handover, if there is evidence of one. */
@@ -73,7 +90,8 @@ static bool hands_over(const struct search *search, struct group_pair *pair)
 	const struct model_group *groups = search->scope->groups.items;
 	int64_t held_ns = MAX(groups[pair->first].median_ns, groups[pair->second].median_ns);
 	bool is_evident = pile > 2 * (size_t)encounter.overlaps &&
-	                  encounter.gaps.items[pile - 1].ns <= held_ns / 2;
+	                  encounter.gaps.items[pile - 1].ns <= held_ns / 2 &&
+	                  goes_both_ways(&encounter, pile);
 	if (is_evident)
 		pair->handover = gaps_lag(&encounter.gaps, pile, search->scope->tick_ns);
 	vec_free(&encounter.gaps);

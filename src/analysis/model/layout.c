@@ -1,12 +1,18 @@
 #include "analysis/model/layout.h"
 
+#define INSERTION_MAX_MEMBERS 128
+
 struct group_notes {
 	uint32_t count, seen; /* members in the family, and those numbered so far */
 	uint32_t latest;
 };
 
+struct known_group {
+	uint32_t scope, group;
+};
+
 /* Parents precede their children in an execution, and ACTIVITY_NONE wraps round to be first. */
-static int compare_members(const void *left, const void *right)
+static inline int compare_members(const void *left, const void *right)
 {
 	const struct member *a = left;
 	const struct member *b = right;
@@ -19,6 +25,24 @@ static int compare_members(const void *left, const void *right)
 	if (a->activity != b->activity)
 		return COMPARE(a->activity, b->activity);
 	return COMPARE(a->is_finish, b->is_finish);
+}
+
+/* A log gives its tasks in order of start, so few members have far to go. */
+static void sort_members(struct layout *layout)
+{
+	struct member *members = layout->members.items;
+	size_t count = layout->members.count;
+	if (count > INSERTION_MAX_MEMBERS) {
+		vec_sort(&layout->members, compare_members);
+		return;
+	}
+	for (size_t i = 1; i < count; i++) {
+		struct member member = members[i];
+		size_t at = i;
+		for (; at && compare_members(&members[at - 1], &member) > 0; at--)
+			members[at] = members[at - 1];
+		members[at] = member;
+	}
 }
 
 /* Members hold activities in `previous` until they are sorted. */
@@ -47,6 +71,7 @@ static void gather_members(struct layout *layout, bool with_finishes)
 			.parent = activity->parent,
 			.previous = activity->previous,
 			.is_detached = activity->is_detached,
+			.is_continued = has_next[i],
 		};
 		vec_push(&layout->members, member);
 		if (!with_finishes || has_next[i])
@@ -131,6 +156,18 @@ static uint32_t find_group(const struct causal_model *model, struct causal_model
 	return group;
 }
 
+/* A kind is nearly always in the scope where it was last, which saves hashing. */
+static uint32_t recall_group(struct layout *layout, const struct causal_model *model,
+                             struct causal_model *growing, uint32_t scope, uint32_t kind)
+{
+	while (layout->known_groups.count <= kind)
+		vec_push(&layout->known_groups, (struct known_group){ MODEL_NONE, MODEL_NONE });
+	struct known_group *known = &layout->known_groups.items[kind];
+	if (known->scope != scope || known->group == MODEL_NONE)
+		*known = (struct known_group){ scope, find_group(model, growing, scope, kind) };
+	return known->group;
+}
+
 static void number_member(const struct causal_model *model, struct causal_model *growing,
                           uint32_t scope_index, struct member *member, struct group_notes *notes)
 {
@@ -163,7 +200,7 @@ static void place_family(struct layout *layout, const struct causal_model *model
 		                (member->is_finish ? model->source->kind_count : 0);
 		member->group = member->node = member->earlier = MODEL_NONE;
 		if (family->scope != MODEL_NONE)
-			member->group = find_group(model, growing, family->scope, kind);
+			member->group = recall_group(layout, model, growing, family->scope, kind);
 		if (member->group != MODEL_NONE)
 			notes[member->group] = (struct group_notes){ .latest = MODEL_NONE };
 	}
@@ -187,7 +224,7 @@ static void lay_out(struct layout *layout, const struct causal_model *model,
 	layout->start_ns = layout->end_ns = 0;
 	layout->is_corrupt = false;
 	gather_members(layout, model->has_tasks);
-	vec_sort(&layout->members, compare_members);
+	sort_members(layout);
 	form_families(layout);
 	vec_for_each(family, &layout->families)
 		place_family(layout, model, growing, family);
@@ -210,4 +247,5 @@ void layout_free(struct layout *layout)
 	vec_free(&layout->families);
 	vec_free(&layout->positions);
 	vec_free(&layout->group_notes);
+	vec_free(&layout->known_groups);
 }

@@ -1,5 +1,5 @@
 /* One request in the model's terms: its activities as the members of families. A zeroed layout is
- * ready, and can be reused from request to request. */
+ * ready, and can be reused from request to request, with one model. */
 #pragma once
 
 #include "analysis/model/model.h"
@@ -11,8 +11,9 @@ struct layout {
 	int64_t start_ns, end_ns;
 	bool is_corrupt; /* an activity ends before it starts, and is no member */
 
-	VEC(uint32_t) positions;             /* scratch, per activity */
-	VEC(struct group_notes) group_notes; /* and per group */
+	VEC(uint32_t) positions;              /* scratch, per activity */
+	VEC(struct group_notes) group_notes;  /* and per group */
+	VEC(struct known_group) known_groups; /* per kind: the latest answer of the model */
 };
 
 /* Both work on the `execution` that the caller has filled. */

@@ -33,8 +33,9 @@ struct member {
 	uint32_t previous;    /* in its family: the member before it in its task, or MODEL_NONE */
 	uint32_t earlier;     /* and the one before it in its group */
 	bool is_finish, is_detached;
-	bool is_last;  /* of its group */
-	bool is_extra; /* past the numbered occurrences: it borrows a node */
+	bool is_continued; /* its task goes on with another segment */
+	bool is_last;      /* of its group */
+	bool is_extra;     /* past the numbered occurrences: it borrows a node */
 };
 
 struct family {

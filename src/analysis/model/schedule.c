@@ -19,20 +19,30 @@ struct linker {
 	uint32_t parent; /* a member, or MODEL_NONE */
 };
 
-static void add_step(struct schedule *schedule, struct schedule_step step, bool is_cause)
+/* Inline, so that the step is built in place: this is the model's hottest code. */
+static inline void add_step(struct schedule *schedule, struct schedule_step step, bool is_cause)
 {
+	uint32_t index = schedule->steps.count;
 	struct moment *moments = schedule->moments.items;
-	step.next = moments[step.from].first_step;
-	moments[step.from].first_step = schedule->steps.count;
+	vec_reserve(&schedule->steps, index + 1);
+	schedule->steps.items[index] = (struct schedule_step){
+		.length_ns = step.length_ns,
+		.from = step.from,
+		.to = step.to,
+		.owner = step.owner,
+		.next = moments[step.from].first_step,
+		.kind = step.kind,
+	};
+	schedule->steps.count++;
+	moments[step.from].first_step = index;
 	moments[step.to].waiting++;
 	if (is_cause)
-		moments[step.to].cause = schedule->steps.count;
-	vec_push(&schedule->steps, step);
+		moments[step.to].cause = index;
 }
 
 /* Between siblings, time is the parent's own. At the top it is a delay of `delayed`. */
-static void add_lag(const struct linker *linker, uint32_t from, uint32_t to, int64_t length_ns,
-                    uint32_t delayed, bool is_cause)
+static inline void add_lag(const struct linker *linker, uint32_t from, uint32_t to,
+                           int64_t length_ns, uint32_t delayed, bool is_cause)
 {
 	bool is_top = linker->parent == MODEL_NONE;
 	struct schedule_step step = {
@@ -200,7 +210,8 @@ static void link_end(const struct linker *linker)
 	int64_t end_ns = is_top ? layout->end_ns : layout->members.items[linker->parent].end_ns;
 	for (uint32_t i = 0; last && i < linker->family.count; i++) {
 		const struct member *member = &linker->members[i];
-		if (!member->is_detached && !member->is_finish)
+		bool is_implied = member->is_continued && member != last;
+		if (!member->is_detached && !member->is_finish && !is_implied)
 			add_lag(linker, moment_of_end(linker->family.first + i), end,
 			        end_ns - last->end_ns, MODEL_NONE, member == last);
 	}

@@ -51,7 +51,7 @@ static uint8_t *put_signed(uint8_t *out, int64_t value)
 	return put_varint(out, value < 0 ? ~((uint64_t)value << 1) : (uint64_t)value << 1);
 }
 
-static uint64_t take_varint(const uint8_t **next)
+static inline uint64_t take_varint(const uint8_t **next)
 {
 	uint64_t value = 0;
 	for (int shift = 0;; shift += 7) {
@@ -123,6 +123,14 @@ struct row_cursor row_cursor_at(const struct row_store *store, const struct row_
 		                    .end = block_at(store, chain->last)->bytes + chain->used };
 }
 
+/* Requests overlap in a log, so the blocks of one lie apart. */
+static void prefetch_block(const struct row_block *block)
+{
+	__builtin_prefetch(block);
+	__builtin_prefetch(&block->bytes[BLOCK_BYTES / 2]);
+	__builtin_prefetch(&block->bytes[BLOCK_BYTES - 1]);
+}
+
 bool row_cursor_next(struct row_cursor *cursor)
 {
 	if (cursor->next == cursor->end)
@@ -131,6 +139,9 @@ bool row_cursor_next(struct row_cursor *cursor)
 		cursor->block = block_at(cursor->store, cursor->block->next);
 		cursor->next = cursor->block->bytes;
 	}
+
+	if (cursor->next == cursor->block->bytes && cursor->block->next)
+		prefetch_block(block_at(cursor->store, cursor->block->next));
 
 	struct row *row = &cursor->row;
 	const uint8_t *next = cursor->next;
