@@ -231,7 +231,7 @@ static void narrow_to_pile(const struct timetable *table, struct comparison *com
 	const struct timetable_column *a = &table->columns.items[pair->a];
 	const struct timetable_column *b = &table->columns.items[pair->b];
 	struct pair piled = { .a = pair->a, .b = pair->b, .is_piled = true };
-	if (a->task == b->task || !pile_find(a, b, table->request_count, &piled.pile))
+	if (a->task == b->task || !pile_find(table, a, b, &piled.pile))
 		return;
 	compare(comparison, table, piled);
 	if (comparison->change_count < CHANGES_MIN)

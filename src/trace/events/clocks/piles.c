@@ -47,11 +47,11 @@ static size_t count_around(const struct times *times, double middle_ns, double r
 	return count_between(times, middle_ns - radius_ns, middle_ns + radius_ns);
 }
 
-bool pile_find(const struct timetable_column *a, const struct timetable_column *b,
-               size_t request_count, struct pile *out)
+bool pile_find(const struct timetable *table, const struct timetable_column *a,
+               const struct timetable_column *b, struct pile *out)
 {
 	struct times times;
-	gather(a->cells, b->cells, request_count, &times, out);
+	gather(a->cells, b->cells, table->request_count, &times, out);
 	size_t reach = MAX(times.count / SEED_ONE_IN, SEED_MIN);
 	if (times.count <= reach)
 		return false;
@@ -59,7 +59,7 @@ bool pile_find(const struct timetable_column *a, const struct timetable_column *
 	/* It is widened until twice as much again around it holds under half as many. */
 	struct mode seed = mode_of(times.ns, times.count, reach);
 	double middle_ns = seed.start_ns + seed.width_ns / 2;
-	double radius_ns = fmax(seed.width_ns, 1);
+	double radius_ns = fmax(seed.width_ns, (double)table->resolution_ns);
 	while (2 * count_around(&times, middle_ns, 3 * radius_ns) >
 	       3 * count_around(&times, middle_ns, radius_ns))
 		radius_ns *= WIDENING;

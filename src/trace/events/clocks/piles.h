@@ -12,8 +12,8 @@ struct pile {
 };
 
 /* False if there is none, or if it holds nearly all requests. */
-bool pile_find(const struct timetable_column *a, const struct timetable_column *b,
-               size_t request_count, struct pile *out);
+bool pile_find(const struct timetable *table, const struct timetable_column *a,
+               const struct timetable_column *b, struct pile *out);
 
 static inline double cells_apart_ns(const struct cell *a, const struct cell *b)
 {
