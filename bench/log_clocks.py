@@ -16,6 +16,7 @@ from forked_workers import Fork
 from verdict import judge
 
 MAX_MEDIAN_ERROR_US = 400  # the longest of the generator's least network delays
+MAX_P90_ERROR_US = 1000  # the coarsest resolution of the scenes
 
 BASE = Case(requests=1000)
 SCENES: dict[str, Case | Fork] = {
@@ -62,17 +63,19 @@ def main() -> int:
     options = parser.parse_args()
 
     print(f"{'error left, in µs':<24}{'median':>10}{'p90':>10}{'worst':>10}")
-    medians = []
+    medians, p90s = [], []
     for name, scene in SCENES.items():
         seeds = range(options.first_seed, options.first_seed + options.systems)
         errors = sorted(error for seed in seeds for error in
                         measure(options.build / "pythia", dataclasses.replace(scene, seed=seed)))
         medians.append(statistics.median(errors))
-        print(f"{name:<24}{medians[-1]:>10.0f}{errors[len(errors) * 9 // 10]:>10.0f}"
-              f"{errors[-1]:>10.0f}", flush=True)
+        p90s.append(errors[len(errors) * 9 // 10])
+        print(f"{name:<24}{medians[-1]:>10.0f}{p90s[-1]:>10.0f}{errors[-1]:>10.0f}", flush=True)
     print()
-    return not judge("the highest median, in µs", max(medians), f"at most {MAX_MEDIAN_ERROR_US}",
-                     max(medians) <= MAX_MEDIAN_ERROR_US)
+    limits = (("median", max(medians), MAX_MEDIAN_ERROR_US), ("p90", max(p90s), MAX_P90_ERROR_US))
+    verdicts = [judge(f"the highest {name}, in µs", error, f"at most {limit}", error <= limit)
+                for name, error, limit in limits]
+    return 0 if all(verdicts) else 1
 
 
 if __name__ == "__main__":

@@ -72,6 +72,10 @@ class Clocks(harness.TestCase):
                 path, _ = self.generated(Fork(2, 600, 4, (0, 0), work_us, 0.02, has_tails=False))
                 self.assertEqual(pythia_json("analyze", path)["shifted_spans"], 0)
 
+    def test_a_lock_in_whole_milliseconds(self):
+        path, truth = self.generated(Case(5, 1000, resolution_us=1000, order="shuffled"))
+        self.assert_agree(path, truth.offsets_us, 1500)
+
     def test_the_model_shows_its_correction(self):
         path = self.write("log", table(calls(300, OFFSETS_US)))
         offsets = pythia_json("model", path)["clock_offsets"]

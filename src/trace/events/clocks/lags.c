@@ -48,6 +48,9 @@ static void gather_message(const struct timetable *table, const struct message *
 		if (!sent->is_present || !received->is_present || sent->clock == received->clock ||
 		    sent->clock == CLOCK_NONE || received->clock == CLOCK_NONE)
 			continue;
+		if (message->is_piled && pile_is_on(&message->pile, sent, received) &&
+		    !pile_holds(&message->pile, sent, received))
+			continue;
 		uint32_t index =
 			map_get_or_add(&by_clocks, sent->clock, received->clock, routes->count);
 		if (index >= routes->count)

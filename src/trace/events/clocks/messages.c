@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "trace/events/clocks/piles.h"
 #include "trace/events/quantiles.h"
 
 #define BLUR_QUANTILE 0.05
@@ -206,8 +205,10 @@ static struct message orient(const struct timetable *table, struct pair pair,
 	bool is_forward = leans ? lean > 0 : seems_to_send(a, b);
 	struct message message = { .sender = is_forward ? a : b,
 		                   .receiver = is_forward ? b : a,
-		                   .jitter_ns = JITTER_PER_BLUR * pair.blur_ns };
-	bool is_floor = pair.is_piled && (is_forward ? pair.pile.is_least : pair.pile.is_most);
+		                   .jitter_ns = JITTER_PER_BLUR * pair.blur_ns,
+		                   .is_piled = pair.is_piled,
+		                   .pile = is_forward ? pair.pile : pile_reversed(pair.pile) };
+	bool is_floor = message.is_piled && message.pile.is_least;
 	message.is_certain =
 		!message.sender->starts_run && (leans || is_floor || message.receiver->starts_run);
 	return message;

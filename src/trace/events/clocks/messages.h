@@ -7,12 +7,14 @@
  * and then is measured in those requests alone (piles.h). */
 #pragma once
 
-#include "trace/events/clocks/timetable.h"
+#include "trace/events/clocks/piles.h"
 
 struct message {
 	const struct timetable_column *sender, *receiver;
 	double jitter_ns; /* how far from its least a lag may lie by chance */
 	bool is_certain;  /* it is sharper than most work, and its direction is plain */
+	bool is_piled;    /* on the pile's clocks, only the requests in it count */
+	struct pile pile; /* from the sender to the receiver */
 };
 
 typedef VEC(struct message) message_list;

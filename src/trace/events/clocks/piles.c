@@ -28,7 +28,7 @@ static void gather(const struct cell *a, const struct cell *b, size_t request_co
 			continue;
 		if (!times->count)
 			*pile = (struct pile){ .clocks = { a->clock, b->clock } };
-		if (a->clock == pile->clocks[0] && b->clock == pile->clocks[1])
+		if (pile_is_on(pile, a, b))
 			times->ns[times->count++] = cells_apart_ns(a, b);
 	}
 	array_sort(times->ns, times->count, sizeof(*times->ns), compare_numbers);

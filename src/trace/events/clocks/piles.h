@@ -20,8 +20,22 @@ static inline double cells_apart_ns(const struct cell *a, const struct cell *b)
 	return (double)(b->time_ns - a->time_ns) + b->blur_ns - a->blur_ns;
 }
 
+static inline struct pile pile_reversed(struct pile pile)
+{
+	return (struct pile){ .clocks = { pile.clocks[1], pile.clocks[0] },
+		              .low_ns = -pile.high_ns,
+		              .high_ns = -pile.low_ns,
+		              .is_least = pile.is_most,
+		              .is_most = pile.is_least };
+}
+
+static inline bool pile_is_on(const struct pile *pile, const struct cell *a, const struct cell *b)
+{
+	return a->clock == pile->clocks[0] && b->clock == pile->clocks[1];
+}
+
 static inline bool pile_holds(const struct pile *pile, const struct cell *a, const struct cell *b)
 {
-	return a->clock == pile->clocks[0] && b->clock == pile->clocks[1] &&
-	       cells_apart_ns(a, b) >= pile->low_ns && cells_apart_ns(a, b) <= pile->high_ns;
+	return pile_is_on(pile, a, b) && cells_apart_ns(a, b) >= pile->low_ns &&
+	       cells_apart_ns(a, b) <= pile->high_ns;
 }
