@@ -33,7 +33,7 @@ LOOP_QUERIES = {
 
 
 def write_loops(target: Path, length: int) -> None:
-    """Requests that each make `length` calls. A table is the cheapest to read, so it hides least."""
+    """Requests of `length` calls each. A table is the cheapest to read, so it hides least."""
     rng = Random(1)
     now_us = 1_700_000_000_000_000
     with target.open("w") as out:

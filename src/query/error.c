@@ -53,7 +53,7 @@ void query_error_write(FILE *out, const struct query_error *err, const char *ori
 	size_t number = 1;
 	size_t start = 0;
 	for (size_t i = 0; i < err->place.start; i++) {
-		if (text[i] == '\n') {
+		if (text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n')) {
 			number++;
 			start = i + 1;
 		}

@@ -83,6 +83,8 @@ class HappenedBefore(QueryCase):
             "in two branches": (False, [branch(1, 8, a(2, 3)), branch(1, 9, b(4, 5))]),
             "before a join": (False, [branch(1, 6, a(2, 3)), b(4, 5)]),
             "after a join": (True, [branch(1, 4, a(2, 3, is_async=True)), b(5, 6)]),
+            "joined further in": (True, [branch(1, 5, a(2, 3)), span("x", 2, 9, b(6, 7))]),
+            "joined further out": (False, [span("x", 1, 4, branch(2, 8, a(2, 3))), b(5, 6)]),
             "never joined": (False, [branch(1, 6, branch(2, None, a(3, 4))), b(7, 8)]),
         }
         for name, (holds, children) in cases.items():
@@ -103,10 +105,10 @@ class HappenedBefore(QueryCase):
 
     def test_a_choice_comes_before_where_unless_that_is_in_a_named_query(self):
         root = span("r", 0, 9, *(span("A", n, n + 1, n=n) for n in (1, 2, 3)), span("B", 5, 6))
-        self.assertEqual(
-            self.rows("From b In B Join a In First(A) On a -> b Where a.n > 1 Select a.n", root), [])
-        self.assertEqual(self.rows("q = From a In A Where a.n > 1 Select a.n;"
-                                   "From b In B Join p In First(q) On p -> b Select p.n", root), [[2]])
+        late = "From b In B Join a In First(A) On a -> b Where a.n > 1 Select a.n"
+        early = "q = From a In A Where n > 1; From b In B Join p In First(q) On p -> b Select p.n"
+        self.assertEqual(self.rows(late, root), [])
+        self.assertEqual(self.rows(early, root), [[2]])
 
 
 class Fields(QueryCase):
@@ -147,7 +149,8 @@ class Fields(QueryCase):
         self.assertIn("not scaled up", result["warnings"][0])
 
     def test_a_point_that_the_flags_leave_out_is_no_mistake(self):
-        result = pythia_json("query", "From s In BlockScanner", self.file(*HADOOP), "--service", "HGET")
+        result = pythia_json("query", "From s In BlockScanner", self.file(*HADOOP),
+                             "--service", "HGET")
         self.assertEqual(result["rows"], [[0]])
 
 
@@ -200,7 +203,8 @@ class Output(QueryCase):
 
     def test_text_stays_text(self):
         names = ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "\t=1", 'a",=1', "\x1b[2J\n=1"]
-        cells = [row[0] for row in csv.reader(io.StringIO(self.output("--format=csv", names=names)))]
+        text = self.output("--format=csv", names=names)
+        cells = [row[0] for row in csv.reader(io.StringIO(text))]
         self.assertEqual(cells[1:6], ["'" + name for name in names[:5]])
         self.assertEqual(cells[6:], ["\\x09=1", 'a",=1', "\\x1b[2J\\x0a=1"])
         self.assertNotIn("\x1b", self.output(names=names))
@@ -221,17 +225,19 @@ class Output(QueryCase):
     def test_points_are_listed_as_a_query_writes_them(self):
         source = self.file(span("GET /", 0, 9, span("read", 1, 2, service="db", host="h"),
                                 span("read", 3, 4, rows=1)))
-        self.assertEqual(pythia("points", source).stdout.splitlines()[:3],
-                         ['"GET /"  1 time in web', "read  2 times in db, web", "    attr.host, rows"])
+        self.assertEqual(pythia("points", source).stdout.splitlines()[:3], [
+            '"GET /"  1 time in web', "read  2 times in db, web", "    attr.host, rows"])
         listed = pythia_json("points", source)
-        self.assertEqual(listed["points"][1], {"name": "read", "count": 2, "services": ["db", "web"],
-                                               "exports": ["error", "host", "rows", "service.name"]})
+        self.assertEqual(listed["points"][1], {
+            "name": "read", "count": 2, "services": ["db", "web"],
+            "exports": ["error", "host", "rows", "service.name"]})
         self.assertIn("procName", listed["common_exports"])
 
 
 class Mistakes(QueryCase):
     def test_a_mistake_in_a_file_is_shown_in_its_line(self):
-        lines = ["\ufeff# bytes", "From r In DataNodeMetrics.incrBytesRead", "\tSelect 'é', r.detla"]
+        lines = ["\ufeff# bytes", "From r In DataNodeMetrics.incrBytesRead",
+                 "\tSelect 'é', r.detla"]
         query = self.write("q.pivot", "\r\n".join(lines))
         done = pythia("query", f"@{query}", self.file(*HADOOP), status=2)
         self.assertEqual(done.stderr.splitlines(), [
@@ -255,7 +261,7 @@ class Mistakes(QueryCase):
     def test_a_query_file_that_cannot_be_read(self):
         wide = self.write("wide", "From a In A".encode("utf-16"))
         self.assertIn("is not UTF-8 text", pythia("query", f"@{wide}", "x", status=1).stderr)
-        self.assertIn("cannot read the query in", pythia("query", f"@{wide}.no", "x", status=1).stderr)
+        self.assertIn("cannot read the query", pythia("query", f"@{wide}.no", "x", status=1).stderr)
 
 
 if __name__ == "__main__":

@@ -11,28 +11,37 @@ ROUNDS = 200
 NAMES = "ABC"
 
 
-def random_children(rng, start, end, depth):
+def random_children(rng, start, end, depth, has_forks):
     """Children mostly follow each other. Times are distinct, and nested as the nodes are."""
     count = rng.randint(0, 4) if depth and end - start > 50 else 0
     times = sorted(rng.sample(range(start + 1, end), 2 * count))
-    if count > 1 and rng.random() < 0.4:
+    overlaps = count > 1 and rng.random() < 0.5
+    if overlaps:
         times[1], times[2] = times[2], times[1]
-    return [random_node(rng, *pair, depth - 1) for pair in zip(times[::2], times[1::2])]
+    children = [random_node(rng, *pair, depth - 1, has_forks)
+                for pair in zip(times[::2], times[1::2])]
+    if overlaps and has_forks and children[0].name:  # where forks are recorded, all of them are
+        children[0] = fork(rng, children[0].start, children[0].end, children[0].children)
+    return children
 
 
-def random_node(rng, start, end, depth):
-    children = random_children(rng, start, end, depth)
-    if children and rng.random() < 0.3:
-        for child in children:
-            child.is_async = False
-        return Node(None, start, rng.choice([end, end, None]), children)
+def fork(rng, start, end, children):
+    for child in children:
+        child.is_async = False
+    return Node(None, start, rng.choice([end, end, None]), children)
+
+
+def random_node(rng, start, end, depth, has_forks):
+    children = random_children(rng, start, end, depth, has_forks)
+    if has_forks and rng.random() < 0.2:
+        return fork(rng, start, end, children)
     values = {"k": rng.randrange(3)} | ({"v": rng.randrange(-50, 50)} if rng.random() < 0.8 else {})
     return Node(rng.choice(NAMES), start, end, children, values, is_async=rng.random() < 0.15)
 
 
 def random_request(rng):
     first = [Node(name, n, n + 1, values={"k": n, "v": n}) for n, name in enumerate(NAMES)]
-    return Node("root", 0, 10**9, first + random_children(rng, 10, 10**9, 4))
+    return Node("root", 0, 10**9, first + random_children(rng, 10, 10**9, 4, rng.random() < 0.6))
 
 
 def happened_before(a, b):
@@ -40,8 +49,15 @@ def happened_before(a, b):
     shared = sum(x is y for x, y in zip(a, b))
     if shared == len(b) or shared == len(a):
         return shared < len(b)
-    is_awaited = all(node.end is not None and not node.is_async for node in a[shared:])
-    return is_awaited and a[shared].end <= b[shared].start
+    if any(node.end is None or node.is_async for node in a[shared:]):
+        return False
+    for node in b[shared:]:
+        if a[shared].end <= node.start:
+            return True
+        may_hold_the_join = not a[shared].name and node.name and not node.is_async
+        if not may_hold_the_join:
+            break
+    return False
 
 
 class Stage:
@@ -70,8 +86,10 @@ class Stage:
         offers = [each.offer(path, paths) for each in self.inputs]
         joined = ({self.alias: path[-1].values} | {k: v for part in parts for k, v in part.items()}
                   for parts in product(*offers))
-        return [each for each in joined
-                if all("v" in each[x] and each[x]["v"] > -20 * each[y]["k"] for x, y in self.conditions)]
+        return list(filter(self.passes, joined))
+
+    def passes(self, row):
+        return all("v" in row[x] and row[x]["v"] > -20 * row[y]["k"] for x, y in self.conditions)
 
     def offer(self, later, paths):
         earlier = [path for path in paths
@@ -144,7 +162,8 @@ def query_text(last, keys, aggregates):
     script = []
     writer = Writer(last, script)
     columns = [writer.field(alias, "k") for alias in keys] + ["COUNT"]
-    columns += [f"{name}({writer.field(x, 'v')} * {writer.field(y, 'k')})" for name, x, y in aggregates]
+    columns += [f"{name}({writer.field(x, 'v')} * {writer.field(y, 'k')})"
+                for name, x, y in aggregates]
     return ";\n".join([*script, f"{writer.text} Select {', '.join(columns)}"])
 
 
@@ -161,7 +180,8 @@ class RandomQueries(TestCase):
             text = query_text(last, keys, aggregates)
             rows = pythia_json("query", text, "-", "--no-skew-correction",
                                stdin=otlp_lines(requests))["rows"]
-            self.assertEqual(rows, expected_rows(last, keys, aggregates, requests), f"{seed}: {text}")
+            self.assertEqual(rows, expected_rows(last, keys, aggregates, requests),
+                             f"{seed}: {text}")
             with_tuples += bool(rows and rows[0][len(keys)])
         self.assertGreater(with_tuples, ROUNDS / 2)
 

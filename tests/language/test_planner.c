@@ -89,9 +89,8 @@ struct row {
 static void check(const char *text, const char *want, bool is_live)
 {
 	struct buffer got = outline(text, is_live);
-	size_t length =
-		slice_ends_with(slice_of(want), "...") ? strlen(want) - 3 : strlen(want) + 1;
-	if (strncmp(got.data, want, length) != 0)
+	bool is_start = slice_ends_with(slice_of(want), "...");
+	if (is_start ? strncmp(got.data, want, strlen(want) - 3) != 0 : strcmp(got.data, want) != 0)
 		fail_msg("%.200s\n     gives %.300s\nand not %s", text, got.data, want);
 	buffer_free(&got);
 }
@@ -109,6 +108,7 @@ TEST(test_sources_and_arrows)
 		{ "FROM a in A, Disk.read # both\n// of them", "a:A:Disk.read; COUNT" },
 		{ "From a In 'Disk.*'", "a~Disk.*; COUNT" },
 		{ "From a In select Select a.limit", "a:select; a.limit" },
+		{ "From a In A # an old line end\rLimit 1", "a:A; COUNT limit 1" },
 		{ "From a In *", "a~*; COUNT" },
 		{ "From a In “GET /a*”", "a:GET /a*; COUNT" },
 		{ "Select SUM(bytes) From Disk.read", "Disk.read:Disk.read; SUM(Disk.read.bytes)" },
@@ -202,7 +202,7 @@ TEST(test_names_and_clauses)
 	check_rows(rows, ARRAY_LEN(rows), false);
 }
 
-TEST(test_mistakes_are_placed)
+TEST(test_mistakes_in_names)
 {
 	static const struct row rows[] = {
 		{ "", "<> expected 'From', but the query ends" },
@@ -229,6 +229,13 @@ TEST(test_mistakes_are_placed)
 		{ "From a In A Join c In C On a -> c Select x",
 		  "<x> several aliases have this field; write c.x" },
 		{ "From a In A Select a", "<a> this is an alias..." },
+	};
+	check_rows(rows, ARRAY_LEN(rows), false);
+}
+
+TEST(test_mistakes_in_expressions)
+{
+	static const struct row rows[] = {
 		{ "From a In A Select *", "<*> name the fields..." },
 		{ "From a In A Select SUMM(x)",
 		  "<SUMM> there is no function SUMM; did you mean SUM?" },
@@ -247,6 +254,13 @@ TEST(test_mistakes_are_placed)
 		{ "From a In A Select x OrderBy 2",
 		  "<2> this is neither a field, nor a column of the Select" },
 		{ "From a In A Select x Select x", "<Select> this query already has a Select" },
+	};
+	check_rows(rows, ARRAY_LEN(rows), false);
+}
+
+TEST(test_mistakes_in_joins)
+{
+	static const struct row rows[] = {
 		{ "From a In First(A)",
 		  "<First> this chooses among what happened before another alias..." },
 		{ "From b In B Join a In Frist(A) On a -> b",
@@ -343,9 +357,9 @@ TEST(test_too_large_a_query_is_refused)
 TEST(test_a_query_with_a_piece_missing_is_planned_or_placed)
 {
 	static const char whole[] = "q = From a In A, 'C' Where x Not In (1, -2.5) Select x As v; "
-	                            "From b In B Join p In "
+				    "From b In B Join p In "
 				    "FirstN(q, 2) On p → b Let w = Abs(p.v) GroupBy w Select w, "
-	                            "QUANTILE(b.y, 0.5) OrderBy 2";
+				    "QUANTILE(b.y, 0.5) OrderBy 2";
 	size_t planned = 0;
 	for (size_t start = 0; start < sizeof(whole); start++) {
 		for (size_t end = start; end < sizeof(whole); end++) {
@@ -370,7 +384,9 @@ int main(void)
 		cmocka_unit_test(test_sources_and_arrows),
 		cmocka_unit_test(test_expressions),
 		cmocka_unit_test(test_names_and_clauses),
-		cmocka_unit_test(test_mistakes_are_placed),
+		cmocka_unit_test(test_mistakes_in_names),
+		cmocka_unit_test(test_mistakes_in_expressions),
+		cmocka_unit_test(test_mistakes_in_joins),
 		cmocka_unit_test(test_a_live_plan_warns),
 		cmocka_unit_test(test_too_large_a_query_is_refused),
 		cmocka_unit_test(test_a_query_with_a_piece_missing_is_planned_or_placed),

@@ -30,12 +30,16 @@ static bool skip(struct lexer *lexer, const char *prefix)
 	return is_there;
 }
 
+static bool ends_line(unsigned char byte)
+{
+	return !byte || byte == '\n' || byte == '\r';
+}
+
 static void skip_blanks(struct lexer *lexer)
 {
 	for (;;) {
 		if (skip(lexer, "#") || skip(lexer, "//")) {
-			while (lexer->at < lexer->text.length &&
-			       lexer->text.data[lexer->at] != '\n')
+			while (!ends_line(byte_at(lexer->text, lexer->at)))
 				lexer->at++;
 		} else if (isspace(byte_at(lexer->text, lexer->at))) {
 			lexer->at++;
@@ -130,7 +134,7 @@ static int read_string(struct lexer *lexer, struct token *token, const char *clo
 	while (!(is_closed = skip(lexer, closing))) {
 		bool is_escaped = skip(lexer, "\\");
 		char byte = (char)byte_at(lexer->text, lexer->at);
-		if (!byte || byte == '\n')
+		if (ends_line(byte))
 			break;
 		if (is_escaped && (byte == 'n' || byte == 't'))
 			byte = byte == 'n' ? '\n' : '\t';
