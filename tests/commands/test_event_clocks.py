@@ -12,7 +12,7 @@ from harness import pythia, pythia_json
 
 sys.path.insert(0, str(harness.ROOT / "bench"))
 import forked_workers  # noqa: E402
-from event_logs import Case, Shape, generate  # noqa: E402
+from event_logs import Case, Change, Shape, generate  # noqa: E402
 from forked_workers import Fork  # noqa: E402
 
 OFFSETS_US = {"client": 3e9, "store": -40_000, "audit": 25_000}
@@ -75,6 +75,13 @@ class Clocks(harness.TestCase):
     def test_a_lock_in_whole_milliseconds(self):
         path, truth = self.generated(Case(5, 1000, resolution_us=1000, order="shuffled"))
         self.assert_agree(path, truth.offsets_us, 1500)
+
+    def test_two_receivers_of_one_message_are_no_pool_of_workers(self):
+        case, change = Case(seed=2016), "merge7:start->opened=8x"
+        slower = dataclasses.replace(case, change=Change.parse(change))
+        model = pythia_json("model", self.generated(case)[0], "--what-if", change)
+        real_us = generate(slower, io.StringIO()).mean_us
+        self.assertAlmostEqual(model["what_if"]["mean_us"] / real_us, 1, delta=0.05)
 
     def test_the_model_shows_its_correction(self):
         path = self.write("log", table(calls(300, OFFSETS_US)))

@@ -87,7 +87,9 @@ static void fill_row(struct gap_table *table, uint32_t *columns, const struct sc
 		if (a->is_finish || a->is_detached || !member_precedes(scope, a, b))
 			continue;
 		int64_t gap_ns = b->start_ns - a->end_ns;
-		table->since_any_end_ns[row] = MIN(table->since_any_end_ns[row], gap_ns);
+		/* An end just after the start has freed no worker: both got the same message. */
+		if (gap_ns >= 0)
+			table->since_any_end_ns[row] = MIN(table->since_any_end_ns[row], gap_ns);
 		if (a->group == MODEL_NONE)
 			continue;
 		bool is_lock = columns[a->group] != MODEL_NONE &&
