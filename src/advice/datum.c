@@ -7,25 +7,58 @@
 
 #define ORDER(left, right) (((left) > (right)) - ((left) < (right)))
 
+#define FRACTION_BITS 52
+#define EXPONENT_BIAS 1023
 #define SIGN_BIT (1ULL << 63)
-#define INFINITY_BITS (0x7ffULL << 52)
+#define INFINITY_BITS (0x7ffULL << FRACTION_BITS)
 
 /* A bucket is a real that is rounded to 7 of the 52 bits of its fraction. */
 #define BUCKET_SHIFT 45
 #define BUCKET_MAX ((int32_t)(INFINITY_BITS >> BUCKET_SHIFT) - 1)
 
+static uint64_t magnitude_bits(double real)
+{
+	return bits_of_real(real) & ~SIGN_BIT;
+}
+
+static bool is_negative(double real)
+{
+	return bits_of_real(real) & SIGN_BIT;
+}
+
+struct truncation {
+	int64_t whole;
+	bool fits, has_fraction;
+};
+
+static struct truncation truncate_real(double real)
+{
+	if (magnitude_bits(real) >= bits_of_real(0x1p63))
+		return (struct truncation){ INT64_MIN, bits_of_real(real) == bits_of_real(-0x1p63),
+			                    false };
+	int exponent = (int)(magnitude_bits(real) >> FRACTION_BITS) - EXPONENT_BIAS;
+	if (exponent < 0)
+		return (struct truncation){ 0, true, magnitude_bits(real) != 0 };
+	uint64_t digits = SIGN_BIT | bits_of_real(real) << (63 - FRACTION_BITS);
+	int64_t whole = (int64_t)(digits >> (63 - exponent));
+	return (struct truncation){ is_negative(real) ? -whole : whole, true,
+		                    digits << exponent << 1 != 0 };
+}
+
 struct datum datum_real(double real)
 {
-	if ((bits_of_real(real) & ~SIGN_BIT) >= INFINITY_BITS)
+	if (magnitude_bits(real) >= INFINITY_BITS)
 		return datum_null();
-	if (real >= -0x1p63 && real < 0x1p63 && (double)(int64_t)real == real)
-		return datum_int((int64_t)real);
+	struct truncation truncation = truncate_real(real);
+	if (truncation.fits && !truncation.has_fraction)
+		return datum_int(truncation.whole);
 	return (struct datum){ DATUM_REAL, .real = real };
 }
 
 struct datum datum_microseconds(int64_t ns)
 {
-	return ns % 1000 ? datum_real((double)ns / 1000) : datum_int(ns / 1000);
+	return ns % 1000 ? datum_real(real_compute(DATUM_DIVIDE, real_of_integer(ns), 1000))
+	                 : datum_int(ns / 1000);
 }
 
 struct datum datum_number(struct datum datum)
@@ -37,7 +70,7 @@ struct datum datum_number(struct datum datum)
 
 static double real_of(struct datum number)
 {
-	return number.type == DATUM_REAL ? number.real : (double)number.integer;
+	return number.type == DATUM_REAL ? number.real : real_of_integer(number.integer);
 }
 
 static bool has_truth(struct datum datum)
@@ -58,10 +91,15 @@ static bool is_false(struct datum datum)
 /* Exactly, though a large integer has no real of its own. */
 static int order_int_and_real(int64_t integer, double real)
 {
-	if (real >= 0x1p63 || real < -0x1p63)
-		return real > 0 ? -1 : 1;
-	int64_t whole = (int64_t)real;
-	return integer != whole ? ORDER(integer, whole) : ORDER((double)whole, real);
+	struct truncation truncation = truncate_real(real);
+	if (truncation.fits && (integer != truncation.whole || !truncation.has_fraction))
+		return ORDER(integer, truncation.whole);
+	return is_negative(real) ? 1 : -1;
+}
+
+static int64_t rank_of(double real)
+{
+	return is_negative(real) ? -(int64_t)magnitude_bits(real) : (int64_t)magnitude_bits(real);
 }
 
 static int order_texts(struct datum left, struct datum right)
@@ -88,7 +126,7 @@ int datum_order(struct datum left, struct datum right)
 	case DATUM_NULL:
 		return 0;
 	case DATUM_REAL:
-		return ORDER(left.real, right.real);
+		return ORDER(rank_of(left.real), rank_of(right.real));
 	case DATUM_TEXT:
 		return order_texts(left, right);
 	default:
@@ -127,20 +165,21 @@ static bool compute_integers(enum datum_op op, int64_t left, int64_t right, int6
 /* Long division, which is exact. A quotient of more than 64 bits would take too long. */
 static struct datum remainder_of_reals(double left, double right)
 {
-	double rest = left < 0 ? -left : left;
-	double step = right < 0 ? -right : right;
-	if (real_compute(DATUM_DIVIDE, rest, step) >= 0x1p64)
+	double rest = real_of_bits(magnitude_bits(left));
+	double step = real_of_bits(magnitude_bits(right));
+	if (rank_of(real_compute(DATUM_DIVIDE, rest, step)) >= rank_of(0x1p64))
 		return datum_null();
 
+	int64_t half = rank_of(real_compute(DATUM_DIVIDE, rest, 2));
 	int doublings = 0;
-	for (; doublings < 64 && step <= rest / 2; doublings++)
-		step *= 2;
+	for (; doublings < 64 && rank_of(step) <= half; doublings++)
+		step = real_compute(DATUM_MULTIPLY, step, 2);
 	for (; doublings >= 0; doublings--) {
-		if (rest >= step)
-			rest -= step;
-		step /= 2;
+		if (rank_of(rest) >= rank_of(step))
+			rest = real_compute(DATUM_SUBTRACT, rest, step);
+		step = real_compute(DATUM_DIVIDE, step, 2);
 	}
-	return datum_real(left < 0 ? -rest : rest);
+	return datum_real(is_negative(left) ? -rest : rest);
 }
 
 static struct datum compute(enum datum_op op, struct datum left, struct datum right)
@@ -226,14 +265,14 @@ static struct datum negate(struct datum datum)
 
 static struct datum round_down(struct datum number)
 {
-	if (number.type != DATUM_REAL || number.real >= 0x1p63 || number.real < -0x1p63)
+	if (number.type != DATUM_REAL || !truncate_real(number.real).fits)
 		return number;
-	return datum_int((int64_t)number.real - (number.real < 0));
+	return datum_int(truncate_real(number.real).whole - is_negative(number.real));
 }
 
 static struct datum magnitude_of(struct datum number)
 {
-	return number.type != DATUM_NULL && real_of(number) < 0 ? negate(number) : number;
+	return number.type != DATUM_NULL && is_negative(real_of(number)) ? negate(number) : number;
 }
 
 struct datum datum_apply(enum datum_op op, struct datum left, struct datum right)

@@ -63,7 +63,7 @@ static double scale(double value, int64_t exponent)
 	while (left) {
 		double power = 1;
 		for (int i = 0; i < EXACT_POWER_MAX && left; i++, left--)
-			power *= 10;
+			power *= 10; /* exactly, so it raises nothing */
 		value = real_compute(exponent < 0 ? DATUM_DIVIDE : DATUM_MULTIPLY, value, power);
 	}
 	return value;
@@ -87,6 +87,6 @@ struct datum numeral_parse(const char *text, size_t length)
 
 	if (!numeral.exponent && numeral.digits <= INT64_MAX)
 		return datum_int(is_negative ? -(int64_t)numeral.digits : (int64_t)numeral.digits);
-	double magnitude = scale((double)numeral.digits, numeral.exponent);
+	double magnitude = scale(real_of_unsigned(numeral.digits), numeral.exponent);
 	return datum_real(is_negative ? -magnitude : magnitude);
 }

@@ -49,7 +49,7 @@ static inline double real_times(double real, uint64_t times)
 {
 	if (times == 1 || !bits_of_real(real))
 		return real;
-	return real_compute(DATUM_MULTIPLY, real, (double)(int64_t)times);
+	return real_compute(DATUM_MULTIPLY, real, real_of_unsigned(times));
 }
 
 static inline bool subtotal_is_extreme(enum subtotal_kind kind)

@@ -251,6 +251,36 @@ TEST(a_program_that_traps_overflow_of_reals_is_not_signalled)
 	rig_close(&rig);
 }
 
+TEST(no_operation_raises_a_floating_point_exception)
+{
+#ifndef __x86_64__
+	skip();
+#endif
+	const struct datum values[] = {
+		datum_real(DBL_MAX),
+		datum_real(-0.1),
+		datum_real(DBL_TRUE_MIN),
+		datum_real(2.5),
+		datum_int(INT64_MAX),
+		datum_int(-3),
+		datum_int(0),
+		datum_text("1e400", 5),
+		datum_text("9223372036854775809.1", 21),
+	};
+	feclearexcept(FE_ALL_EXCEPT);
+	feenableexcept(FE_ALL_EXCEPT);
+	for (size_t i = 0; i < ARRAY_LEN(values) * ARRAY_LEN(values); i++) {
+		struct datum left = values[i / ARRAY_LEN(values)];
+		struct datum right = values[i % ARRAY_LEN(values)];
+		for (enum datum_op op = 0; op < DATUM_OP_COUNT; op++)
+			datum_order(datum_apply(op, left, right), left);
+		datum_bucket(datum_number(left));
+		datum_microseconds(left.integer);
+	}
+	fedisableexcept(FE_ALL_EXCEPT);
+	assert_int_equal(fetestexcept(FE_ALL_EXCEPT), 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -267,6 +297,7 @@ int main(void)
 		cmocka_unit_test(a_long_match_is_not_begun),
 		cmocka_unit_test(what_was_missed_is_counted),
 		cmocka_unit_test(integer_sums_are_exact_past_64_bits),
+		cmocka_unit_test(no_operation_raises_a_floating_point_exception),
 		cmocka_unit_test(a_program_that_traps_overflow_of_reals_is_not_signalled),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
