@@ -1,5 +1,7 @@
-add_executable(sdk_cost sdk_cost.c)
-target_link_libraries(sdk_cost PRIVATE pythia_node Pythia::pythia)
+foreach(program sdk_cost advice_cost)
+  add_executable(${program} ${program}.c bursts.c)
+  target_link_libraries(${program} PRIVATE pythia_node Pythia::pythia)
+endforeach()
 
 add_executable(probed_calls probed_calls.c)
 target_compile_options(probed_calls PRIVATE -O2 -g)

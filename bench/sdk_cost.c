@@ -1,24 +1,16 @@
 /* What the SDK costs a traced program, beside the floor for each operation, in one run.
  *
  * The program starts itself under the live plane, which drains the rings and assembles the spans as
- * `pythia run` does. The traced copy times short bursts of each operation in turn. The best burst
- * is the code's own cost, and is held against the target; the median adds what else the machine was
- * doing. The run fails unless every span that it timed arrives. */
+ * `pythia run` does. The run fails unless every span that it timed arrives. */
 #include <pythia/pythia.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "node/live_plane.h"
+#include "bursts.h"
 #include "node/timebase.h"
 
-#define ROUNDS 200
 #define RECORDED_PER_BURST 1000
 #define IDLE_PER_BURST 100000
-#define WARM_UP 100 /* untimed, since caches and predictors are cold after the pause */
-#define PAUSE_US 10000
-
-/* Stands for the program's own work: nothing may be kept in a register across it. */
-#define WORK() __asm__ volatile("" ::: "memory")
 
 /* For operations so short that the loop's own jump would hide them. */
 #define UNROLLED _Pragma("GCC unroll 8")
@@ -104,14 +96,7 @@ static void variable_on(int count)
 	}
 }
 
-static struct operation {
-	const char *name;
-	void (*run)(int count);
-	int count;
-	bool is_baseline; /* for those that follow */
-	double target_ns; /* 0 if there is none */
-	double ns[ROUNDS];
-} operations[] = {
+static struct operation operations[] = {
 	{ "empty loop", empty_loop, IDLE_PER_BURST, .is_baseline = true },
 	{ "span, off", span_off, IDLE_PER_BURST, .target_ns = 1 },
 	{ "event, off", event_off, IDLE_PER_BURST, .target_ns = 1 },
@@ -122,31 +107,6 @@ static struct operation {
 	{ "skeleton span", skeleton_span, RECORDED_PER_BURST, .target_ns = 40 },
 	{ "variable, on", variable_on, RECORDED_PER_BURST, .target_ns = 0 },
 };
-
-static int compare_doubles(const void *a, const void *b)
-{
-	return COMPARE(*(const double *)a, *(const double *)b);
-}
-
-static void print_table(void)
-{
-	printf("%-28s %8s %10s %17s\n", "per operation, with the loop", "best ns", "median ns",
-	       "best to baseline");
-	double baseline_ns = 1;
-	for (size_t i = 0; i < ARRAY_LEN(operations); i++) {
-		struct operation *operation = &operations[i];
-		qsort(operation->ns, ROUNDS, sizeof(double), compare_doubles);
-		double best_ns = operation->ns[0];
-		if (operation->is_baseline)
-			baseline_ns = best_ns;
-		printf("%-28s %8.2f %10.2f %16.2fx", operation->name, best_ns,
-		       operation->ns[ROUNDS / 2], best_ns / baseline_ns);
-		if (operation->target_ns)
-			printf("   target %g ns: %s", operation->target_ns,
-			       best_ns <= operation->target_ns ? "met" : "MISSED");
-		putchar('\n');
-	}
-}
 
 /* Its variable is switched on last. */
 static bool is_switched(void)
@@ -162,20 +122,7 @@ static int be_traced(void)
 	record_clock = timebase_best_clock();
 	while (!is_switched())
 		usleep(PAUSE_US);
-
-	for (int round = 0; round < ROUNDS; round++) {
-		usleep(PAUSE_US);
-		PYTHIA_SKELETON(request, "round");
-		for (size_t i = 0; i < ARRAY_LEN(operations); i++) {
-			struct operation *operation = &operations[i];
-			operation->run(WARM_UP);
-			int64_t start_ns = monotonic_ns();
-			operation->run(operation->count);
-			operation->ns[round] =
-				(double)(monotonic_ns() - start_ns) / operation->count;
-		}
-	}
-	print_table();
+	bursts_time(operations, ARRAY_LEN(operations));
 	return 0;
 }
 
@@ -202,19 +149,8 @@ static size_t count_timed_spans(const struct observation *seen)
 
 static int trace_self(void)
 {
-	char self[4096] = "";
-	if (readlink("/proc/self/exe", self, sizeof(self) - 1) < 0) {
-		perror("sdk_cost: /proc/self/exe");
-		return 1;
-	}
-	struct live_plane_options options = { .argv = (char *[]){ self, "--traced", NULL } };
-	struct live_plane *live;
+	struct live_plane *live = bursts_start_copy((struct live_plane_options){ 0 });
 	struct error err;
-	if (live_plane_open(&options, &live, &err)) {
-		fprintf(stderr, "sdk_cost: %s\n", err.message);
-		return 1;
-	}
-
 	struct plane *plane = live_plane_as_plane(live);
 	struct observation seen = { 0 };
 	size_t arrived = 0, timed = (size_t)2 * ROUNDS * (WARM_UP + RECORDED_PER_BURST);
@@ -233,5 +169,5 @@ static int trace_self(void)
 
 int main(int argc, char **argv)
 {
-	return argc == 2 && strcmp(argv[1], "--traced") == 0 ? be_traced() : trace_self();
+	return bursts_is_traced_copy(argc, argv) ? be_traced() : trace_self();
 }

@@ -21,8 +21,9 @@
  * SPAN      is off until Pythia turns it on, and records only within a request.
  * SKELETON  is always on. Outside a request, it starts one.
  * CLIENT    is a skeleton span around a call to another process; see pythia_traceparent().
- * SERVER    is a skeleton span that answers such a call. It continues the request that
- *           `traceparent` names; if that is NULL or invalid, it starts a new one.
+ * SERVER    is a skeleton span that answers such a call. After its name come the call's
+ *           traceparent and, optionally, its baggage header. If the first is NULL or invalid, it
+ *           starts a new request.
  * CONSUMER  is like SERVER, for a message whose sender does not wait. */
 #define PYTHIA_SPAN(span, name)                                                                    \
 	PYTHIA_SCOPED_(span);                                                                      \
@@ -33,29 +34,30 @@
 #define PYTHIA_CLIENT(span, name)                                                                  \
 	PYTHIA_SCOPED_(span);                                                                      \
 	PYTHIA_BEGIN_CLIENT(&(span), name)
-#define PYTHIA_SERVER(span, name, traceparent)                                                     \
+#define PYTHIA_SERVER(span, name, ...)                                                             \
 	PYTHIA_SCOPED_(span);                                                                      \
-	PYTHIA_BEGIN_SERVER(&(span), name, traceparent)
-#define PYTHIA_CONSUMER(span, name, traceparent)                                                   \
+	PYTHIA_BEGIN_SERVER(&(span), name, __VA_ARGS__)
+#define PYTHIA_CONSUMER(span, name, ...)                                                           \
 	PYTHIA_SCOPED_(span);                                                                      \
-	PYTHIA_BEGIN_CONSUMER(&(span), name, traceparent)
+	PYTHIA_BEGIN_CONSUMER(&(span), name, __VA_ARGS__)
 
 /* The same, for a `struct pythia_span *` that you end with pythia_end(). */
 #define PYTHIA_BEGIN(span, name) PYTHIA_SWITCHED_(span, name, PYTHIA_SITE_SPAN)
-#define PYTHIA_BEGIN_SKELETON(span, name) PYTHIA_ALWAYS_(span, name, PYTHIA_SITE_SKELETON, NULL)
-#define PYTHIA_BEGIN_CLIENT(span, name) PYTHIA_ALWAYS_(span, name, PYTHIA_SITE_CLIENT, NULL)
-#define PYTHIA_BEGIN_SERVER(span, name, traceparent)                                               \
-	PYTHIA_ALWAYS_(span, name, PYTHIA_SITE_SERVER, traceparent)
-#define PYTHIA_BEGIN_CONSUMER(span, name, traceparent)                                             \
-	PYTHIA_ALWAYS_(span, name, PYTHIA_SITE_CONSUMER, traceparent)
+#define PYTHIA_BEGIN_SKELETON(span, name) PYTHIA_RECEIVED_(span, name, PYTHIA_SITE_SKELETON, NULL)
+#define PYTHIA_BEGIN_CLIENT(span, name) PYTHIA_RECEIVED_(span, name, PYTHIA_SITE_CLIENT, NULL)
+#define PYTHIA_BEGIN_SERVER(span, name, ...)                                                       \
+	PYTHIA_RECEIVED_(span, name, PYTHIA_SITE_SERVER, __VA_ARGS__)
+#define PYTHIA_BEGIN_CONSUMER(span, name, ...)                                                     \
+	PYTHIA_RECEIVED_(span, name, PYTHIA_SITE_CONSUMER, __VA_ARGS__)
 
 /* A moment, off until turned on. Declares `struct pythia_span event`, to carry variables. */
 #define PYTHIA_EVENT(event, name)                                                                  \
-	struct pythia_span event;                                                                  \
+	PYTHIA_SCOPED_(event);                                                                     \
 	PYTHIA_SWITCHED_(&(event), name, PYTHIA_SITE_EVENT)
 
-/* Variables of an open span or of an event. The expression is evaluated only if the span is being
- * recorded and the variable is on. A string is copied, up to 256 bytes; NULL records nothing. */
+/* Variables of an open span or of an event. The expression is evaluated only if its value is
+ * to be recorded, or a query observes it. A string is copied, up to 256 bytes; NULL records
+ * nothing. */
 #define PYTHIA_INT(span, name, ...) PYTHIA_VARIABLE_(span, name, pythia_put_int, __VA_ARGS__)
 #define PYTHIA_DOUBLE(span, name, ...) PYTHIA_VARIABLE_(span, name, pythia_put_double, __VA_ARGS__)
 #define PYTHIA_BOOL(span, name, ...) PYTHIA_VARIABLE_(span, name, pythia_put_bool, __VA_ARGS__)
@@ -63,11 +65,14 @@
 
 /* Room for a traceparent header's value and its NUL. */
 #define PYTHIA_TRACEPARENT_SIZE 56
+/* Room for any baggage header that W3C asks platforms to pass on, and its NUL. */
+#define PYTHIA_BAGGAGE_SIZE 8193
 
-/* A place in a request, to carry to another thread. A zeroed context is outside any request. It may
- * be moved by copying, and one thread uses it at a time: make one for each branch. */
+/* A place in a request, with its baggage, to carry to another thread. A zeroed context is outside
+ * any request. It may be moved by copying, and one thread uses it at a time: make one for each
+ * branch. */
 struct pythia_context {
-	uint64_t opaque[16];
+	uint64_t opaque[288];
 };
 
 #ifdef __cplusplus
@@ -99,6 +104,18 @@ PYTHIA_API void pythia_leave(struct pythia_context *context);
 /* Writes the W3C traceparent to send with a call, usually inside a PYTHIA_CLIENT span. Outside a
  * request it writes "" and returns false. */
 PYTHIA_API bool pythia_traceparent(char text[PYTHIA_TRACEPARENT_SIZE]);
+
+/* Baggage is what queries have packed along a request. These two write the value of a W3C baggage
+ * header: the members of `others`, which may be NULL and must lie apart from `out`, and Pythia's
+ * own if it has one. Like snprintf() they return the length that all would need, and 0 means that
+ * no header has to be sent. They write only whole members.
+ *
+ * The first is for a call, and the second for the reply to `request`. */
+PYTHIA_API size_t pythia_baggage(char *out, size_t size, const char *others);
+PYTHIA_API size_t pythia_reply_baggage(struct pythia_span *request, char *out, size_t size,
+                                       const char *others);
+/* Takes in the baggage header of a reply, once. Accepts NULL. */
+PYTHIA_API void pythia_join_baggage(const char *header);
 
 /* Names this process's service; call it before the first request, or after fork(). The default is
  * OTEL_SERVICE_NAME, service.name in OTEL_RESOURCE_ATTRIBUTES, or the executable's name. */

@@ -52,7 +52,7 @@ extern __attribute__((visibility("default"))) const uint8_t *pythia_gates;
 PYTHIA_API void pythia_register(struct pythia_site *site);
 PYTHIA_API void pythia_span_begin(struct pythia_span *span, struct pythia_site *site);
 PYTHIA_API void pythia_skeleton_begin(struct pythia_span *span, struct pythia_site *site,
-                                      const char *traceparent);
+                                      const char *traceparent, const char *baggage);
 PYTHIA_API void pythia_span_end(struct pythia_span *span);
 
 PYTHIA_API bool pythia_wants(const struct pythia_span *span, struct pythia_site *site);
@@ -149,10 +149,14 @@ __attribute__((constructor)) static void pythia_register_module_(void)
 			pythia_span_begin(pythia_span_, pythia_site_);                             \
 	} while (0)
 
-#define PYTHIA_ALWAYS_(span, name, kind, traceparent)                                              \
+/* The headers are a traceparent, and perhaps baggage. */
+#define PYTHIA_RECEIVED_(span, name, kind, ...)                                                    \
+	PYTHIA_ALWAYS_(span, name, kind, __VA_ARGS__, NULL, NULL)
+
+#define PYTHIA_ALWAYS_(span, name, kind, traceparent, baggage, ...)                                \
 	do {                                                                                       \
 		PYTHIA_SITE_(name, kind);                                                          \
-		pythia_skeleton_begin(span, pythia_site_, traceparent);                            \
+		pythia_skeleton_begin(span, pythia_site_, traceparent, baggage);                   \
 	} while (0)
 
 #define PYTHIA_VARIABLE_(span, name, put, ...)                                                     \

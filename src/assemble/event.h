@@ -11,6 +11,8 @@ enum event_type {
 	EVENT_RESUME,  /* that work was taken up */
 	EVENT_REPLY,   /* the span lasts at least until now; see replies.h */
 	EVENT_READING, /* of a thread's usage; a thread's readings come in order */
+	EVENT_FORK,    /* `span` is a branch, which spans name as their parent; see branches.h */
+	EVENT_JOIN,
 };
 
 /* A thread's totals. The narrow ones wrap around. */
@@ -45,7 +47,7 @@ struct event {
 			int64_t time_ns;
 			union {
 				struct {
-					uint64_t parent;           /* in a begin or a reply */
+					uint64_t parent; /* in a begin, a reply or a fork */
 					const struct symbol *name; /* these two only in a begin */
 					const struct resource *resource;
 				};

@@ -1,5 +1,6 @@
 #include "assemble/request.h"
 
+#include "assemble/branches.h"
 #include "assemble/readings.h"
 #include "assemble/replies.h"
 
@@ -44,6 +45,7 @@ void request_add(struct request *request, const struct event *event)
 
 	request->start_ns = MIN(request->start_ns, event->time_ns);
 	request->is_measured |= event->type == EVENT_READING;
+	request->has_forks |= event->type == EVENT_FORK;
 	request->open_spans += opens_span(event) - (event->type == EVENT_END);
 	request->open_branches += (event->type == EVENT_DETACH) - (event->type == EVENT_RESUME);
 	if (enters_request(request, event)) {
@@ -125,7 +127,9 @@ static uint64_t subject_of(const struct event *event)
 {
 	if (event->type == EVENT_BEGIN)
 		return may_lack_parent(event) ? 0 : event->parent;
-	return event->type == EVENT_DETACH || event->type == EVENT_RESUME ? 0 : event->span;
+	bool is_of_branch = event->type == EVENT_DETACH || event->type == EVENT_RESUME ||
+	                    event->type == EVENT_FORK || event->type == EVENT_JOIN;
+	return is_of_branch ? 0 : event->span;
 }
 
 /* Recording a span takes two records. Half of each falls inside the span, half in its parent. */
@@ -183,6 +187,8 @@ bool request_build(const struct request *request, int64_t now_ns, double span_co
 	size_t first = batch->spans.count;
 	reset(scratch);
 	add_spans(request, now_ns, scratch, batch);
+	if (request->has_forks)
+		branches_apply(request, scratch, batch, first);
 	if (batch->spans.count == first ||
 	    !apply_events(request, span_cost_ns, scratch, batch->spans.items)) {
 		batch->spans.count = first;

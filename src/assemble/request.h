@@ -18,7 +18,8 @@ struct request {
 	int32_t open_spans, open_branches;
 	bool is_entry_doubtful; /* its parent may yet show up */
 	bool is_measured;       /* it has readings */
-	bool is_cut;            /* it met a limit, and its events are no longer kept */
+	bool has_forks;
+	bool is_cut; /* it met a limit, and its events are no longer kept */
 };
 
 void request_add(struct request *request, const struct event *event);

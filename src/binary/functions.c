@@ -160,7 +160,8 @@ static void read_functions(struct module *module)
 	vec_reserve(&module->functions, claims.count);
 	vec_for_each(claim, &claims) {
 		struct function function = { claim->start, claim->end, name_of(module, claim),
-			                     NULL };
+			                     .is_remainder = claim->name &&
+			                                     name_is_remainder(claim->name) };
 		vec_push(&module->functions, function);
 	}
 	join_parts(module, &claims);

@@ -14,6 +14,7 @@ struct function {
 	/* Demangled, without parameters or a clone's suffix; else "module+0x1a2b0". */
 	const struct symbol *name;
 	const struct function *whole; /* of a part such as `.cold`, its function; else itself */
+	bool is_remainder; /* a `.part`: what is called once the start of its namesake has run */
 };
 
 typedef VEC(const struct function *) function_list;

@@ -48,3 +48,8 @@ bool name_is_cold_part(const char *raw)
 {
 	return slice_ends_with(slice_of(raw), ".cold");
 }
+
+bool name_is_remainder(const char *raw)
+{
+	return strstr(raw, ".part.") != NULL;
+}

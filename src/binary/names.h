@@ -8,3 +8,4 @@ const struct symbol *name_readable(const char *raw);
 /* Orders two names of one function, the more natural first: `read` before `__read`. */
 int name_compare_aliases(const char *a, const char *b);
 bool name_is_cold_part(const char *raw);
+bool name_is_remainder(const char *raw);

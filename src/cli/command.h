@@ -25,12 +25,15 @@ enum flag_group {
 	FLAGS_COMPARE = 1 << 9,
 	FLAGS_MODEL = 1 << 10,
 	FLAGS_QUERY = 1 << 11,
+	FLAGS_PROCESSES = 1 << 12,  /* of all commands that can trace one */
+	FLAGS_LIVE_INPUT = 1 << 13, /* --pid, or a command after --, in place of an input */
 };
 
 struct command {
 	const char *name, *operands, *summary, *example;
 	unsigned flag_groups;
 	bool operands_end_flags; /* what follows the first operand belongs to another program */
+	bool operands_are_pids;
 	/* For operands that are no inputs: an error is wrong usage. May be NULL. */
 	int (*check_operands)(const struct options *options, struct error *err);
 	/* For flags that only this command understands. May be NULL too. */

@@ -210,3 +210,27 @@ int parse_row_format(struct options *options, const char *value, struct error *e
 	}
 	return error_set(err, -EINVAL, "expected table, json, jsonl or csv");
 }
+
+int parse_query(struct options *options, const char *value, struct error *err)
+{
+	(void)err;
+	vec_push(&options->queries, value);
+	return 0;
+}
+
+/* Several, as pgrep and pidof print them. */
+int parse_pids(struct options *options, const char *value, struct error *err)
+{
+	static const char separators[] = ", \n";
+	do {
+		struct slice word = { value, strcspn(value, separators) };
+		int64_t number = 0;
+		if (!slice_to_int(word, &number) || number <= 0 || number > INT_MAX)
+			return error_set(err, -EINVAL,
+			                 "'%.*s' is not a process id; pgrep finds one by name",
+			                 SLICE_ARGS(word));
+		vec_push(&options->pids, (pid_t)number);
+		value += word.length + strspn(value + word.length, separators);
+	} while (*value);
+	return 0;
+}

@@ -22,3 +22,5 @@ int parse_split(struct options *options, const char *value, struct error *err);
 int parse_cluster_metric(struct options *options, const char *value, struct error *err);
 int parse_what_if(struct options *options, const char *value, struct error *err);
 int parse_row_format(struct options *options, const char *value, struct error *err);
+int parse_query(struct options *options, const char *value, struct error *err);
+int parse_pids(struct options *options, const char *value, struct error *err);

@@ -2,10 +2,7 @@
  */
 #pragma once
 
-#include <sys/types.h>
-
 #include "cli/command.h"
 
-/* Without pids, it starts the options' program. Returns as a command's `run` does. */
-int live_diagnose(const struct options *options, const pid_t *pids, size_t pid_count,
-                  struct error *err);
+/* Returns as a command's `run` does. */
+int live_diagnose(const struct options *options, struct error *err);

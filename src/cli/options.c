@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "base/suggestion.h"
+#include "cli/flag_values.h"
 #include "cli/flags.h"
 #include "cli/input.h"
 
@@ -83,14 +84,35 @@ static int parse_arguments(struct parser *parser, struct error *err)
 			flags_ended = true;
 		} else if (!flags_ended && argument[0] == '-' && argument[1]) {
 			rc = parse_flag(parser, argument, err);
-		} else if (parser->command->operands_end_flags) {
+		} else if (parser->command->operands_end_flags ||
+		           (flags_ended && (parser->command->flag_groups & FLAGS_LIVE_INPUT))) {
 			parser->options->program = parser->next - 1;
 			break;
+		} else if (parser->command->operands_are_pids) {
+			rc = parse_pids(parser->options, argument, err);
 		} else {
 			vec_push(&parser->options->inputs, argument);
 		}
 		if (rc)
 			return rc;
+	}
+	return 0;
+}
+
+/* A flag for the other kind of input would be silently without effect. */
+static int check_kind_of_input(const struct parser *parser, struct error *err)
+{
+	const struct options *options = parser->options;
+	size_t texts = parser->command->flag_groups & FLAGS_QUERY ? 1 : 0;
+	if ((options->inputs.count > texts) + (options->pids.count > 0) +
+	            (options->program != NULL) >
+	    1)
+		return error_set(err, -EINVAL, "choose one of an input, --pid and -- COMMAND");
+	bool is_live = options_are_live(options);
+	vec_for_each(flag, &parser->seen) {
+		if ((*flag)->group & (is_live ? FLAGS_INPUT | FLAGS_TRACE : FLAGS_PROCESSES))
+			return error_set(err, -EINVAL, "%s is for %s", (*flag)->name,
+			                 is_live ? "recorded traces" : "--pid and -- COMMAND");
 	}
 	return 0;
 }
@@ -106,7 +128,7 @@ static int check_whole(const struct options *options, const struct command *comm
 	if ((command->flag_groups & FLAGS_QUERY) && !options->inputs.count)
 		return error_set(err, -EINVAL, "%s needs the text of a query, or @FILE",
 		                 command->name);
-	if (!command->operands_end_flags && !options->inputs.count)
+	if (!options_are_live(options) && !options->inputs.count)
 		return error_set(err, -EINVAL, "%s needs an input: a file, a folder or -",
 		                 command->name);
 	if ((command->flag_groups & FLAGS_CONVERT) && !options->writer)
@@ -127,6 +149,8 @@ int options_parse(struct options *options, const struct command *command, char *
 	*options = (struct options){ .strategy = strategy_at(0), .budget = BUDGET_DEFAULT };
 	struct parser parser = { .options = options, .command = command, .next = arguments };
 	int rc = parse_arguments(&parser, err);
+	if (!rc && (command->flag_groups & FLAGS_LIVE_INPUT))
+		rc = check_kind_of_input(&parser, err);
 	vec_free(&parser.seen);
 	if (rc || options->help || options->version)
 		return rc;
@@ -136,6 +160,8 @@ int options_parse(struct options *options, const struct command *command, char *
 void options_free(struct options *options)
 {
 	vec_free(&options->inputs);
+	vec_free(&options->pids);
+	vec_free(&options->queries);
 	vec_free(&options->good);
 	vec_free(&options->cluster_on);
 	vec_free(&options->what_ifs);

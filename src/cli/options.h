@@ -1,6 +1,8 @@
 /* What the command line says. It borrows the arguments. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "control/loop.h"
 #include "formats/write.h"
 #include "report/query_render.h"
@@ -9,7 +11,8 @@
 typedef VEC(const char *) string_list;
 
 struct options {
-	char *const *program; /* for `run`: the rest of the arguments, ending with NULL */
+	char *const *program; /* to start: the rest of the arguments, ending with NULL */
+	VEC(pid_t) pids;
 	string_list inputs;
 	bool help, version;
 
@@ -27,6 +30,7 @@ struct options {
 	int64_t duration_ns; /* 0 for no limit */
 	glob_list probes, probed_bodies, requests, spread_to;
 	const char *save;
+	string_list queries;
 
 	const char *before; /* the first of two inputs, once `compare` has taken it off the list */
 	const char *by;
@@ -46,6 +50,11 @@ struct options {
 	const char *trace;
 	const struct trace_writer *writer;
 };
+
+static inline bool options_are_live(const struct options *options)
+{
+	return options->program || options->pids.count;
+}
 
 struct command;
 

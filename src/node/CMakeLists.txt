@@ -1,6 +1,6 @@
 # Of control, it uses only the header plane.h.
 pythia_module(node USES pythia_assemble pythia_wire pythia_checkup pythia_inject pythia_config
-                   pythia_result)
+                   pythia_result pythia_query)
 
 pkg_check_modules(bpf REQUIRED IMPORTED_TARGET GLOBAL libbpf>=1.0)
 target_link_libraries(pythia_node PUBLIC PkgConfig::bpf)

@@ -81,6 +81,15 @@ static void add_point(struct catalog *catalog, uint8_t service, uint16_t number,
 	catalog->services[service].points[number] = index + 1;
 }
 
+/* The processes mark the points that queries name, at any time. */
+static void set_gate(uint8_t *switches, uint8_t gate)
+{
+	uint8_t former = wire_load(switches);
+	while (!__atomic_compare_exchange_n(switches, &former, (former & WIRE_GATE_ADVISED) | gate,
+	                                    false, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED))
+		continue;
+}
+
 static void read_place(struct catalog *catalog, uint8_t service, uint16_t number)
 {
 	const uint32_t *points = catalog->services[service].points;
@@ -93,7 +102,7 @@ static void read_place(struct catalog *catalog, uint8_t service, uint16_t number
 	if (points[number] && (flags & WIRE_PLACE_SKELETON) &&
 	    !catalog->points.items[points[number] - 1].skeleton) {
 		catalog->points.items[points[number] - 1].skeleton = true;
-		wire_store(catalog->gates.items[points[number] - 1], wire_gate(true, 0));
+		set_gate(catalog->gates.items[points[number] - 1], wire_gate(true, 0));
 	}
 }
 
@@ -131,12 +140,12 @@ void catalog_switch(struct catalog *catalog, struct point_switch change)
 	    !catalog->gates.items[change.point])
 		return;
 	uint8_t gate = wire_gate(change.on, MIN(change.sample_shift, SAMPLE_SHIFT_MAX));
-	__atomic_store_n(catalog->gates.items[change.point], gate, __ATOMIC_SEQ_CST);
+	set_gate(catalog->gates.items[change.point], gate);
 }
 
 void catalog_sample_type(struct catalog *catalog, uint32_t point, uint8_t sample_shift)
 {
 	if (point < catalog->points.count && catalog->gates.items[point] &&
 	    !catalog->points.items[point].file)
-		wire_store(catalog->gates.items[point], wire_gate(true, sample_shift));
+		set_gate(catalog->gates.items[point], wire_gate(true, sample_shift));
 }

@@ -302,3 +302,15 @@ uint64_t collector_ticks_in(struct collector *collector, int64_t ns)
 	unlock(collector);
 	return (uint64_t)((double)ns / ns_per_tick);
 }
+
+struct wire_timeline collector_timeline(struct collector *collector)
+{
+	const struct timebase *timebase = &lock(collector)->timebase;
+	struct wire_timeline timeline = {
+		.ticks = wire_ticks(timebase->clock),
+		.ns_per_tick = (int64_t)(timebase->line.ns_per_tick * 0x1p32),
+	};
+	timeline.ns = timebase_ns(timebase, timeline.ticks);
+	unlock(collector);
+	return timeline;
+}

@@ -51,6 +51,7 @@ const struct symbol *collector_point_name(struct collector *collector, uint32_t 
 /* Gives the id here of the process in this slot, which may be in another PID namespace. */
 void collector_locate(struct collector *collector, uint32_t slot, pid_t pid);
 uint64_t collector_ticks_in(struct collector *collector, int64_t ns);
+struct wire_timeline collector_timeline(struct collector *collector);
 
 /* For the kernel's points. */
 struct trace_set *collector_traces(struct collector *collector); /* of the last observation */

@@ -159,6 +159,10 @@ static enum event_type type_of(uint8_t wire_type)
 		return EVENT_RESUME;
 	case WIRE_USAGE:
 		return EVENT_READING;
+	case WIRE_FORK:
+		return EVENT_FORK;
+	case WIRE_JOIN:
+		return EVENT_JOIN;
 	default:
 		return EVENT_VALUE;
 	}
@@ -185,7 +189,7 @@ bool record_decode(const struct decoder *decoder, const union record_copy *copy,
 		return false;
 	if (out->type == EVENT_READING)
 		return decode_reading(decoder->measuring, copy, out);
-	if (out->type == EVENT_REPLY)
+	if (out->type == EVENT_REPLY || out->type == EVENT_FORK)
 		out->parent = record->parent;
 	return out->type != EVENT_BEGIN || decode_begin(decoder, record, out);
 }

@@ -156,6 +156,7 @@ static void warn_about_processes(const struct intake *intake, bool saw_sockets,
                                  struct warnings *warnings)
 {
 	struct wire_region *shared = intake->region.shared;
+	bool lacks_records = !intake->records && !wire_load(&shared->is_only_queried);
 	if (wire_load(&shared->greeting.strangers))
 		warnings_add(warnings, "a process was not traced because its libpythia belongs to "
 		                       "another version of Pythia; install the two together");
@@ -164,12 +165,12 @@ static void warn_about_processes(const struct intake *intake, bool saw_sockets,
 		             "no process loaded libpythia: it must be linked dynamically, and keep "
 		             "LD_PRELOAD and %s in its environment",
 		             WIRE_REGION_VARIABLE);
-	else if (!intake->records && saw_sockets)
+	else if (lacks_records && saw_sockets)
 		warnings_add(
 			warnings,
 			"no request was read from a socket; if the work arrives by other means, "
 			"name the function that does it with --request");
-	else if (!intake->records && !wire_load(&shared->dropped))
+	else if (lacks_records && !wire_load(&shared->dropped))
 		warnings_add(warnings, "the program served no request: one starts at a "
 		                       "PYTHIA_SERVER or PYTHIA_SKELETON span");
 

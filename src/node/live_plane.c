@@ -3,6 +3,8 @@
 #include "node/kernel/kernel_points.h"
 #include "node/native/native.h"
 #include "node/program.h"
+#include "node/queries/live_queries.h"
+#include "node/queries/sdk_points.h"
 #include "node/timebase.h"
 
 #define OBSERVE_INTERVAL_NS (100 * NS_PER_MS)
@@ -13,6 +15,7 @@ struct live_plane {
 	struct native_options native_options;
 	struct native *native; /* NULL if only the SDK is steered */
 	struct kernel_points *kernel;
+	struct live_queries *queries; /* may be NULL */
 	struct program program;
 	bool is_attached, is_stopped;
 };
@@ -39,12 +42,19 @@ static int observe(struct plane *plane, struct observation *out, struct error *e
 {
 	(void)err;
 	struct live_plane *live = (struct live_plane *)plane;
-	collector_observe(live->collector, wait_a_while(live), out);
+	bool is_last = wait_a_while(live);
+	/* Before the lease ends, as advice would then count every point as missed. */
+	if (live->queries && is_last)
+		live_queries_remove(live->queries);
+	else if (live->queries)
+		live_queries_gather(live->queries);
+	collector_observe(live->collector, is_last, out);
 	if (live->native && out->last)
 		native_detach(live->native);
 	if (live->native)
 		native_observe(live->native, out);
-	kernel_points_observe(live->kernel, out);
+	if (!live->native_options.is_only_queried)
+		kernel_points_observe(live->kernel, out);
 	collector_list_points(live->collector, out);
 	return 0;
 }
@@ -70,6 +80,11 @@ static int start(struct live_plane *live, const struct live_plane_options *optio
 {
 	live->kernel = kernel_points_new(live->collector);
 	live->native_options = options->native;
+	live->native_options.queries = live->queries = options->queries;
+	collector_region(live->collector)->shared->is_only_queried =
+		options->native.is_only_queried;
+	if (live->queries)
+		live_queries_install(live->queries, live->collector);
 	if (options->native.library)
 		live->native = native_new(live->collector, &live->native_options);
 	live->is_attached = live->native && options->pid_count;
@@ -125,11 +140,22 @@ void live_plane_warn(struct live_plane *live, struct warnings *warnings)
 	collector_warn(live->collector, live->native && native_warn(live->native, warnings),
 	               warnings);
 	kernel_points_warn(live->kernel, warnings);
+	if (live->queries)
+		live_queries_warn(live->queries, warnings);
 	if (live->program.was_abandoned)
 		warnings_add(warnings, "some of the program's processes may still be running");
 	else if (live->program.was_killed)
 		warnings_add(warnings, "the program was killed: it still ran %s after SIGTERM",
 		             duration_text((double)live->program.grace_ns).text);
+}
+
+void live_plane_list_points(struct live_plane *live, const struct observation *observation,
+                            bool is_listing, struct catalogue *catalogue)
+{
+	catalogue->is_live = true;
+	sdk_points_list(observation, !is_listing, catalogue);
+	if (live->native)
+		native_list_points(live->native, is_listing, catalogue);
 }
 
 void live_plane_annotate(struct live_plane *live, struct report *report)
@@ -146,6 +172,8 @@ void live_plane_close(struct live_plane *live)
 	program_stop(&live->program);
 	while (!program_wait(&live->program, OBSERVE_INTERVAL_NS))
 		continue;
+	if (live->queries)
+		live_queries_remove(live->queries);
 	if (live->native)
 		native_detach(live->native);
 	native_free(live->native);

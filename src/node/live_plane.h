@@ -10,6 +10,7 @@
 
 #include "control/plane.h"
 #include "node/native/options.h"
+#include "query/catalogue.h"
 #include "result/report.h"
 
 struct live_plane_options {
@@ -19,6 +20,7 @@ struct live_plane_options {
 	const pid_t *pids;     /* to attach to, in place of `argv` */
 	size_t pid_count;
 	struct native_options native;
+	struct live_queries *queries; /* to install, and to gather at each observation; or NULL */
 };
 
 /* How the command itself ended. */
@@ -51,6 +53,11 @@ finding_list live_plane_stall_news(const struct live_plane *live);
 
 /* Adds what the user should know about the run: no process used the SDK, records were lost... */
 void live_plane_warn(struct live_plane *live, struct warnings *warnings);
+
+/* Adds the points that a query could name, as of this observation. For a listing, each has the
+ * exports that it most likely has; otherwise those that it may have, if a query names it. */
+void live_plane_list_points(struct live_plane *live, const struct observation *observation,
+                            bool is_listing, struct catalogue *catalogue);
 
 /* Adds what the programs' code can tell to a report that the loop has filled in. */
 void live_plane_annotate(struct live_plane *live, struct report *report);

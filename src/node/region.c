@@ -63,7 +63,8 @@ void region_close(struct region *region)
 	wire_store(&region->shared->lease_ticks, 0);
 	/* Processes that live on keep it mapped, and should not keep its rings in memory. */
 	fallocate(region->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-	          offsetof(struct wire_region, rings), sizeof(region->shared->rings));
+	          offsetof(struct wire_region, rings),
+	          sizeof(region->shared->rings) + sizeof(region->shared->tallies));
 	munmap(region->shared, sizeof(*region->shared));
 	close(region->fd);
 	vec_free(&region->names);

@@ -134,7 +134,7 @@ bool roster_poll(struct roster *roster, int64_t now_ns)
 		if (member->is_visible && !roster->ended_ns[slot] &&
 		    !sample_cpu_time(roster, member))
 			roster->ended_ns[slot] = now_ns;
-		if (now_ns - member->first_seen_ns >= NAMING_NS)
+		if (now_ns - member->first_seen_ns >= NAMING_NS || roster->ended_ns[slot])
 			catalog_service(roster->catalog,
 			                wire_load(&shared_of(roster)->processes[slot].service));
 		any_ended |= roster->ended_ns[slot] != 0;

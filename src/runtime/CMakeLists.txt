@@ -4,7 +4,7 @@ list(TRANSFORM options REPLACE "^-fsanitize=address,undefined$"
      "SHELL:-fsanitize=undefined -fsanitize-undefined-trap-on-error")
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "${options}" LINK_OPTIONS "")
 
-file(GLOB sources CONFIGURE_DEPENDS *.c agent/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c agent/*.c weave/*.c ../advice/*.c)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   list(APPEND sources agent/x86_64/probe.c agent/x86_64/stubs.S)
   # It runs amid live vector registers, so it may neither use them nor call memcpy().

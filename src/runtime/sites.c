@@ -12,8 +12,35 @@ const uint8_t *pythia_gates = &shut_gate;
 
 static uint64_t own_points[WIRE_POINTS / 64]; /* a bit for each that this process has */
 
-static void list_point(struct wire_service *service, uint32_t point, struct wire_place place)
+static void read_name(struct wire_region *region, uint32_t name,
+                      char text[static WIRE_NAME_MAX + 1])
 {
+	const struct wire_name *entry = wire_name_at(region, name);
+	uint32_t length = entry ? wire_load(&entry->length) : 0;
+	length = length < WIRE_NAME_MAX ? length : WIRE_NAME_MAX;
+	if (entry)
+		memcpy(text, entry->text, length);
+	text[length] = '\0';
+}
+
+static bool is_named_by_query(struct wire_region *region, struct wire_place place)
+{
+	if (!wire_load(&region->queries.revision))
+		return false;
+	char name[WIRE_NAME_MAX + 1];
+	read_name(region, place.name, name);
+	const struct advice_set *set = &region->queries.set;
+	return place.flags & WIRE_PLACE_VARIABLE ? wire_advice_observing(set, name)
+	                                         : wire_advice_for(set, name);
+}
+
+/* The node hears of a point too late to count its first passings, so the process weaves it. */
+static void list_point(struct wire_region *region, int service_number, uint32_t point,
+                       struct wire_place place)
+{
+	struct wire_service *service = &region->services[service_number];
+	if (is_named_by_query(region, place))
+		__atomic_fetch_or(&service->gates[point], WIRE_GATE_ADVISED, __ATOMIC_SEQ_CST);
 	struct wire_place *listed = &service->places[point];
 	if ((wire_load(&listed->flags) & place.flags) == place.flags)
 		return;
@@ -51,7 +78,7 @@ void pythia_register(struct pythia_site *site)
 	} else {
 		__atomic_fetch_or(&own_points[point / 64], UINT64_C(1) << point % 64,
 		                  __ATOMIC_RELEASE);
-		list_point(&region->services[wire_load(&process.service)], point, place);
+		list_point(region, (int)wire_load(&process.service), point, place);
 	}
 	wire_store(&site->index, point);
 }
@@ -65,17 +92,14 @@ uint16_t sites_add_named(const char *name, uint32_t flags)
 	if (point == WIRE_POINT_REFUSED)
 		wire_add(&region->refused, 1);
 	else
-		list_point(&region->services[wire_load(&process.service)], point, place);
+		list_point(region, (int)wire_load(&process.service), point, place);
 	return point;
 }
 
 static uint32_t copy_name(struct wire_region *to, uint32_t name)
 {
-	const struct wire_name *entry = wire_name_at(process.region, name);
-	char text[WIRE_NAME_MAX + 1] = "";
-	if (entry)
-		memcpy(text, entry->text,
-		       entry->length < WIRE_NAME_MAX ? entry->length : WIRE_NAME_MAX);
+	char text[WIRE_NAME_MAX + 1];
+	read_name(process.region, name, text);
 	return names_intern(to, text);
 }
 
@@ -95,7 +119,7 @@ int sites_move(struct wire_region *to)
 		place.name = copy_name(to, place.name);
 		place.location = (uint64_t)copy_name(to, place.location >> 32) << 32 |
 		                 (uint32_t)place.location;
-		list_point(&to->services[number], point, place);
+		list_point(to, number, point, place);
 	}
 	return number;
 }
@@ -118,11 +142,10 @@ bool sites_serve(const char *service_name)
 	}
 
 	const struct wire_service *former = &region->services[wire_load(&process.service)];
-	struct wire_service *service = &region->services[number];
 	for (uint32_t word = 0; word < WIRE_POINTS / 64; word++) {
 		for (uint64_t bits = wire_load(&own_points[word]); bits; bits &= bits - 1) {
 			uint32_t point = word * 64 + __builtin_ctzll(bits);
-			list_point(service, point, former->places[point]);
+			list_point(region, number, point, former->places[point]);
 		}
 	}
 	sites_use_service(number);

@@ -23,7 +23,22 @@ static inline uint32_t site_point(struct pythia_site *site)
 	return wire_load(&site->index);
 }
 
+static inline uint8_t point_switches(uint32_t point)
+{
+	return wire_load(&wire_load(&pythia_gates)[point]);
+}
+
+static inline uint8_t point_gate(uint32_t point)
+{
+	return point_switches(point) & ~WIRE_GATE_ADVISED;
+}
+
+static inline bool point_is_advised(uint32_t point)
+{
+	return point_switches(point) & WIRE_GATE_ADVISED;
+}
+
 static inline bool point_admits(uint32_t point, uint8_t sample_depth)
 {
-	return wire_gate_admits(wire_load(&wire_load(&pythia_gates)[point]), sample_depth);
+	return wire_gate_admits(point_gate(point), sample_depth);
 }

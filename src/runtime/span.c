@@ -3,6 +3,8 @@
 #include "runtime/sites.h"
 #include "runtime/traceparent.h"
 #include "runtime/usage.h"
+#include "runtime/weave/headers.h"
+#include "runtime/weave/strand.h"
 
 #define OUT_OF_LINE __attribute__((noinline)) static
 
@@ -88,25 +90,46 @@ OUT_OF_LINE void add_instant(struct span *span, uint32_t point)
 	thread_release();
 }
 
-/* For a site that runs before its module's constructors. */
-OUT_OF_LINE void begin_unregistered(struct pythia_span *handle, struct pythia_site *site)
+ALWAYS_INLINE void record_site(struct span *span, const struct pythia_site *site, uint32_t point,
+                               uint8_t gate)
 {
-	pythia_register(site);
-	pythia_span_begin(handle, site);
+	const struct request *request = &thread.position.request;
+	if (UNLIKELY(!request->recorded || !wire_gate_admits(gate, request->sample_depth)))
+		return;
+	if (UNLIKELY(site->kind == PYTHIA_SITE_EVENT))
+		add_instant(span, point);
+	else
+		begin_child(span, WIRE_HEADER(.point = point));
+}
+
+OUT_OF_LINE FLATTEN void advise(struct span *span, const struct pythia_site *site, uint32_t point)
+{
+	if (!thread_acquire()) {
+		weaver_miss();
+		return;
+	}
+	span->occurrence = weave_begin(point, site->kind == PYTHIA_SITE_EVENT);
+	span->state |= span->occurrence ? SPAN_ADVISED : 0;
+	thread_release();
+}
+
+/* Also for a site that runs before its module's constructors. */
+OUT_OF_LINE void begin_any_span(struct span *span, struct pythia_site *site)
+{
+	uint32_t point = site_point(site);
+	record_site(span, site, point, point_gate(point));
+	if (point_is_advised(point))
+		advise(span, site, point);
 }
 
 void pythia_span_begin(struct pythia_span *handle, struct pythia_site *site)
 {
-	const struct request *request = &thread.position.request;
 	uint32_t point = wire_load(&site->index);
-	if (UNLIKELY(!request->recorded || !point_admits(point, request->sample_depth)))
-		return;
-	if (UNLIKELY(point == WIRE_POINT_UNREGISTERED))
-		begin_unregistered(handle, site);
-	else if (UNLIKELY(site->kind == PYTHIA_SITE_EVENT))
-		add_instant((struct span *)handle, point);
+	uint8_t switches = point_switches(point);
+	if (UNLIKELY(point == WIRE_POINT_UNREGISTERED || switches & WIRE_GATE_ADVISED))
+		begin_any_span((struct span *)handle, site);
 	else
-		begin_child((struct span *)handle, WIRE_HEADER(.point = point));
+		record_site((struct span *)handle, site, point, switches);
 }
 
 static struct position position_of(struct traceparent caller, bool recorded)
@@ -123,18 +146,22 @@ static struct position position_of(struct traceparent caller, bool recorded)
 
 static struct position first_position(const char *traceparent)
 {
-	bool can_record = process.region && lease_holds(wire_ticks(process.clock));
+	bool has_node = process.region && lease_holds(wire_ticks(process.clock));
+	bool can_record = has_node && !process.region->is_only_queried;
 	struct traceparent caller;
 	if (traceparent && traceparent_parse(traceparent, &caller))
 		return position_of(caller, can_record);
-	if (!can_record)
+	if (!has_node)
 		return (struct position){ 0 };
-	return position_of((struct traceparent){ thread_new_trace(), .flags = TRACE_FLAG_SAMPLED },
-	                   true);
+	caller = (struct traceparent){ thread_new_trace(), .flags = TRACE_FLAG_SAMPLED };
+	if (!can_record) /* the trace derives from this id, and a traceparent needs one */
+		caller.parent = thread.next_id++;
+	return position_of(caller, can_record);
 }
 
 /* A request that comes in owes nothing to whatever this thread was doing before. */
-static void begin_request(struct span *span, uint64_t header, const char *traceparent)
+static void begin_request(struct span *span, uint64_t header, const char *traceparent,
+                          const char *baggage)
 {
 	if (!thread_acquire()) {
 		record_drop(thread.position.request.trace);
@@ -149,9 +176,11 @@ static void begin_request(struct span *span, uint64_t header, const char *tracep
 		header |= WIRE_HEADER(.type = WIRE_BEGIN);
 		id = record_begin(header, process.clock, thread_make_room());
 		state |= SPAN_RECORDED;
-	} else {
+	} else if (process.region && !process.region->is_only_queried) {
 		record_drop(thread.position.request.trace);
 	}
+	span->outer_baggage = strand_set_aside();
+	headers_take_request(baggage);
 	activate(span, state, id);
 	descend(span, outer.cursor, id);
 	span->outer.request = outer.request;
@@ -169,28 +198,31 @@ static uint8_t flags_of(const struct pythia_site *site)
 }
 
 OUT_OF_LINE void begin_any_skeleton(struct span *span, struct pythia_site *site,
-                                    const char *traceparent)
+                                    const char *traceparent, const char *baggage)
 {
 	bool in_request = position_in_request(&thread.position);
 	if (!process.region && !traceparent && !in_request)
 		return;
 	uint8_t flags = flags_of(site);
-	uint64_t header = WIRE_HEADER(.flags = flags, .point = site_point(site));
+	uint32_t point = site_point(site);
+	uint64_t header = WIRE_HEADER(.flags = flags, .point = point);
 	if (!in_request || (flags & (WIRE_SERVER | WIRE_CONSUMER)))
-		begin_request(span, header, traceparent);
+		begin_request(span, header, traceparent, baggage);
 	else if (thread.position.request.recorded)
 		begin_child(span, header);
+	if (point_is_advised(point))
+		advise(span, site, point);
 }
 
 void pythia_skeleton_begin(struct pythia_span *handle, struct pythia_site *site,
-                           const char *traceparent)
+                           const char *traceparent, const char *baggage)
 {
 	struct span *span = (struct span *)handle;
 	span->state = 0;
 	uint32_t point = wire_load(&site->index);
 	if (UNLIKELY(site->kind != PYTHIA_SITE_SKELETON || !thread.position.request.recorded ||
-	             point == WIRE_POINT_UNREGISTERED))
-		begin_any_skeleton(span, site, traceparent);
+	             point == WIRE_POINT_UNREGISTERED || point_is_advised(point)))
+		begin_any_skeleton(span, site, traceparent, baggage);
 	else
 		begin_child(span, WIRE_HEADER(.point = point));
 }
@@ -202,16 +234,23 @@ ALWAYS_INLINE void ascend(const struct span *span, uint64_t state)
 	struct position *position = &thread.position;
 	if (UNLIKELY(position->cursor.level <= (span->outer.cursor.level | LEVEL_DETACHED) ||
 	             position->request.trace.low != span->trace.low ||
-	             position->request.trace.high != span->trace.high))
+	             position->request.trace.high != span->trace.high)) {
+		if (state & SPAN_CHANGED_REQUEST)
+			strand_discard(span->outer_baggage);
 		return;
+	}
 	position->cursor = span->outer.cursor;
-	if (UNLIKELY(state & SPAN_CHANGED_REQUEST))
+	if (UNLIKELY(state & SPAN_CHANGED_REQUEST)) {
 		position->request = span->outer.request;
+		strand_take_back(span->outer_baggage);
+	}
 }
 
 OUT_OF_LINE void close_slowly(struct span *span)
 {
 	uint64_t header = WIRE_HEADER(.type = WIRE_END, .flags = span->state & SPAN_FAILED);
+	if (span->state & SPAN_ADVISED)
+		weave_end(span->occurrence);
 	if ((span->state & SPAN_OPEN) && span_is_ours(span)) {
 		if (UNLIKELY(span->state & SPAN_MEASURED))
 			usage_record(WIRE_READING_NEXT, span->trace, span->id);
@@ -226,12 +265,21 @@ OUT_OF_LINE void close_slowly(struct span *span)
 	thread_release();
 }
 
+/* In a signal handler that has interrupted the library. */
+OUT_OF_LINE void close_unseen(struct span *span)
+{
+	if (span->state & SPAN_ADVISED)
+		weaver_miss();
+	if ((span->state & SPAN_OPEN) && (span->state & SPAN_RECORDED))
+		record_drop(span->trace);
+	span->state = 0;
+}
+
 void pythia_span_end(struct pythia_span *handle)
 {
 	struct span *span = (struct span *)handle;
 	if (!thread_acquire()) {
-		span->state = 0;
-		record_drop(span->trace);
+		close_unseen(span);
 	} else if (UNLIKELY(span->state != (SPAN_RECORDED | SPAN_OPEN) || !thread_is_swift() ||
 	                    span->serial != identity_serial(thread.identity))) {
 		close_slowly(span);

@@ -12,6 +12,7 @@ enum span_state {
 	SPAN_CHANGED_REQUEST = 1 << 2,
 	SPAN_MEASURED = 1 << 3,
 	SPAN_FAILED = WIRE_FAILED,
+	SPAN_ADVISED = 1 << 5, /* it has an occurrence, whether it is recorded or not */
 };
 
 struct __attribute__((may_alias)) span {
@@ -19,7 +20,9 @@ struct __attribute__((may_alias)) span {
 	uint64_t id;
 	uint32_t serial; /* of the process: a child must not end its parent's spans */
 	struct wire_trace trace;
-	struct position outer; /* the thread's before; `request` only with SPAN_CHANGED_REQUEST */
+	struct position outer;  /* the thread's before; `request` only with SPAN_CHANGED_REQUEST */
+	uint64_t outer_baggage; /* set aside; likewise */
+	uint64_t occurrence;
 };
 
 _Static_assert(sizeof(struct span) <= sizeof(struct pythia_span), "it must fit the ABI");

@@ -45,7 +45,7 @@ static void start_child(void)
 {
 	thread.position = (struct position){ 0 };
 	thread.origin = (struct wire_origin){ 0 };
-	thread.depth = 0;
+	thread_forget_ring();
 	wire_store(process.identity, 0);
 	process_join();
 }

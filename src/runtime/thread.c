@@ -26,10 +26,11 @@ static void give_back_ring(void *owner)
 {
 	thread.busy = true; /* it may be so already, if the thread left from a signal handler */
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	if (thread.writer.ring && is_same_process(thread.identity, wire_load(process.identity)))
+	if (thread.writer.ring && is_same_process(thread.identity, wire_load(process.identity))) {
+		agent_leave_thread();
 		wire_store((uint32_t *)owner, 0);
-	thread.writer = (struct wire_writer){ 0 };
-	thread.depth = 0;
+	}
+	thread_forget_ring();
 	thread_release();
 }
 
@@ -105,8 +106,8 @@ bool thread_restock(void)
 	uint64_t identity = is_leased ? process_join() : wire_load(process.identity);
 	if (!is_same_process(thread.identity, identity)) {
 		/* What it has, if anything, is its parent's, or an earlier node's. */
-		thread.writer = (struct wire_writer){ 0 };
-		thread.next_id = thread.id_limit = thread.depth = 0;
+		thread_forget_ring();
+		thread.next_id = thread.id_limit = 0;
 	}
 	thread.identity = identity;
 	thread.header_bits = WIRE_HEADER(.service = identity_service(identity),

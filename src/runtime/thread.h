@@ -9,6 +9,7 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define ALWAYS_INLINE __attribute__((always_inline)) static inline
+#define FLATTEN __attribute__((flatten))
 
 /* The part of a position that stays the same throughout a request. */
 struct request {
@@ -35,6 +36,12 @@ struct position {
 	struct cursor cursor;
 };
 
+/* The innermost fork. While the cursor's span is its id, nothing has been recorded in it. */
+struct branch {
+	uint64_t id;
+	uint64_t span; /* the nearest real one */
+};
+
 #define CALL_PENDING 1 /* in place of a span */
 
 struct thread {
@@ -46,12 +53,16 @@ struct thread {
 	bool busy;
 
 	/* The agent's. */
-	uint8_t depth; /* of open probed calls */
+	uint8_t depth;   /* of open probed calls */
+	uint8_t awaited; /* calls whose end some advice waits for */
 	uint16_t ring_index;
 	uint32_t epoch; /* of the channels, when it last used one */
 	struct wire_origin origin;
 	uint64_t call; /* the message whose answer its flow awaits; or 0 */
 	uint64_t lots; /* drawn so far */
+
+	struct weaver *weaver; /* NULL until it has met advice */
+	struct branch branch;
 };
 
 /* Initial-exec, because the other models call into the loader, which may allocate. */
@@ -61,7 +72,7 @@ extern __attribute__((visibility("hidden"),
 bool threads_prepare(void); /* once per process */
 
 /* Counts a lost record, and marks its request so that the node does not take it for whole. */
-__attribute__((cold)) void record_drop(struct wire_trace trace);
+__attribute__((cold, noinline)) void record_drop(struct wire_trace trace);
 
 static inline bool position_in_request(const struct position *position)
 {
@@ -71,6 +82,14 @@ static inline bool position_in_request(const struct position *position)
 static inline struct cursor cursor_within(struct cursor outer, uint64_t span)
 {
 	return (struct cursor){ span, (outer.level | LEVEL_DETACHED) + 1 }; /* the next step up */
+}
+
+/* Its ring is no longer its own, and so neither is what went with that. */
+static inline void thread_forget_ring(void)
+{
+	thread.writer = (struct wire_writer){ 0 };
+	thread.depth = thread.awaited = 0;
+	thread.weaver = NULL;
 }
 
 static inline bool thread_acquire(void)
@@ -95,9 +114,14 @@ static inline bool lease_holds(uint64_t ticks)
 	return ticks <= wire_load(&process.region->lease_ticks);
 }
 
+static inline bool may_record_requests(void)
+{
+	return !process.region->is_only_queried && lease_holds(wire_ticks(process.clock));
+}
+
 /* Gets the thread room for a stretch of records, and ids for them: it takes a ring if it has none
  * of its own, and looks at the lease and at the node's progress. The ids come even on failure. */
-__attribute__((cold)) bool thread_restock(void);
+__attribute__((cold, noinline)) bool thread_restock(void);
 
 static inline bool thread_is_stocked(void)
 {

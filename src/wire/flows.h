@@ -15,7 +15,8 @@ struct wire_letter {
 	uint64_t parent; /* the span of the message */
 	uint64_t fingerprint;
 	uint64_t ticks;
-	uint64_t root; /* with `fd`, the sender's own flow, for a queue within its process */
+	uint64_t parcel; /* of baggage; or 0 */
+	uint64_t root;   /* with `fd`, the sender's own flow, for a queue within its process */
 	int32_t fd;
 	uint16_t length; /* that the fingerprint covers */
 	bool is_recorded;

@@ -28,7 +28,8 @@ struct wire_probe {
 	uint8_t role;   /* enum wire_role */
 	uint8_t key;    /* of a queue: enum wire_value */
 	uint8_t is_hot; /* the agent has shut the gate, because the calls came too thick */
-	uint8_t reserved[3];
+	uint8_t reserved;
+	uint16_t advised; /* at an entry: its place among the advised functions, plus one; or 0 */
 };
 
 /* The functions that the agent stands in front of: X(name). */

@@ -23,6 +23,8 @@ enum wire_record_type {
 	WIRE_REPLY,  /* ticks, parent: it lasts at least until now, and that span waited for it */
 	WIRE_THREAD, /* integer: the id of the thread that writes the ring from here on; no trace */
 	WIRE_USAGE,  /* ticks; and a struct wire_usage */
+	WIRE_FORK,   /* ticks, parent: a branch, which the spans in it name as their parent */
+	WIRE_JOIN,   /* ticks: of that branch */
 };
 
 enum wire_record_flag {

@@ -12,6 +12,7 @@
 #include "wire/clock.h"
 #include "wire/flows.h"
 #include "wire/probes.h"
+#include "wire/queries.h"
 #include "wire/ring.h"
 #include "wire/usage.h"
 
@@ -20,7 +21,7 @@
 #define WIRE_REGION_VARIABLE "PYTHIA_REGION"
 
 #define WIRE_MAGIC UINT64_C(0x6e6f696765527950)
-#define WIRE_VERSION 3 /* of everything in this folder */
+#define WIRE_VERSION 4 /* of everything in this folder */
 
 #define WIRE_RINGS 2048
 #define WIRE_PROCESSES 4096
@@ -93,6 +94,7 @@ struct wire_region { /* NOLINT(clang-analyzer-optin.performance.Padding): cache 
 	uint64_t id_base;       /* random; span ids count up from it */
 	uint64_t trace_salt;    /* random */
 	bool patches_newcomers; /* a program waits for that before it starts */
+	bool is_only_queried;   /* no request is recorded */
 	uint8_t measuring_gate; /* the requests in which threads read their own usage */
 
 	/* Counted up by processes. */
@@ -110,10 +112,12 @@ struct wire_region { /* NOLINT(clang-analyzer-optin.performance.Padding): cache 
 	uint32_t name_words[WIRE_NAME_WORDS];
 	struct wire_probe probes[WIRE_PROBES];
 	struct wire_flows flows;
+	struct wire_queries queries;
 
 	/* A process makes accessible only those of these that it uses. */
 	struct wire_service services[WIRE_SERVICES];
 	struct wire_ring rings[WIRE_RINGS];
+	struct wire_tallies tallies[WIRE_RINGS];
 };
 
 /* Released with munmap(); NULL on failure. It is left out of core dumps, which would fill it. */

@@ -38,6 +38,9 @@ static inline uint8_t wire_gate(bool on, uint8_t sample_shift)
 	return on ? sample_shift + 1 : 0;
 }
 
+/* Added to the gate of a service's point that a query names. */
+#define WIRE_GATE_ADVISED 0x80
+
 static inline bool wire_gate_admits(uint8_t gate, uint8_t sample_depth)
 {
 	return (uint8_t)(gate - 1) <= sample_depth;

@@ -13,6 +13,10 @@ endforeach()
 add_executable(shop programs/shop.c)
 target_link_libraries(shop PRIVATE Pythia::pythia)
 
+file(GLOB sources CONFIGURE_DEPENDS programs/queried/*.c)
+add_executable(queried ${sources})
+target_link_libraries(queried PRIVATE Pythia::pythia Threads::Threads m)
+
 pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp)
 add_executable(confine programs/confine.c)
 target_compile_options(confine PRIVATE -fno-sanitize=all)
@@ -20,7 +24,7 @@ target_link_options(confine PRIVATE -fno-sanitize=all)
 target_link_libraries(confine PRIVATE PkgConfig::seccomp)
 
 # Programs that stand for other people's: optimised, and with no instrumentation of any kind.
-foreach(program backend busy chores relay sandboxed stuck twins)
+foreach(program backend busy chores counted relay sandboxed stuck twins)
   file(GLOB sources CONFIGURE_DEPENDS programs/${program}.c programs/${program}/*.c)
   add_executable(${program} ${sources})
   target_compile_options(${program} PRIVATE -O2 -g -fno-sanitize=all)

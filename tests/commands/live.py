@@ -13,9 +13,9 @@ GIVE_UP_S = int(os.environ.get("PYTHIA_TEST_PATIENCE_S", 200))
 
 
 class LiveCase(harness.TestCase):
-    def start(self, *arguments, command="run", launcher=()):
+    def start(self, *arguments, command="run", launcher=(), form=("--json",)):
         self.report = self.scratch / "report.json"
-        words = [*launcher, harness.PYTHIA, command, "--json", "-o", self.report, *arguments]
+        words = [*launcher, harness.PYTHIA, command, *form, "-o", self.report, *arguments]
         self.process = subprocess.Popen(list(map(str, words)), stderr=subprocess.PIPE, text=True)
         self.log = ""
         watchdog = threading.Timer(GIVE_UP_S, self.process.terminate)
@@ -36,9 +36,13 @@ class LiveCase(harness.TestCase):
                 return match
         self.fail(f"it ended without saying {pattern!r}:\n{self.log}")
 
-    def interrupt(self):
-        """Presses Ctrl-C, and returns the report."""
+    def stop(self):
+        """Presses Ctrl-C."""
         self.process.send_signal(signal.SIGINT)
         self.log += self.process.stderr.read()
         self.assertEqual(self.process.wait(), 0, self.log)
+
+    def interrupt(self):
+        """Stops it, and returns the report."""
+        self.stop()
         return json.loads(self.report.read_text())

@@ -73,6 +73,16 @@ def http_request(path, request_id):
             f"Traceparent: 00-{request_id:032x}-00000000000000aa-01\r\n\r\n").encode()
 
 
+def redis(connection, *words):
+    request = f"*{len(words)}\r\n" + "".join(f"${len(word)}\r\n{word}\r\n" for word in words)
+    return exchange(connection, request.encode(), lambda reply: reply.endswith(b"\r\n"))
+
+
+def get_price(connection, request_id, items):
+    request = http_request(f"/price/{request_id}/{items}", request_id)
+    exchange(connection, request, lambda reply: reply.endswith(b"\r\n\r\n%08d" % request_id))
+
+
 def code_of(pid):
     """What the process has mapped as code from files, but for Pythia's own library."""
     code = {}
@@ -151,3 +161,13 @@ class ServerCase(LiveCase):
             thread.start()
             self.addCleanup(thread.join)
         self.addCleanup(stop.set)
+
+
+class RedisCase(ServerCase):
+    def serve_redis(self, *launcher):
+        self.port = free_port()
+        server = self.serve(*launcher, "redis-server", "--bind", "127.0.0.1", "--port", self.port,
+                            "--save", "", "--enable-debug-command", "yes", port=self.port)
+        with connect(self.port) as connection:
+            redis(connection, "debug", "populate", "100000")
+        return server

@@ -9,29 +9,11 @@ import time
 
 import harness
 from harness import pythia, pythia_json
-from servers import (PROGRAMS, ServerCase, code_of, connect, exchange, free_port, http_request,
-                     read_traces, stack_of, wait_until)
+from servers import (PROGRAMS, RedisCase, ServerCase, code_of, connect, exchange, free_port,
+                     get_price, http_request, read_traces, redis, stack_of, wait_until)
 
 
-def redis(connection, *words):
-    request = f"*{len(words)}\r\n" + "".join(f"${len(word)}\r\n{word}\r\n" for word in words)
-    return exchange(connection, request.encode(), lambda reply: reply.endswith(b"\r\n"))
-
-
-def get_price(connection, request_id, items):
-    request = http_request(f"/price/{request_id}/{items}", request_id)
-    exchange(connection, request, lambda reply: reply.endswith(b"\r\n\r\n%08d" % request_id))
-
-
-class Redis(ServerCase):
-    def serve_redis(self, *launcher):
-        self.port = free_port()
-        server = self.serve(*launcher, "redis-server", "--bind", "127.0.0.1", "--port", self.port,
-                            "--save", "", "--enable-debug-command", "yes", port=self.port)
-        with connect(self.port) as connection:
-            redis(connection, "debug", "populate", "100000")
-        return server
-
+class Redis(RedisCase):
     def get_or_keys(self, connection, number):
         if number % 1000:
             self.assertEqual(redis(connection, "get", "absent"), b"$-1\r\n")

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/input.h"
+#include "cli/live_query.h"
 #include "cli/output.h"
 #include "cli/query_text.h"
 #include "query/compile/compile.h"
@@ -8,9 +9,10 @@
 
 static int check_flags(const struct options *options, struct error *err)
 {
-	if (options->inputs.count < 2 && !options->explain)
+	if (options->inputs.count < 2 && !options->explain && !options_are_live(options))
 		return error_set(err, -EINVAL,
-		                 "query needs an input after its text: a file, a folder or -");
+		                 "query needs an input after its text (a file, a folder or -), "
+		                 "or --pid, or -- COMMAND");
 	if (options->json && options->has_row_format && options->row_format != ROWS_JSON)
 		return error_set(err, -EINVAL, "--json and --format %s disagree",
 		                 row_format_name(options->row_format));
@@ -107,6 +109,8 @@ static int run_on_input(const struct options *options, struct input *input, stru
 
 static int run(const struct options *options, struct error *err)
 {
+	if (options_are_live(options) && !options->explain)
+		return live_query_stream(options, err);
 	struct query_text query;
 	struct options rest = *options;
 	rest.query = &query;
@@ -122,11 +126,12 @@ static int run(const struct options *options, struct error *err)
 
 const struct command command_query = {
 	.name = "query",
-	.operands = "TEXT|@FILE INPUT...",
+	.operands = "TEXT|@FILE (INPUT... | --pid PID | -- COMMAND...)",
 	.summary = "Ask a causal question, in the language of Pivot Tracing",
 	.example = "'From r In read Join c In First(request) On c -> r\n"
 		   "    GroupBy c.procName Select c.procName, SUM(r.bytes)' traces/",
-	.flag_groups = FLAGS_INPUT | FLAGS_JSON | FLAGS_TRACE | FLAGS_QUERY,
+	.flag_groups = FLAGS_INPUT | FLAGS_JSON | FLAGS_TRACE | FLAGS_QUERY | FLAGS_PROCESSES |
+	               FLAGS_LIVE_INPUT,
 	.check_flags = check_flags,
 	.run = run,
 };

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "checkup/checkup.h"
 #include "node/native/addresses.h"
+#include "node/native/advised.h"
 
 #define KEPT_AFTER_END_NS (5 * NS_PER_S)
 #define RESTORE_TRIES 20
@@ -13,6 +14,7 @@ void crew_free(struct crew *crew)
 		target_close(member->target);
 	vec_free(&crew->members);
 	vec_free(&crew->programs);
+	vec_free(&crew->met_modules);
 	map_free(&crew->known_modules);
 	map_free(&crew->hooked_services);
 	map_free(&crew->followed_calls);
@@ -66,8 +68,12 @@ static void meet_modules(struct crew *crew, const struct crew_member *member)
 	vec_for_each(mapped, &member->target->modules) {
 		size_t count = crew->known_modules.count;
 		if (map_get_or_add(&crew->known_modules, member->service->hash,
-		                   (uintptr_t)mapped->module, count) == count)
-			discover_named(scope, mapped->module, crew->options);
+		                   (uintptr_t)mapped->module, count) != count)
+			continue;
+		vec_push(&crew->met_modules,
+		         (struct met_module){ member->service, mapped->module });
+		discover_named(scope, mapped->module, crew->options);
+		advised_discover(scope, mapped->module, crew->options->queries);
 	}
 	if (crew->known_modules.count > known_count)
 		probes_publish(crew->probes);
@@ -160,6 +166,10 @@ static void patch_member(struct crew *crew, struct crew_member *member)
 		             err.message);
 
 	note_outcome(crew, member, &patches);
+	vec_for_each(patch, &patches) {
+		if (!rc && !patch->is_placed && patch->kind == WIRE_SLOT_ENTRY)
+			probes_note_displaced(crew->probes, patch);
+	}
 	crew->longest_pause_ns = MAX(crew->longest_pause_ns, target->longest_pause_ns);
 	member->is_patched = rc != -EAGAIN;
 	member->modules_revision = target->revision;

@@ -15,6 +15,11 @@ struct crew_member {
 	int64_t ended_ns; /* one that has ended is kept a while, for its addresses; else 0 */
 };
 
+struct met_module {
+	const struct symbol *service;
+	struct module *module;
+};
+
 struct crew {
 	struct probes *probes;
 	const struct native_options *options;
@@ -23,6 +28,7 @@ struct crew {
 	uint32_t serials[WIRE_PROCESSES]; /* per slot, of the process that was last dealt with */
 	struct map hooked_services, followed_calls; /* sets; the latter of calls by address */
 	struct map known_modules;                   /* per service */
+	VEC(struct met_module) met_modules;         /* the same, as a list */
 	VEC(struct module *) programs;              /* of the services that probes are for */
 	struct warnings warnings;
 	int64_t longest_pause_ns;

@@ -1,6 +1,7 @@
 #include "node/native/native.h"
 
 #include "base/units.h"
+#include "node/native/advised.h"
 #include "node/native/annotate.h"
 #include "node/native/labels.h"
 #include "node/native/pace.h"
@@ -97,6 +98,11 @@ void native_detach(struct native *native)
 	}
 }
 
+static bool is_diagnosing(const struct native *native)
+{
+	return !native->options->is_only_queried;
+}
+
 int64_t native_tend(struct native *native)
 {
 	if (native->crew.is_leaving)
@@ -104,9 +110,12 @@ int64_t native_tend(struct native *native)
 	bool are_awaited = wire_load(&region_of(native)->patches_newcomers);
 	if (are_awaited)
 		recruiter_greet(&native->recruiter);
+	int64_t greeting_ns = are_awaited ? GREETING_INTERVAL_NS : INT64_MAX;
+	if (!is_diagnosing(native))
+		return greeting_ns;
 	int64_t scout_ns = scout_look(&native->scout, &native->crew);
 	int64_t stalls_ns = stalls_tend(&native->stalls, &native->crew);
-	return MIN(MIN(scout_ns, stalls_ns), are_awaited ? GREETING_INTERVAL_NS : INT64_MAX);
+	return MIN(MIN(scout_ns, stalls_ns), greeting_ns);
 }
 
 static void count_watching(struct native *native, struct observation *observation)
@@ -128,6 +137,8 @@ void native_observe(struct native *native, struct observation *observation)
 		recruiter_greet(&native->recruiter);
 		recruiter_scan(&native->recruiter);
 	}
+	if (!is_diagnosing(native))
+		return;
 	arena_free(&native->arena);
 	for (size_t i = 0; i < observation->trace_count; i++)
 		labels_apply(&native->crew, (struct trace *)&observation->traces[i],
@@ -170,6 +181,7 @@ finding_list native_stall_news(const struct native *native)
 bool native_warn(struct native *native, struct warnings *warnings)
 {
 	warnings_add_all(warnings, &native->crew.warnings);
+	advised_warn(&native->probes, warnings);
 	shortfalls_warn(&native->crew, warnings);
 	return native->crew.hooked_services.count > 0;
 }
@@ -178,4 +190,10 @@ void native_annotate(struct native *native, struct report *report)
 {
 	annotate_report(&native->crew, report);
 	stalls_report(&native->stalls, &native->crew, report);
+}
+
+void native_list_points(const struct native *native, bool with_all_exports,
+                        struct catalogue *catalogue)
+{
+	advised_list_points(&native->crew, with_all_exports, catalogue);
 }

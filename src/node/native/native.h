@@ -6,6 +6,7 @@
 
 #include "node/collector.h"
 #include "node/native/options.h"
+#include "query/catalogue.h"
 #include "result/report.h"
 
 struct native;
@@ -33,3 +34,5 @@ finding_list native_stall_news(const struct native *native); /* as live_plane_st
 
 bool native_warn(struct native *native, struct warnings *warnings); /* whether it saw any socket */
 void native_annotate(struct native *native, struct report *report);
+void native_list_points(const struct native *native, bool with_all_exports,
+                        struct catalogue *catalogue);

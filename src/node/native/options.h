@@ -3,12 +3,16 @@
 
 #include "config/config.h"
 
+struct live_queries;
+
 struct native_options {
-	const char *library;         /* libpythia's path; NULL to steer the SDK alone */
-	const struct config *config; /* its pins and its queues */
-	glob_list requests;          /* functions whose calls are the requests */
-	glob_list probed_bodies;     /* functions whose call sites stay on */
-	glob_list spread_to;         /* processes that may be entered along a connection */
-	double requests_per_s;       /* that may be recorded; the rest are sampled out */
-	bool has_budget;             /* else no probe is too hot */
+	const char *library;                /* libpythia's path; NULL to steer the SDK alone */
+	const struct config *config;        /* its pins and its queues */
+	glob_list requests;                 /* functions whose calls are the requests */
+	glob_list probed_bodies;            /* functions whose call sites stay on */
+	glob_list spread_to;                /* processes that may be entered along a connection */
+	double requests_per_s;              /* that may be recorded; the rest are sampled out */
+	bool has_budget;                    /* else no probe is too hot */
+	const struct live_queries *queries; /* may be NULL */
+	bool is_only_queried;               /* no request is recorded, and no thread is sampled */
 };

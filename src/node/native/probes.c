@@ -201,6 +201,8 @@ static uint8_t values_of(const struct probes *probes, const struct probed_functi
 static void want(struct wire_probe *wanted, const struct probe *probe,
                  const struct probed_function *function, uint8_t values)
 {
+	if (probe->kind == WIRE_SLOT_ENTRY && function->advised)
+		wanted->advised = function->advised;
 	uint8_t gate = function->gate ?: wire_gate(function->is_pinned, 0);
 	if (!gate || function->is_too_hot)
 		return;
@@ -210,6 +212,11 @@ static void want(struct wire_probe *wanted, const struct probe *probe,
 		wanted->role = function->role;
 		wanted->key = function->key;
 	}
+}
+
+static bool needs_patch(struct wire_probe wanted)
+{
+	return wanted.gate || wanted.advised;
 }
 
 void probes_publish(struct probes *probes)
@@ -222,11 +229,13 @@ void probes_publish(struct probes *probes)
 	}
 	for (size_t i = 0; i < probes->all.count; i++) {
 		struct wire_probe *shared = shared_probe(probes, i);
-		probes->revision += !wanted[i].gate != !probes->all.items[i].wanted.gate;
+		probes->revision +=
+			needs_patch(wanted[i]) != needs_patch(probes->all.items[i].wanted);
 		probes->all.items[i].wanted = wanted[i];
 		wire_store(&shared->values, wanted[i].values);
 		wire_store(&shared->key, wanted[i].key);
 		wire_store(&shared->role, wanted[i].role);
+		wire_store(&shared->advised, wanted[i].advised);
 		wire_store(&shared->gate, wanted[i].gate);
 	}
 	free(wanted);
@@ -237,7 +246,7 @@ void probes_list_patches(const struct probes *probes, const struct symbol *servi
 {
 	for (size_t i = 0; i < probes->all.count; i++) {
 		const struct probe *probe = &probes->all.items[i];
-		if (!probe->wanted.gate ||
+		if (!needs_patch(probe->wanted) ||
 		    probes->functions.items[probe->named_by].service != service)
 			continue;
 		vec_for_each(mapped, &target->modules) {
@@ -246,4 +255,10 @@ void probes_list_patches(const struct probes *probes, const struct symbol *servi
 				                              .probe = WIRE_BUILTIN_COUNT + i });
 		}
 	}
+}
+
+void probes_note_displaced(struct probes *probes, const struct patch *patch)
+{
+	const struct probe *probe = &probes->all.items[patch->probe - WIRE_BUILTIN_COUNT];
+	probes->functions.items[probe->named_by].was_displaced |= probe->wanted.advised != 0;
 }

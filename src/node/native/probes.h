@@ -37,6 +37,10 @@ struct probed_function {
 	uint8_t gate; /* as the loop has it */
 	uint8_t role, key;
 	bool is_pinned, wants_values, is_too_hot, was_too_hot;
+
+	bool is_queried;
+	bool was_displaced; /* its advice could not be patched into some process */
+	uint16_t advised;   /* as in struct wire_probe */
 };
 
 struct probes {
@@ -46,7 +50,8 @@ struct probes {
 	struct map functions_by_name, functions_by_code, functions_by_point, by_place;
 	struct map variables_on; /* a set of points */
 	uint32_t revision;       /* grows when the patches may have changed */
-	bool ran_out;            /* of numbers */
+	uint16_t advised_count;
+	bool ran_out; /* of numbers */
 };
 
 void probes_free(struct probes *probes);
@@ -77,3 +82,5 @@ typedef VEC(struct patch) patch_list;
 /* Appends the patches that a process of the service should have. */
 void probes_list_patches(const struct probes *probes, const struct symbol *service,
                          const struct target *target, patch_list *out);
+/* For a patch of that list that was not placed. */
+void probes_note_displaced(struct probes *probes, const struct patch *patch);

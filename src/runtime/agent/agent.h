@@ -24,5 +24,7 @@ int agent_prepare(void);
 /* In a program that has just been executed: waits until the node has patched it, and takes up the
  * request that started it, if any. */
 void agent_greet(void);
+/* As a thread that has a ring exits. It is acquired. */
+void agent_leave_thread(void);
 
 #pragma GCC visibility pop

@@ -40,6 +40,7 @@ struct channel {
 	bool is_key_shared : 1;   /* with other senders */
 	bool is_overlapping : 1;  /* several flows await answers */
 	bool was_crowded_out : 1; /* its thread left the request for another */
+	bool has_caller : 1;      /* whose agent will take baggage back */
 	struct flow flow;
 	uint64_t ticks;   /* of its latest reply, or of its thread's leaving */
 	uint64_t key;     /* for letters; the same at both ends */
@@ -48,7 +49,8 @@ struct channel {
 	uint16_t reader;  /* the ring of the thread that read its request, if that is recorded */
 	uint16_t port;    /* its own if it serves, else its peer's */
 	uint16_t callee;  /* the point that names its calls, once there was one */
-	uint64_t destination; /* a wire_address(), if its peer is on this host */
+	uint64_t destination;         /* a wire_address(), if its peer is on this host */
+	uint64_t occurrence, baggage; /* of its request: see luggage.h */
 };
 
 bool channels_prepare(void); /* forgets them all */

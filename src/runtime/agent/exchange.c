@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runtime/agent/luggage.h"
 #include "runtime/agent/request_type.h"
 #include "runtime/agent/serving.h"
 
@@ -90,9 +91,12 @@ static void take_answer(struct channel *channel)
 	if (channel->is_overlapping) {
 		wire_add(&process.region->flows.multiplexed, 1);
 		channel->kind = CHANNEL_IGNORED;
-	} else if (return_to(&channel->flow)) {
-		record_answer(channel->message);
+		return;
 	}
+	bool is_awaited = return_to(&channel->flow);
+	if (is_awaited)
+		record_answer(channel->message);
+	luggage_take_back(channel->key, is_awaited);
 }
 
 /* The answer to what went down one pipe comes up another. */

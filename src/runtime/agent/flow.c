@@ -1,5 +1,6 @@
 #include "runtime/agent/flow.h"
 
+#include "runtime/agent/luggage.h"
 #include "runtime/agent/probe.h"
 
 struct flow flow_current(void)
@@ -11,6 +12,8 @@ void flow_switch(const struct flow *flow)
 {
 	if (thread.depth)
 		probes_close_all();
+	if (UNLIKELY(queries_are_installed()))
+		luggage_switch(&flow->origin);
 	thread.position = (struct position){
 		.request = flow->request,
 		.cursor.span = flow->request.recorded ? flow->origin.root : 0,
@@ -44,7 +47,7 @@ bool flow_wins_next_lot(uint8_t gate)
 
 uint8_t flow_draw_request(struct request *request, uint8_t gate)
 {
-	bool is_drawn = flow_wins_next_lot(gate) && lease_holds(wire_ticks(process.clock));
+	bool is_drawn = flow_wins_next_lot(gate) && may_record_requests();
 	thread.lots++;
 	*request = flow_request_of(is_drawn ? thread_new_trace() : UNRECORDED_TRACE, is_drawn);
 	return shift_of(gate);
@@ -55,6 +58,7 @@ struct wire_letter flow_letter(uint64_t message)
 	return (struct wire_letter){
 		.trace = thread.position.request.trace,
 		.parent = message,
+		.parcel = luggage_send(),
 		.root = thread.origin.root,
 		.fd = thread.origin.fd,
 		.is_recorded = thread.position.request.recorded,

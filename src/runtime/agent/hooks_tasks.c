@@ -3,6 +3,7 @@
  */
 #include "runtime/agent/flow.h"
 #include "runtime/agent/hooks.h"
+#include "runtime/agent/luggage.h"
 #include "runtime/agent/mail.h"
 
 #define LAUNCHES 256
@@ -14,6 +15,7 @@ struct launch {
 	void *(*routine)(void *);
 	void *argument;
 	struct flow flow;
+	uint64_t parcel;
 };
 
 struct task {
@@ -23,6 +25,7 @@ struct task {
 
 static struct launch launches[LAUNCHES];
 static _Thread_local __attribute__((tls_model("initial-exec"))) struct task tasks[TASKS_REMEMBERED];
+static _Thread_local __attribute__((tls_model("initial-exec"))) bool is_launched;
 
 /* The flow that the new task is to be in; zero if there is none. */
 static struct flow begin_task(enum wire_builtin kind)
@@ -60,13 +63,33 @@ static void end_task(uint64_t handle)
 	thread_release();
 }
 
-static void take_up(const struct flow *flow)
+static void take_up(const struct flow *flow, uint64_t parcel)
 {
-	if (!flow->origin.fd || !thread_acquire())
+	if ((!flow->origin.fd && !parcel) || !thread_acquire())
 		return;
 	thread.depth = 0;
 	flow_switch(flow);
+	luggage_receive(parcel, true);
 	thread_release();
+}
+
+static uint64_t thread_key(pthread_t handle)
+{
+	return wire_mix(handle) + identity_serial(wire_load(process.identity));
+}
+
+static void take_back_from(pthread_t handle, bool is_wanted)
+{
+	if (!queries_are_installed() || !thread_acquire())
+		return;
+	luggage_take_back(thread_key(handle), is_wanted);
+	thread_release();
+}
+
+void agent_leave_thread(void)
+{
+	if (is_launched)
+		luggage_give_back(thread_key(pthread_self()));
 }
 
 /* The node finds a thread by its ring, and would else never sample one that records nothing. */
@@ -82,14 +105,17 @@ static void *run_thread(void *context)
 {
 	struct launch launch = *(struct launch *)context;
 	wire_store(&((struct launch *)context)->is_taken, 0);
-	take_up(&launch.flow);
+	is_launched = true;
+	take_back_from(pthread_self(), false); /* of an earlier one that nobody joined */
+	take_up(&launch.flow, launch.parcel);
 	show_to_node();
 	return launch.routine(launch.argument);
 }
 
 static struct launch *take_launch(void)
 {
-	for (size_t i = 0; thread.origin.fd && i < LAUNCHES; i++) {
+	bool is_followed = thread.origin.fd || queries_are_installed();
+	for (size_t i = 0; is_followed && i < LAUNCHES; i++) {
 		if (wire_claim(&launches[i].is_taken, 1))
 			return &launches[i];
 	}
@@ -110,7 +136,7 @@ int hook_pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
 		return ORIGINAL(pthread_create)(handle, attributes, routine, argument);
 
 	struct flow flow = begin_task(WIRE_BUILTIN_THREAD);
-	*launch = (struct launch){ 1, routine, argument, flow };
+	*launch = (struct launch){ 1, routine, argument, flow, luggage_send() };
 	int code = ORIGINAL(pthread_create)(handle, attributes, run_thread, launch);
 	if (code)
 		wire_store(&launch->is_taken, 0);
@@ -122,19 +148,22 @@ int hook_pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
 int hook_pthread_join(pthread_t handle, void **result)
 {
 	int code = ORIGINAL(pthread_join)(handle, result);
-	if (!code)
+	if (!code) {
 		end_task(handle);
+		take_back_from(handle, true);
+	}
 	return code;
 }
 
 pid_t hook_fork(void)
 {
 	struct flow flow = begin_task(WIRE_BUILTIN_PROCESS);
+	uint64_t parcel = luggage_send();
 	pid_t pid = ORIGINAL(fork)();
 	if (pid > 0)
 		remember(pid, &flow);
 	else if (pid == 0)
-		take_up(&flow);
+		take_up(&flow, parcel);
 	return pid;
 }
 
@@ -180,7 +209,7 @@ int hook_execve(const char *path, char *const arguments[], char *const environme
 {
 	if (!agent_may_call_system())
 		return hooks_exec_unjoined(path, arguments, environment);
-	if (!thread.origin.fd)
+	if (!thread.origin.fd && !thread.weaver)
 		return ORIGINAL(execve)(path, arguments, environment);
 	uint64_t key = exec_key();
 	uint64_t parent = thread.position.cursor.span;
@@ -193,9 +222,11 @@ int hook_execve(const char *path, char *const arguments[], char *const environme
 void hooks_resume_after_exec(void)
 {
 	struct wire_letter letter;
-	if (mail_claim(exec_key(), false, (struct message){ 0 }, &letter))
-		take_up(&(struct flow){ flow_request_of(letter.trace, letter.is_recorded),
-		                        { .root = letter.parent, .fd = FLOW_OF_TASK } });
+	if (!mail_claim(exec_key(), false, (struct message){ 0 }, &letter))
+		return;
+	struct flow flow = { flow_request_of(letter.trace, letter.is_recorded),
+		             { .root = letter.parent, .fd = FLOW_OF_TASK } };
+	take_up(letter.fd ? &flow : &(struct flow){ 0 }, letter.parcel);
 }
 
 pid_t hook_wait4(pid_t wanted, int *status, int options, struct rusage *usage)

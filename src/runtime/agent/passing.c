@@ -6,7 +6,7 @@
 #include "runtime/sites.h"
 
 #define SHORT_REPLY_BYTES 4096 /* so short that it is taken to go out whole */
-#define HOT __attribute__((hot, flatten))
+#define HOT __attribute__((hot)) FLATTEN
 
 void passing_expect(int fd)
 {
@@ -34,7 +34,7 @@ static struct channel *plain_channel(int fd)
 static bool is_thread_passing(void)
 {
 	return LIKELY(thread.epoch == channels_epoch) && LIKELY(!thread.depth) &&
-	       LIKELY(!thread.position.request.recorded) &&
+	       LIKELY(!thread.weaver) && LIKELY(!thread.position.request.recorded) &&
 	       LIKELY(!thread.origin.fd || plain_channel(thread.origin.fd - 1));
 }
 
@@ -61,7 +61,7 @@ static bool starts_undrawn_request(const struct channel *channel, struct message
 	if (UNLIKELY(!length))
 		return false;
 	*type = request_type_point(name, length);
-	return !flow_wins_next_lot(wire_load(&wire_load(&pythia_gates)[*type]));
+	return !flow_wins_next_lot(point_gate(*type));
 }
 
 static void start_request(struct channel *channel, int fd, uint16_t type)

@@ -1,6 +1,7 @@
 #include "runtime/agent/roles.h"
 
 #include "runtime/agent/exchange.h"
+#include "runtime/agent/luggage.h"
 #include "runtime/agent/mail.h"
 
 static uint64_t queue_key(uint64_t item)
@@ -27,6 +28,7 @@ static void dequeue(uint64_t item)
 	struct flow flow = { flow_request_of(letter.trace, letter.is_recorded),
 		             { .root = letter.root, .fd = letter.fd } };
 	exchange_turn_to(&flow);
+	luggage_receive(letter.parcel, false);
 	flow_record_reply(&flow.request, letter.parent, letter.root, flow_ticks(&flow.request));
 }
 
@@ -42,6 +44,7 @@ void role_enter(void *context)
 		call->sample_shift = flow_draw_request(&thread.position.request, probe->gate);
 		thread.position.cursor = (struct cursor){ 0 };
 		thread.origin = (struct wire_origin){ .root = thread.lots, .fd = FLOW_OF_FUNCTION };
+		luggage_receive(0, false);
 		probe->role = role;
 		probe->gate = wire_gate(true, 0);
 	} else if (role == WIRE_ROLE_ENQUEUE && has_key) {
@@ -69,6 +72,7 @@ void role_leave(void *context)
 	if (call->probe.role == WIRE_ROLE_REQUEST) {
 		thread.position = (struct position){ 0 };
 		thread.origin = (struct wire_origin){ 0 };
+		luggage_receive(0, false);
 	} else if (call->values) {
 		dequeue(*call->values);
 	}

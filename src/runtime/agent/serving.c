@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runtime/agent/luggage.h"
 #include "runtime/agent/protocol.h"
 #include "runtime/agent/request_type.h"
 #include "runtime/sites.h"
@@ -51,7 +52,7 @@ static uint64_t begin_request(struct request *request, uint16_t type, struct mes
 		return flow_begin_span(request, header, letter->parent, flow_ticks(request));
 	}
 
-	uint8_t shift = flow_draw_request(request, wire_load(&wire_load(&pythia_gates)[type]));
+	uint8_t shift = flow_draw_request(request, point_gate(type));
 	if (LIKELY(!request->recorded))
 		return 0;
 	struct traceparent caller = { 0 };
@@ -88,6 +89,8 @@ void serving_start(struct channel *channel, int fd, struct message message,
 	channel->serial = identity_serial(wire_load(process.identity));
 	channel->has_failed = channel->has_more_to_send = channel->was_crowded_out = false;
 	flow_switch(flow);
+	if (UNLIKELY(queries_are_installed()))
+		luggage_start_request(channel, letter);
 }
 
 /* Only a type that is known will do: more of the same request may start with any word. */
@@ -138,6 +141,8 @@ void serving_reply(struct channel *channel, struct message message)
 		channel->ticks = ticks;
 		flow_record_reply(&flow->request, flow->origin.root, 0, ticks);
 	}
+	if (UNLIKELY(thread.weaver) && channel->state == CHANNEL_SERVING)
+		luggage_answer_request(channel);
 	channel->state = CHANNEL_REPLIED;
 	thread.origin.replies++;
 }
@@ -149,6 +154,7 @@ void serving_finish(struct channel *channel)
 	const struct flow *flow = &channel->flow;
 	bool has_replied = channel->state == CHANNEL_REPLIED;
 	channel->state = CHANNEL_IDLE;
+	luggage_finish_request(channel);
 	/* A forked child has a copy of the request, which is still its parent's to end. */
 	if (flow->request.recorded &&
 	    channel->serial == identity_serial(wire_load(process.identity)))

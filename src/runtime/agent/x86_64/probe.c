@@ -7,6 +7,7 @@
 
 #include <cpuid.h>
 
+#include "runtime/agent/advised_calls.h"
 #include "runtime/agent/roles.h"
 #include "runtime/agent/x86_64/layout.h"
 #include "runtime/mapping.h"
@@ -25,6 +26,7 @@ _Static_assert(LAYOUT_SLOT_BYTES == sizeof(struct wire_slot), "");
 _Static_assert(LAYOUT_FIRST_SLOT == offsetof(struct wire_agent, slots[0].resume), "");
 _Static_assert(LAYOUT_THREAD_RECORDED == offsetof(struct thread, position.request.recorded), "");
 _Static_assert(LAYOUT_THREAD_DEPTH == offsetof(struct thread, depth), "");
+_Static_assert(LAYOUT_THREAD_AWAITED == offsetof(struct thread, awaited), "");
 
 struct frame {
 	uint64_t stack, callee;
@@ -333,6 +335,10 @@ void probe_call(const struct registers *registers)
 __attribute__((noinline)) static void handle_any_return(const struct registers *registers)
 {
 	uint64_t stack = stack_of(registers);
+	if (thread.awaited)
+		stubs_call_keeping_vectors(
+			advised_call_return,
+			&(struct advised_call){ .stack = stack, .result = registers->rax });
 	/* Several have this very stack pointer if one jumped to the next, as its tail call. */
 	while (has_frame_within(stack)) {
 		bool is_own = own_calls()->frames[thread.depth - 1].stack == stack;
@@ -344,7 +350,7 @@ __attribute__((noinline)) static void handle_any_return(const struct registers *
 /* The innermost frame, if it is recorded and is all that ends here; or NULL. */
 ALWAYS_INLINE const struct frame *routine_return(uint64_t stack)
 {
-	if (UNLIKELY(!thread.depth) || !is_swift())
+	if (UNLIKELY(!thread.depth || thread.awaited) || !is_swift())
 		return NULL;
 	const struct frame *frame = &own_calls()->frames[thread.depth - 1];
 	bool is_alone = thread.depth == 1 || frame[-1].stack > stack;
@@ -463,11 +469,44 @@ __attribute__((noinline)) static bool handle_any_entry(struct registers *registe
 	return has_frame && stub;
 }
 
+/* Advice comes after the probe, whose role may start a request. */
+__attribute__((noinline)) static bool handle_advised_entry(struct registers *registers,
+                                                           const struct wire_slot *slot,
+                                                           struct wire_probe probe)
+{
+	if (!thread_acquire()) {
+		wire_add(&process.region->queries.missed, 1);
+		return false;
+	}
+	bool is_diverted = false;
+	if (is_wanted(probe) || probe.role) {
+		is_diverted = handle_any_entry(registers, slot);
+		thread_acquire();
+	}
+	bool has_stub = is_stub(registers->return_address);
+	uint64_t stub = has_stub ? 0 : return_stub_for(registers->return_address);
+	struct advised_call call = {
+		.stack = stack_of(registers),
+		.function = probe.advised - 1,
+		.arguments = registers->arguments,
+		.is_tail_call = has_stub,
+		.will_be_seen_out = has_stub || stub,
+	};
+	stubs_call_keeping_vectors(advised_call_enter, &call);
+	thread_release();
+	if (!call.is_awaited || !stub)
+		return is_diverted;
+	registers->next = stub;
+	return true;
+}
+
 bool probe_entry(struct registers *registers)
 {
 	const struct wire_slot *slot = &agent.slots[registers->next];
 	struct wire_probe probe = load_probe(slot->probe);
 	registers->next = registers->callee = slot->resume;
+	if (UNLIKELY(probe.advised))
+		return handle_advised_entry(registers, slot, probe);
 	if ((!is_wanted(probe) && LIKELY(!probe.role)) || !thread_acquire())
 		return false;
 

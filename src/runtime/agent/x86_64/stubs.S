@@ -81,23 +81,27 @@
 	.cfi_adjust_cfa_offset -16
 .endm
 
-.macro call_if_thread_has field, handler
+.macro call_if_thread_has handler, field, other_field
 	save_flags
 	mov thread@gottpoff(%rip), %rax
 	cmpb $0, %fs:\field(%rax)
+.ifnb \other_field
+	jne 2f
+	cmpb $0, %fs:\other_field(%rax)
+.endif
 	je 1f
-	call_with_registers \handler
+2:	call_with_registers \handler
 1:	restore_flags
 	ret
 .endm
 
 	.text
 function enter_call
-	call_if_thread_has LAYOUT_THREAD_RECORDED, probe_call
+	call_if_thread_has probe_call, LAYOUT_THREAD_RECORDED
 end enter_call
 
 function leave_call
-	call_if_thread_has LAYOUT_THREAD_DEPTH, probe_return
+	call_if_thread_has probe_return, LAYOUT_THREAD_DEPTH, LAYOUT_THREAD_AWAITED
 end leave_call
 
 /* Goes on to `next`: the function's body, or a return stub that calls it in its caller's place. */

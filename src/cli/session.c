@@ -1,0 +1,110 @@
+#include "cli/session.h"
+
+#include "cli/interrupt.h"
+#include "cli/library.h"
+#include "cli/query_text.h"
+
+/* At the default budget. Each costs Pythia itself far more than it costs the program. */
+#define REQUESTS_PER_S 2000
+#define REQUEST_BYTES 512
+
+static struct native_options native_options_of(const struct session *session)
+{
+	const struct options *options = session->options;
+	struct budget budget = options->budget;
+	return (struct native_options){
+		.library = session->library,
+		.config = &session->config,
+		.requests = options->requests,
+		.probed_bodies = options->probed_bodies,
+		.spread_to = options->spread_to,
+		.requests_per_s = fmin(REQUESTS_PER_S * budget.cpu_share / BUDGET_DEFAULT.cpu_share,
+		                       budget.bytes_per_s / REQUEST_BYTES),
+		.has_budget = !isinf(budget.cpu_share) || !isinf(budget.bytes_per_s),
+	};
+}
+
+int session_prepare(struct session *session, const struct options *options, struct error *err)
+{
+	*session = (struct session){ .options = options, .config = config_default() };
+	int rc = options->config ? config_load(&session->config, options->config, err) : 0;
+	vec_for_each(glob, &options->probes)
+		vec_push(&session->config.pinned, *glob);
+	session->plane = (struct live_plane_options){
+		.argv = options->program,
+		.pids = options->pids.items,
+		.pid_count = options->pids.count,
+		.native = native_options_of(session),
+		.queries = &session->queries,
+	};
+	return rc ?: library_find(session->library, err);
+}
+
+int session_add_query(struct session *session, const char *argument, struct error *err)
+{
+	struct query_text text;
+	struct plan *plan = NULL;
+	int rc = query_text_load(&text, argument, err) ?: query_text_plan(&text, NULL, &plan);
+	query_text_free(&text);
+	return rc ?: live_queries_add(&session->queries, plan, err);
+}
+
+int session_start(struct session *session, const char *result, struct error *err)
+{
+	interrupt_catch();
+	int rc = live_plane_open(&session->plane, &session->live, err);
+	if (!rc && session->plane.pid_count)
+		fprintf(stderr, "attached; %s to detach and see %s\n",
+		        session->options->duration_ns ? "wait, or press Ctrl-C," : "press Ctrl-C",
+		        result);
+	return rc;
+}
+
+void session_advance(struct session *session, const struct observation *observation)
+{
+	session->start_ns = session->start_ns ?: observation->now_ns;
+	session->elapsed_ns = observation->now_ns - session->start_ns;
+	int64_t duration_ns = session->options->duration_ns;
+	if (interrupt_was_requested() || (duration_ns && session->elapsed_ns >= duration_ns))
+		live_plane_stop(session->live);
+}
+
+void session_warn_of_names(struct session *session, const struct observation *observation,
+                           struct warnings *warnings)
+{
+	if (!session->queries.all.count)
+		return;
+	struct catalogue catalogue = { 0 };
+	live_plane_list_points(session->live, observation, false, &catalogue);
+	vec_for_each(query, &session->queries.all) {
+		struct plan *checked = NULL;
+		struct query_error err;
+		if (query_plan(query->plan->text, &catalogue, &checked, &err))
+			warnings_add(warnings, "%s", err.cause.message);
+		else
+			warnings_add_all(warnings, &checked->warnings);
+		plan_free(checked);
+	}
+	catalogue_free(&catalogue);
+}
+
+int session_conclude(struct session *session, struct warnings *warnings)
+{
+	struct program_exit exit = live_plane_exit(session->live);
+	bool has_failed = exit.by_itself && exit.status && !interrupt_was_requested();
+	if (has_failed && exit.signal)
+		warnings_add(warnings, "%s was killed by signal %d (%s)", session->plane.argv[0],
+		             exit.signal, strsignal(exit.signal));
+	else if (has_failed)
+		warnings_add(warnings, "%s exited with status %d", session->plane.argv[0],
+		             exit.status);
+	live_plane_warn(session->live, warnings);
+	return has_failed ? exit.status : 0;
+}
+
+void session_close(struct session *session)
+{
+	live_plane_close(session->live);
+	live_queries_free(&session->queries);
+	config_free(&session->config);
+}

@@ -1,0 +1,34 @@
+/* What all live commands share: a program that is started or attached to, its queries, and the end
+ * of the run. */
+#pragma once
+
+#include "cli/options.h"
+#include "node/live_plane.h"
+#include "node/queries/live_queries.h"
+
+struct session {
+	const struct options *options;
+	struct live_plane_options plane;
+	char library[PATH_MAX];
+	struct config config;
+	struct live_queries queries;
+	struct live_plane *live;
+	int64_t start_ns, elapsed_ns; /* by the observations */
+};
+
+/* Does all that can be refused before a program is touched. It must be closed either way, and stay
+ * in place. The processes are those of the options; with none, it is to start their program. */
+int session_prepare(struct session *session, const struct options *options, struct error *err);
+/* Takes its text, or @FILE. Returns as query_text_load() does. */
+int session_add_query(struct session *session, const char *argument, struct error *err);
+/* `result` says what Ctrl-C will show: "the report". */
+int session_start(struct session *session, const char *result, struct error *err);
+/* For each observation. It stops the program when its time is up, or at Ctrl-C. */
+void session_advance(struct session *session, const struct observation *observation);
+
+/* Of the points and fields that the queries name, and that no process has shown so far. */
+void session_warn_of_names(struct session *session, const struct observation *observation,
+                           struct warnings *warnings);
+/* Adds the warnings of the whole run. Returns the status of a program that failed by itself. */
+int session_conclude(struct session *session, struct warnings *warnings);
+void session_close(struct session *session);

@@ -1,0 +1,133 @@
+#include "node/native/advised.h"
+
+#include <stdio.h>
+
+#include "base/text.h"
+#include "node/native/code.h"
+#include "node/queries/live_queries.h"
+
+/* The rest of a function that the compiler has split would count its calls again. */
+static bool is_point(struct module *module, const struct function *function)
+{
+	return function->whole == function && !function->is_remainder &&
+	       !module_export(module, WIRE_AGENT_SYMBOL);
+}
+
+static void describe(struct wire_advised_function *shared, const struct function *function,
+                     const struct signature *signature, uint64_t advice)
+{
+	struct slice name = utf8_truncate(symbol_slice(function->name), sizeof(shared->name));
+	memcpy(shared->name, name.data, name.length);
+	for (size_t value = 0; value < ARRAY_LEN(shared->values); value++) {
+		const struct parameter *parameter = value == WIRE_VALUE_RESULT
+		                                            ? &signature->result
+		                                            : &signature->arguments[value];
+		struct wire_parameter *out = &shared->values[value];
+		snprintf(out->name, sizeof(out->name), "%s",
+		         parameter->name ? parameter->name->text : "");
+		out->bytes = parameter->bytes;
+		out->is_signed = parameter->is_signed;
+	}
+	wire_store(&shared->advice, advice);
+}
+
+static void advise(struct scope scope, struct module *module, const struct function *code,
+                   uint64_t advice)
+{
+	struct probes *probes = scope.probes;
+	uint32_t index =
+		probes_add_function(probes, scope.service, module, code, code->name, false);
+	struct probed_function *function = &probes->functions.items[index];
+	function->is_queried = true;
+	if (probes->advised_count == WIRE_ADVISED_FUNCTIONS ||
+	    !probes_add_entry(probes, index, module, code))
+		return;
+	struct wire_queries *shared = &collector_region(probes->collector)->shared->queries;
+	describe(&shared->functions[probes->advised_count], code, &function->signature, advice);
+	function->advised = ++probes->advised_count;
+}
+
+/* In the C library, only a function's exact name counts: '*' means the program's own. */
+void advised_discover(struct scope scope, struct module *module, const struct live_queries *queries)
+{
+	size_t count = 0;
+	const struct function *functions =
+		queries && queries->set ? module_functions(module, &count) : NULL;
+	for (size_t i = 0; i < count; i++) {
+		const struct function *function = &functions[i];
+		uint64_t advice = wire_advice_for(queries->set, function->name->text);
+		if (advice && is_point(module, function) &&
+		    (function_is_own(module, function) ||
+		     live_queries_spell(queries, function->name)))
+			advise(scope, module, function, advice);
+	}
+}
+
+static void add_exports(struct catalogue *catalogue, struct catalogue_point *point,
+                        const struct signature *signature, bool with_registers)
+{
+	for (size_t i = 0; i < WIRE_VALUE_ARGUMENTS; i++) {
+		if (signature->arguments[i].name)
+			catalogue_add_export(catalogue, point, signature->arguments[i].name);
+		char position[] = { 'a', 'r', 'g', (char)('0' + i), '\0' };
+		if (with_registers)
+			catalogue_add_export(catalogue, point, symbol_of(position));
+	}
+	if (signature->result.name || with_registers)
+		catalogue_add_export(catalogue, point, SYMBOL("return"));
+}
+
+static void list_module(struct catalogue *catalogue, const struct symbol *service,
+                        struct module *module, bool with_exports)
+{
+	size_t count = 0;
+	const struct function *functions = module_functions(module, &count);
+	for (const struct function *function = functions; function < functions + count;
+	     function++) {
+		if (!function_is_own(module, function) || !is_point(module, function) ||
+		    strstr(function->name->text, "+0x"))
+			continue;
+		struct catalogue_point *point = catalogue_add(catalogue, function->name, service);
+		if (!with_exports)
+			continue;
+		struct signature signature = source_signature(module, function);
+		add_exports(catalogue, point, &signature, false);
+	}
+}
+
+void advised_list_points(const struct crew *crew, bool with_all_exports,
+                         struct catalogue *catalogue)
+{
+	vec_for_each(met, &crew->met_modules)
+		list_module(catalogue, met->service, met->module, with_all_exports);
+	vec_for_each(function, &crew->probes->functions) {
+		if (function->is_queried)
+			add_exports(catalogue,
+			            catalogue_add(catalogue, function->function->name,
+			                          function->service),
+			            &function->signature, true);
+	}
+}
+
+static const char *obstacle_of(const struct probed_function *function)
+{
+	enum obstacle obstacle = site_of_entry(function->module, function->function).obstacle;
+	if (obstacle)
+		return obstacle_text(obstacle);
+	return function->advised ? "another patch or a debugger has its first bytes"
+	                         : "the queries name too many functions";
+}
+
+void advised_warn(const struct probes *probes, struct warnings *warnings)
+{
+	size_t count = 0;
+	const struct probed_function *first = NULL;
+	vec_for_each(function, &probes->functions) {
+		if (function->is_queried && (!function->advised || function->was_displaced))
+			first = count++ ? first : function;
+	}
+	if (first)
+		warnings_add(warnings,
+		             "the queries miss the calls of %zu function%s, such as %s: %s", count,
+		             plural(count), first->function->name->text, obstacle_of(first));
+}

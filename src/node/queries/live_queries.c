@@ -1,0 +1,194 @@
+#include "node/queries/live_queries.h"
+
+#include <sys/random.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "node/queries/tallies.h"
+
+/* Another node's tuples may arrive in baggage, and must not pass for ours. */
+static uint32_t random_id(void)
+{
+	uint32_t id = 0;
+	while (!id && getrandom(&id, sizeof(id), 0) == sizeof(id))
+		continue;
+	return id ?: (uint32_t)monotonic_ns() | 1;
+}
+
+static size_t count_attributes(const struct live_queries *queries)
+{
+	struct map names = { 0 };
+	vec_for_each(query, &queries->all) {
+		const struct plan_stage *stages = query->plan->stages;
+		for (const struct plan_stage *stage = stages; stage <= plan_sink(query->plan);
+		     stage++) {
+			for (uint32_t i = 0; i < stage->field_count; i++) {
+				if (stage->fields[i].kind == FIELD_ATTRIBUTE)
+					map_set(&names, stage->fields[i].name->hash, 0, 0);
+			}
+		}
+	}
+	size_t count = names.count;
+	map_free(&names);
+	return count;
+}
+
+int live_queries_add(struct live_queries *queries, struct plan *plan, struct error *err)
+{
+	size_t slot = queries->all.count;
+	struct query_label label = { random_id(), slot };
+	vec_push(&queries->all,
+	         (struct live_query){ plan, label, table_new(plan), table_new(plan) });
+	if (slot >= TALLY_QUERIES_MAX)
+		return error_set(err, -E2BIG, "at most %d queries can run at once",
+		                 TALLY_QUERIES_MAX);
+	if (count_attributes(queries) > WIRE_ATTRIBUTES_MAX)
+		return error_set(err, -E2BIG,
+		                 "live queries can observe at most %d attributes in all",
+		                 WIRE_ATTRIBUTES_MAX);
+	queries->set = queries->set ?: NEW(struct advice_set, 1);
+	return query_compile(plan, ADVICE_OPTIMISED, label, queries->set, err);
+}
+
+void live_queries_free(struct live_queries *queries)
+{
+	vec_for_each(query, &queries->all) {
+		table_free(query->recent);
+		table_free(query->earlier);
+		plan_free(query->plan);
+	}
+	vec_free(&queries->all);
+	free(queries->set);
+}
+
+static struct wire_region *region_of(const struct live_queries *queries)
+{
+	return collector_region(queries->collector)->shared;
+}
+
+static void publish_time(const struct live_queries *queries)
+{
+	struct wire_queries *shared = &region_of(queries)->queries;
+	uint32_t next = (wire_load(&shared->timeline) + 1) & 1;
+	shared->timelines[next] = collector_timeline(queries->collector);
+	wire_store(&shared->timeline, next);
+}
+
+void live_queries_install(struct live_queries *queries, struct collector *collector)
+{
+	if (!queries->all.count)
+		return;
+	queries->collector = collector;
+	struct wire_queries *shared = &region_of(queries)->queries;
+	gethostname(shared->host, sizeof(shared->host) - 1);
+	publish_time(queries);
+	shared->set.count = queries->set->count;
+	memcpy(shared->set.items, queries->set->items, queries->set->count * sizeof(struct advice));
+	/* The agents' shortcut for requests that are not recorded knows nothing of baggage. */
+	wire_store(&region_of(queries)->flows.has_letters, true);
+	wire_store(&shared->revision, random_id());
+}
+
+static void add_tally(void *context, const struct tally *tally)
+{
+	struct live_queries *queries = context;
+	vec_for_each(query, &queries->all)
+		query_merge_tally(query->plan, query->label, tally, query->recent);
+}
+
+/* Nobody knows which query those were for. */
+static void add_misses(struct live_queries *queries)
+{
+	const struct wire_queries *shared = &region_of(queries)->queries;
+	uint64_t missed = wire_load(&shared->missed);
+	vec_for_each(query, &queries->all)
+		table_add_loss(query->recent, missed - MIN(missed, queries->missed),
+		               "a point was passed where no advice could run: in a signal handler, "
+		               "with too many spans open, or while Pythia was suspended");
+	queries->missed = missed;
+	queries->malformed = wire_load(&shared->malformed);
+}
+
+void live_queries_gather(struct live_queries *queries)
+{
+	if (!queries->collector)
+		return;
+	publish_time(queries);
+	tallies_gather(region_of(queries), add_tally, queries);
+	add_misses(queries);
+}
+
+/* So that points cost what they did before, in processes that live on. */
+static void unmark_points(struct wire_region *region)
+{
+	size_t end = WIRE_POINT_FIRST + (size_t)wire_load(&region->points_used);
+	for (size_t service = 0; service < WIRE_SERVICES; service++) {
+		if (!wire_load(&region->service_names[service]))
+			continue;
+		for (size_t point = 0; point < MIN(end, WIRE_POINTS); point++)
+			__atomic_fetch_and(&region->services[service].gates[point],
+			                   (uint8_t)~WIRE_GATE_ADVISED, __ATOMIC_SEQ_CST);
+	}
+}
+
+void live_queries_remove(struct live_queries *queries)
+{
+	if (!queries->collector)
+		return;
+	struct wire_region *region = region_of(queries);
+	__atomic_store_n(&region->queries.revision, 0, __ATOMIC_SEQ_CST);
+	unmark_points(region);
+	tallies_gather_all(region, add_tally, queries);
+	add_misses(queries);
+	queries->collector = NULL;
+}
+
+static bool stage_spells(const struct plan_stage *stage, const struct symbol *point)
+{
+	for (uint32_t i = 0; i < stage->point_count; i++) {
+		if (stage->points[i].name == point)
+			return true;
+	}
+	return false;
+}
+
+bool live_queries_spell(const struct live_queries *queries, const struct symbol *point)
+{
+	vec_for_each(query, &queries->all) {
+		for (uint32_t i = 0; i < query->plan->stage_count; i++) {
+			if (stage_spells(&query->plan->stages[i], point))
+				return true;
+		}
+	}
+	return false;
+}
+
+void live_queries_warn(const struct live_queries *queries, struct warnings *warnings)
+{
+	if (queries->malformed)
+		warnings_add(
+			warnings,
+			"%s baggage header%s had a malformed `pythia` member, which was dropped",
+			count_text(queries->malformed).text, plural(queries->malformed));
+}
+
+static void retire_recent(struct live_query *query)
+{
+	table_merge(query->earlier, query->recent);
+	table_clear(query->recent);
+}
+
+struct query_result live_query_take_recent(struct live_query *query)
+{
+	struct query_result result = table_result(query->recent);
+	retire_recent(query);
+	return result;
+}
+
+struct query_result live_query_total(struct live_query *query)
+{
+	retire_recent(query);
+	return table_result(query->earlier);
+}
