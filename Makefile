@@ -39,6 +39,7 @@ demo: all
 bench: all
 	@tools/install-deps bench
 	$(BUILD)/bench/sdk_cost
+	$(BUILD)/bench/advice_cost
 	python3 -B bench/probe_cost.py $(BUILD)
 	python3 -B bench/redis_overhead.py $(BUILD)
 	python3 -B bench/kernel_overhead.py $(BUILD)
@@ -49,6 +50,8 @@ bench: all
 	python3 -B bench/clusters.py $(BUILD)
 	python3 -B bench/log_clocks.py $(BUILD)
 	python3 -B bench/model.py $(BUILD)
+	python3 -B bench/query_speed.py $(BUILD)
+	python3 -B bench/query_overhead.py $(BUILD)
 
 lint:
 	@tools/install-deps build test lint
