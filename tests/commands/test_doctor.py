@@ -172,7 +172,7 @@ class Processes(DoctorCase):
     def test_address_space(self):
         self.examine(self.start("prlimit", "--as=1000000000", PATIENT),
                      "refused", "memory", "RLIMIT_AS of 1000 MB", "prlimit")
-        self.examine(self.start("prlimit", "--as=2000000000", PATIENT), "passed", "memory", "room")
+        self.examine(self.start("prlimit", "--as=4000000000", PATIENT), "passed", "memory", "room")
 
     def test_locked_memory(self):
         user = NOBODY if os.geteuid() == 0 else {}
