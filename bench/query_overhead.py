@@ -3,6 +3,7 @@
 
 Three clusters do the same work at the same time, so that they meet the same machine: one under the
 query, one alone, and a control that is alone too. Each is saturated, so its CPU time is its speed.
+A fourth keeps the machine as busy for the one that ends last.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from intervals import MIN_SAMPLES, mean_interval
 from verdict import judge
 
 MAX_SLOWDOWN = 1
+ENDLESS = 1_000_000
 QUERY = """From incr In DataNodeMetrics.incrBytesRead
 Join client In First(ClientProtocols) On client -> incr
 GroupBy client.procName
@@ -61,7 +63,13 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=12)
     parser.add_argument("--rounds", type=int, default=50, help="of each client, in a run")
     options = parser.parse_args()
-    runs = [measure(options.build, options.rounds) for _ in range(max(options.runs, MIN_SAMPLES))]
+    with subprocess.Popen([options.build / "examples/hadoop/hadoop", str(ENDLESS)],
+                          stderr=subprocess.DEVNULL) as filler:
+        try:
+            runs = [measure(options.build, options.rounds)
+                    for _ in range(max(options.runs, MIN_SAMPLES))]
+        finally:
+            filler.terminate()
 
     queried, control = (
         mean_interval([100 * (run[role].cluster_s / run["alone"].cluster_s - 1) for run in runs])
