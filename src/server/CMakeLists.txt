@@ -1,0 +1,1 @@
+pythia_module(server USES pythia_formats pythia_net)
