@@ -47,10 +47,11 @@ static void write_table(const struct stream *stream, struct query_result rows, c
 	fputc('\n', out);
 }
 
-static void write_second(struct stream *stream, int64_t now_ns)
+static void write_second(struct stream *stream, int64_t now_ns, bool is_last)
 {
 	struct live_query *query = stream->session.queries.all.items;
-	if (stream->format == ROWS_JSON)
+	bool is_same_as_total = stream->format == ROWS_TABLE && is_last && !stream->seconds;
+	if (stream->format == ROWS_JSON || is_same_as_total)
 		return;
 	bool is_empty = table_is_empty(query->recent);
 	struct query_result rows = live_query_take_recent(query);
@@ -114,7 +115,7 @@ static int follow(struct stream *stream, struct error *err)
 		if (seconds == stream->seconds && !observation.last)
 			continue;
 		stream->screen_rows = rows_on_screen(stream);
-		write_second(stream, observation.now_ns);
+		write_second(stream, observation.now_ns, observation.last);
 		if (!observation.last && (!stream->seconds || stream->screen_rows))
 			warn_early(stream, &observation);
 		stream->seconds = seconds;

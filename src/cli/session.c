@@ -1,5 +1,6 @@
 #include "cli/session.h"
 
+#include "base/clock.h"
 #include "cli/interrupt.h"
 #include "cli/library.h"
 #include "cli/query_text.h"
@@ -53,6 +54,7 @@ int session_start(struct session *session, const char *result, struct error *err
 {
 	interrupt_catch();
 	int rc = live_plane_open(&session->plane, &session->live, err);
+	session->start_ns = unix_ns();
 	if (!rc && session->plane.pid_count)
 		fprintf(stderr, "attached; %s to detach and see %s\n",
 		        session->options->duration_ns ? "wait, or press Ctrl-C," : "press Ctrl-C",
@@ -62,8 +64,7 @@ int session_start(struct session *session, const char *result, struct error *err
 
 void session_advance(struct session *session, const struct observation *observation)
 {
-	session->start_ns = session->start_ns ?: observation->now_ns;
-	session->elapsed_ns = observation->now_ns - session->start_ns;
+	session->elapsed_ns = MAX(observation->now_ns - session->start_ns, 0);
 	int64_t duration_ns = session->options->duration_ns;
 	if (interrupt_was_requested() || (duration_ns && session->elapsed_ns >= duration_ns))
 		live_plane_stop(session->live);

@@ -13,7 +13,7 @@ struct session {
 	struct config config;
 	struct live_queries queries;
 	struct live_plane *live;
-	int64_t start_ns, elapsed_ns; /* by the observations */
+	int64_t start_ns, elapsed_ns; /* up to the last observation */
 };
 
 /* Does all that can be refused before a program is touched. It must be closed either way, and stay

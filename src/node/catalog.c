@@ -77,6 +77,10 @@ static void add_point(struct catalog *catalog, uint8_t service, uint16_t number,
 	if (!point.name || catalog->points.count >= POINTS_MAX)
 		return;
 	uint32_t index = catalog_add(catalog, point);
+	/* A function of the same name may have come first. */
+	struct point *known = &catalog->points.items[index];
+	if (known->is_found && !known->skeleton && point.file)
+		*known = point;
 	catalog->gates.items[index] = &shared->gates[number];
 	catalog->services[service].points[number] = index + 1;
 }

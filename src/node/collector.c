@@ -11,6 +11,7 @@
  * microsecond without filling its ring. */
 #define PAUSE_MIN_US 100
 #define PAUSE_MAX_US 4000
+#define PAUSE_UNRECORDED_US 25000 /* under queries alone, rings only say whose they are */
 
 struct collector {
 	pthread_t drainer;
@@ -37,10 +38,12 @@ static void *drain(void *context)
 		if (should_stop)
 			return NULL;
 
+		bool is_unrecorded = wire_load(&collector->intake.region.shared->is_only_queried);
 		if (fullest > WIRE_RING_BYTES / 8)
 			pause_us = MAX(pause_us / 4, PAUSE_MIN_US);
 		else if (fullest < WIRE_RING_BYTES / 32)
-			pause_us = MIN(pause_us + pause_us / 4, PAUSE_MAX_US);
+			pause_us = MIN(pause_us + pause_us / 4,
+			               is_unrecorded ? PAUSE_UNRECORDED_US : PAUSE_MAX_US);
 	}
 }
 

@@ -84,12 +84,18 @@ static inline struct cursor cursor_within(struct cursor outer, uint64_t span)
 	return (struct cursor){ span, (outer.level | LEVEL_DETACHED) + 1 }; /* the next step up */
 }
 
+static inline void thread_forget_weaver(void)
+{
+	thread.awaited = 0;
+	thread.weaver = NULL;
+}
+
 /* Its ring is no longer its own, and so neither is what went with that. */
 static inline void thread_forget_ring(void)
 {
 	thread.writer = (struct wire_writer){ 0 };
-	thread.depth = thread.awaited = 0;
-	thread.weaver = NULL;
+	thread.depth = 0;
+	thread_forget_weaver();
 }
 
 static inline bool thread_acquire(void)

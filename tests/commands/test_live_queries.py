@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import signal
 import subprocess
 
 import harness
@@ -150,7 +151,20 @@ class Limits(harness.TestCase):
         self.assertEqual(ask("From s In Step Select s.status", QUERIED, "late-values")[0], [[200]])
 
     def test_a_function_does_not_count_beside_the_span_of_its_name(self):
-        self.assertEqual(ask("From t In Twin Select COUNT", QUERIED, "late-values")[0], [[1]])
+        rows, said = ask("From t In Twin Select COUNT, SUM(t.size)", QUERIED, "late-values")
+        self.assertEqual((rows, said), ([[1, 2]], ""))
+
+    def test_too_many_spans_that_await_a_variable_are_not_lost_silently(self):
+        text = """From d In Disk Join l In Level On l -> d
+                  GroupBy l.depth Select l.depth, COUNT"""
+        self.assertEqual(ask(text, QUERIED, "nested", 16)[0], [[None, 16]])
+        self.assertEqual(ask(text, QUERIED, "nested", 17)[0][-1][0], OVERFLOW)
+
+    def test_a_short_program_gets_one_table_and_its_time(self):
+        table = pythia("query", "From d In Disk Select COUNT", "--", QUERIED, "nested", 1).stdout
+        self.assertNotIn("In all 0 ns", table)
+        if re.search(r"In all \S+ ms", table):
+            self.assertEqual(table.count("COUNT"), 1)
 
     def test_too_many_groups_go_into_an_overflow_row(self):
         rows, _ = ask("From p In Point GroupBy p.number Select p.number, COUNT",
@@ -200,6 +214,56 @@ class Attached(ServerCase):
             self.assertEqual((cell.lstrip("'"), count), (text, "1"))
             self.assertFalse(cell.startswith("="))
         self.assertEqual(tell("after"), "unwanted")
+
+
+class ComingAndGoing(ServerCase):
+    AFTER_MARK = """From s In Step Join m In Mark On m -> s Where s.name != "ask"
+                    GroupBy s.name Select s.name, COUNT"""
+
+    def setUp(self):
+        super().setUp()
+        self.program = subprocess.Popen([QUERIED, "orders"], stdin=subprocess.PIPE, text=True,
+                                        stdout=subprocess.PIPE, bufsize=1)
+        self.addCleanup(self.program.communicate)
+
+    def order(self, *orders):
+        """Returns the last answer."""
+        print(*orders, file=self.program.stdin)
+        return [self.program.stdout.readline().strip() for _ in orders][-1]
+
+    def start_query(self):
+        self.start(self.AFTER_MARK, "--pid", self.program.pid, command="query")
+        self.wait_for("^attached")
+
+    def test_threads_share_nothing_when_they_come_in_another_order_the_next_time(self):
+        self.start_query()
+        self.order("first")
+        self.stop()
+        self.start_query()
+        self.order("mark-elsewhere", "unrelated", "mark", "related")
+        self.assertEqual(self.interrupt()["rows"], [["related", 1]])
+
+    def test_baggage_stays_with_its_context_while_pythia_is_suspended(self):
+        self.start_query()
+        self.addCleanup(self.process.send_signal, signal.SIGCONT)
+        self.order("enter", "mark", "leave")
+        self.process.send_signal(signal.SIGSTOP)
+        wait_until(lambda: self.order("ask") == "stopped", "the end of the lease")
+        self.order("enter")
+        self.process.send_signal(signal.SIGCONT)
+        wait_until(lambda: self.order("ask") == "running", "a new lease")
+        self.order("inside", "leave", "outside")
+        counted, missed = self.interrupt()["rows"]
+        self.assertEqual((counted, missed[0]), (["inside", 1], OVERFLOW))
+
+    def test_advice_stops_when_pythia_is_killed_and_another_takes_over(self):
+        self.start_query()
+        self.order("mark", "first")
+        self.process.kill()
+        wait_until(lambda: self.order("ask") == "stopped", "the end of the lease")
+        self.start_query()
+        self.order("unrelated", "mark", "related")
+        self.assertEqual(self.interrupt()["rows"], [["related", 1]])
 
 
 if __name__ == "__main__":

@@ -43,6 +43,12 @@ class Functions(harness.TestCase):
         self.assertEqual(ask('From w In "wai*" Select COUNT'), [[0]])
         self.assertEqual(ask("From w In wait Select COUNT"), [[2]])
 
+    def test_the_code_that_starts_every_program_is_not_its_own(self):
+        self.assertEqual(ask('From f In "frame_dumm?", "_star?" Select COUNT'), [[0]])
+        listed = pythia("points", "--", PROGRAMS / "counted").stdout
+        self.assertIn("fibonacci", listed)
+        self.assertNotIn("frame_dummy", listed)
+
     def test_a_function_that_is_hooked_already_is_said_to_be_missed(self):
         done = pythia("query", "From f In fork Select COUNT", "--", PROGRAMS / "counted")
         self.assertIn("miss the calls of 1 function, such as fork", done.stderr)

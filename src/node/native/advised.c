@@ -1,5 +1,6 @@
 #include "node/native/advised.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 
 #include "base/text.h"
@@ -11,6 +12,38 @@ static bool is_point(struct module *module, const struct function *function)
 {
 	return function->whole == function && !function->is_remainder &&
 	       !module_export(module, WIRE_AGENT_SYMBOL);
+}
+
+/* What the compiler, the linker and the SDK's header put into every program. */
+static bool is_scaffolding(const struct function *function)
+{
+	static const char *const globs[] = {
+		"_init",
+		"_fini",
+		"_start",
+		"frame_dummy",
+		"register_tm_clones",
+		"deregister_tm_clones",
+		"__do_global_dtors_aux",
+		"__libc_csu_*",
+		"_dl_relocate_static_pie",
+		"_GLOBAL__sub_[ID]_*",
+		"__static_initialization_and_destruction_*",
+		"pythia_end",
+		"pythia_*_",
+		"pythia_site_of_*",
+	};
+	for (size_t i = 0; i < ARRAY_LEN(globs); i++) {
+		if (fnmatch(globs[i], function->name->text, 0) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* The others count only by their exact names: '*' means the program's own. */
+static bool is_listed(struct module *module, const struct function *function)
+{
+	return function_is_own(module, function) && !is_scaffolding(function);
 }
 
 static void describe(struct wire_advised_function *shared, const struct function *function,
@@ -47,7 +80,6 @@ static void advise(struct scope scope, struct module *module, const struct funct
 	function->advised = ++probes->advised_count;
 }
 
-/* In the C library, only a function's exact name counts: '*' means the program's own. */
 void advised_discover(struct scope scope, struct module *module, const struct live_queries *queries)
 {
 	size_t count = 0;
@@ -57,8 +89,7 @@ void advised_discover(struct scope scope, struct module *module, const struct li
 		const struct function *function = &functions[i];
 		uint64_t advice = wire_advice_for(queries->set, function->name->text);
 		if (advice && is_point(module, function) &&
-		    (function_is_own(module, function) ||
-		     live_queries_spell(queries, function->name)))
+		    (is_listed(module, function) || live_queries_spell(queries, function->name)))
 			advise(scope, module, function, advice);
 	}
 }
@@ -84,7 +115,7 @@ static void list_module(struct catalogue *catalogue, const struct symbol *servic
 	const struct function *functions = module_functions(module, &count);
 	for (const struct function *function = functions; function < functions + count;
 	     function++) {
-		if (!function_is_own(module, function) || !is_point(module, function) ||
+		if (!is_listed(module, function) || !is_point(module, function) ||
 		    strstr(function->name->text, "+0x"))
 			continue;
 		struct catalogue_point *point = catalogue_add(catalogue, function->name, service);

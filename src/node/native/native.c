@@ -1,5 +1,6 @@
 #include "node/native/native.h"
 
+#include "base/clock.h"
 #include "base/units.h"
 #include "node/native/advised.h"
 #include "node/native/annotate.h"
@@ -11,6 +12,8 @@
 #include "node/native/stalls/stalls.h"
 
 #define GREETING_INTERVAL_NS (2 * NS_PER_MS)
+#define IDLE_GREETING_INTERVAL_NS (10 * NS_PER_MS)
+#define IDLE_AFTER_NS NS_PER_S /* without a new process */
 #define LETTER_LIFE_NS (10 * NS_PER_S)
 #define HOT_INTERVAL_NS NS_PER_US /* at which probes would take 3% of a request's time */
 
@@ -103,6 +106,14 @@ static bool is_diagnosing(const struct native *native)
 	return !native->options->is_only_queried;
 }
 
+/* Under queries alone, waking up to look for newcomers is the largest part of Pythia's work. */
+static int64_t greeting_interval_ns(const struct native *native)
+{
+	bool is_idle = !is_diagnosing(native) &&
+	               monotonic_ns() - native->recruiter.greeted_ns > IDLE_AFTER_NS;
+	return is_idle ? IDLE_GREETING_INTERVAL_NS : GREETING_INTERVAL_NS;
+}
+
 int64_t native_tend(struct native *native)
 {
 	if (native->crew.is_leaving)
@@ -110,7 +121,7 @@ int64_t native_tend(struct native *native)
 	bool are_awaited = wire_load(&region_of(native)->patches_newcomers);
 	if (are_awaited)
 		recruiter_greet(&native->recruiter);
-	int64_t greeting_ns = are_awaited ? GREETING_INTERVAL_NS : INT64_MAX;
+	int64_t greeting_ns = are_awaited ? greeting_interval_ns(native) : INT64_MAX;
 	if (!is_diagnosing(native))
 		return greeting_ns;
 	int64_t scout_ns = scout_look(&native->scout, &native->crew);

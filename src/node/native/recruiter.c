@@ -104,6 +104,7 @@ static void greet_all(struct recruiter *recruiter, pid_t checked)
 	if (serials_used == recruiter->serials_seen)
 		return;
 	recruiter->serials_seen = serials_used;
+	recruiter->greeted_ns = monotonic_ns();
 	for (uint32_t slot = 0; slot < WIRE_PROCESSES; slot++) {
 		uint32_t serial = wire_load(&shared->processes[slot].serial);
 		if (!serial && wire_load(&shared->processes[slot].pid))

@@ -18,7 +18,7 @@ struct recruiter {
 	struct map strangers; /* (pid, program) without the agent: how many scans have seen each */
 	uint32_t serials_seen;
 	size_t destination_count;
-	int64_t scanned_ns;
+	int64_t scanned_ns, greeted_ns;
 };
 
 void recruiter_free(struct recruiter *recruiter);

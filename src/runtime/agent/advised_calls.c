@@ -6,7 +6,8 @@
  * with no result. */
 static void end_calls_within(uint64_t stack, const uint64_t *result)
 {
-	while (thread.awaited && thread.weaver->awaited[thread.awaited - 1].stack <= stack) {
+	while (weaver_held() && thread.awaited &&
+	       thread.weaver->awaited[thread.awaited - 1].stack <= stack) {
 		struct awaited_call call = thread.weaver->awaited[--thread.awaited];
 		if (result && call.stack == stack)
 			weave_put_result(call.occurrence, call.function, *result);

@@ -32,12 +32,12 @@ static void unwrap(uint64_t parcel, struct baggage *out)
 
 uint64_t luggage_send(void)
 {
-	return thread.weaver && queries_are_installed() ? wrap(&thread.weaver->strand.baggage) : 0;
+	return weaver_held() && queries_are_installed() ? wrap(&thread.weaver->strand.baggage) : 0;
 }
 
 void luggage_receive(uint64_t parcel, bool is_branch)
 {
-	struct weaver *weaver = parcel ? weaver_get() : thread.weaver;
+	struct weaver *weaver = weaver_to_carry(parcel);
 	if (!weaver)
 		return;
 	strand_clear(&weaver->strand);
@@ -49,7 +49,7 @@ void luggage_receive(uint64_t parcel, bool is_branch)
 
 void luggage_give_back(uint64_t key)
 {
-	struct weaver *weaver = thread.weaver;
+	struct weaver *weaver = weaver_held();
 	if (!weaver || weaver->strand.baggage.length == weaver->strand.baggage.frozen)
 		return;
 	baggage_give_back(&weaver->strand.baggage, &weaver->scratch.baggage);

@@ -141,7 +141,7 @@ void serving_reply(struct channel *channel, struct message message)
 		channel->ticks = ticks;
 		flow_record_reply(&flow->request, flow->origin.root, 0, ticks);
 	}
-	if (UNLIKELY(thread.weaver) && channel->state == CHANNEL_SERVING)
+	if (UNLIKELY(thread.weaver || channel->occurrence) && channel->state == CHANNEL_SERVING)
 		luggage_answer_request(channel);
 	channel->state = CHANNEL_REPLIED;
 	thread.origin.replies++;

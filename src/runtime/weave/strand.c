@@ -31,7 +31,7 @@ static void copy_strand(struct strand *to, const struct strand *from)
 
 void strand_swap(struct strand *other)
 {
-	struct weaver *weaver = strand_is_empty(other) ? thread.weaver : weaver_get();
+	struct weaver *weaver = weaver_to_carry(!strand_is_empty(other));
 	if (!weaver)
 		return;
 	copy_strand(&weaver->scratch, other);
@@ -46,7 +46,7 @@ static struct strand *strand_in(struct occurrence *occurrence)
 
 occurrence_id strand_set_aside(void)
 {
-	struct weaver *weaver = thread.weaver;
+	struct weaver *weaver = weaver_held();
 	if (!weaver || strand_is_empty(&weaver->strand))
 		return 0;
 	occurrence_id aside = occurrence_take(weaver);
@@ -57,7 +57,7 @@ occurrence_id strand_set_aside(void)
 
 void strand_take_back(occurrence_id aside)
 {
-	struct weaver *weaver = aside ? weaver_get() : thread.weaver;
+	struct weaver *weaver = weaver_to_carry(aside);
 	if (weaver)
 		strand_clear(&weaver->strand);
 	if (weaver && occurrence_find(aside))
@@ -70,5 +70,5 @@ void strand_take_back(occurrence_id aside)
 void strand_discard(occurrence_id aside)
 {
 	if (occurrence_find(aside))
-		occurrence_release(thread.weaver, aside);
+		occurrence_release(weaver_held(), aside);
 }

@@ -75,6 +75,8 @@ static void keep_open(struct weaver *weaver, occurrence_id id)
 		forget_settled(weaver);
 	if (strand->open_count < STRAND_OPEN_MAX)
 		strand->open[strand->open_count++] = id;
+	else
+		run_lose(weaver, impatient_of(&weaver->bindings, occurrence_at(id)));
 }
 
 static struct occurrence *prepare(const struct weaver *weaver, occurrence_id id,

@@ -89,7 +89,7 @@ static struct weaver *bring_up_to_date(uint32_t revision)
 
 struct weaver *weaver_prepare(void)
 {
-	if (thread.weaver)
+	if (weaver_held())
 		thread.weaver->runs_left = 0;
 	uint32_t revision = process.region ? wire_load(&process.region->queries.revision) : 0;
 	return revision ? bring_up_to_date(revision) : NULL;

@@ -8,15 +8,15 @@
 
 #pragma GCC visibility push(hidden)
 
-#define STRAND_OPEN_MAX 8
+#define STRAND_OPEN_MAX 16
 #define AWAITED_CALLS_MAX 96
 #define SPARE_OCCURRENCES 8
 
 /* What a strand of a request carries from thread to thread. */
 struct __attribute__((may_alias)) strand {
 	uint32_t open_count;
-	occurrence_id
-		open[STRAND_OPEN_MAX]; /* spans that will pack once they have their variables */
+	/* Spans that will pack once they have their variables. */
+	occurrence_id open[STRAND_OPEN_MAX];
 	struct baggage baggage;
 };
 
@@ -54,14 +54,31 @@ __attribute__((cold, noinline)) struct weaver *weaver_prepare(void);
 /* Counts an occurrence at which no advice could run. */
 __attribute__((cold)) void weaver_miss(void);
 
+/* The thread's, as it is; or NULL. Under a later node its ring's number is another thread's, and
+ * so is the weaver that it had. */
+static inline struct weaver *weaver_held(void)
+{
+	if (thread.weaver && UNLIKELY(identity_serial(thread.identity) !=
+	                              identity_serial(wire_load(process.identity))))
+		thread_forget_weaver();
+	return thread.weaver;
+}
+
 /* The thread's, up to date; or NULL if no advice is to run. It keeps errno. */
 static inline struct weaver *weaver_get(void)
 {
 	struct weaver *weaver = thread.weaver;
-	bool is_current = LIKELY(weaver) && LIKELY(weaver->runs_left-- > 0) &&
-	                  LIKELY(weaver->identity == wire_load(process.identity)) &&
-	                  LIKELY(weaver->revision == wire_load(&process.region->queries.revision));
+	bool is_current =
+		LIKELY(weaver) && LIKELY(thread.identity == wire_load(process.identity)) &&
+		LIKELY(weaver->identity == thread.identity) && LIKELY(weaver->runs_left-- > 0) &&
+		LIKELY(weaver->revision == wire_load(&process.region->queries.revision));
 	return is_current ? weaver : weaver_prepare();
+}
+
+/* Baggage must stay with its request even while no advice runs, as advice may run again. */
+static inline struct weaver *weaver_to_carry(bool has_baggage)
+{
+	return (has_baggage ? weaver_get() : NULL) ?: weaver_held();
 }
 
 static inline void strand_clear(struct strand *strand)

@@ -64,6 +64,7 @@ static void serve_in_steps(void *unused)
 __attribute__((noinline)) static void Twin(void)
 {
 	PYTHIA_SPAN(span, "Twin");
+	PYTHIA_INT(&span, "size", 2);
 }
 
 void play_late_values(long unused)
@@ -74,4 +75,15 @@ void play_late_values(long unused)
 	PYTHIA_STRING(&request, "user", "late");
 	Twin();
 	PYTHIA_EVENT(done, "Done");
+}
+
+/* Each span gets its variable only after all that is within it. */
+void play_nested(long depth) /* NOLINT(misc-no-recursion) */
+{
+	PYTHIA_SPAN(level, "Level");
+	if (depth > 1)
+		play_nested(depth - 1);
+	else
+		read_disk(&depth);
+	PYTHIA_INT(&level, "depth", depth);
 }

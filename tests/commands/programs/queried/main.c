@@ -33,6 +33,7 @@ int main(int argc, char **argv)
 		{ "groups", play_groups },         { "full-baggage", play_full_baggage },
 		{ "open-spans", play_open_spans }, { "signals", play_signals },
 		{ "traps", play_traps },           { "lines", play_lines },
+		{ "orders", play_orders },         { "nested", play_nested },
 	};
 	for (size_t i = 0; argc >= 2 && i < sizeof(scenes) / sizeof(*scenes); i++) {
 		if (strcmp(argv[1], scenes[i].name) == 0) {

@@ -13,6 +13,8 @@ void play_open_spans(long count);
 void play_signals(long count);
 void play_traps(long unused);
 void play_lines(long unused);
+void play_orders(long unused);
+void play_nested(long depth);
 
 /* A call to a server on this same thread, with nothing but the headers in between. */
 void call_with_headers(void (*serve)(void *context), void *context);
