@@ -1,37 +1,25 @@
-/* The server's continuous analysis: a worker that gives every stored trace its request row, a
- * reporter that diagnoses the moving window, and the timer of retention. Each has a thread of its
- * own. Between start and stop, any thread may call the other functions. */
+/* The server's continuous analysis. With the worker's role it gives every stored trace its request
+ * row. With the API's role it diagnoses the moving window, and enforces retention. Each of the three
+ * is a task of the server's, and the analyst is freed when that closes. */
 #pragma once
 
-#include "base/buffer.h"
-#include "base/error.h"
 #include "config/config.h"
 #include "result/report.h"
+#include "server/server.h"
 
-struct store;
+struct analyst;
+
+/* `config_path` may be NULL. Otherwise that file replaces the stored configuration. */
+int analyst_start(struct server *server, const char *config_path, struct analyst **out,
+                  struct error *err);
 
 /* Called on the reporter's thread with each new report, before history and publication. It may add
  * findings, warnings and `instrumentation`, which the report then owns. */
 typedef void analyst_amend(void *context, struct report *report);
 
-/* A zero stands for the default. */
-struct analyst_options {
-	struct store *store; /* borrowed; it must outlive the analyst */
-	bool is_worker, is_reporter;
-	uint32_t share, share_count; /* of the trace ids, for the worker; `share` counts from 0 */
-	int64_t window_ns;
-	int64_t max_age_ns; /* retention, which the reporter's process enforces */
-	uint64_t max_bytes;
-	const char *config_path; /* replaces the stored configuration; may be NULL */
+void analyst_set_amend(struct analyst *analyst, analyst_amend *amend, void *context);
 
-	analyst_amend *amend; /* may be NULL */
-	void *amend_context;
-};
-
-struct analyst;
-
-int analyst_start(const struct analyst_options *options, struct analyst **out, struct error *err);
-void analyst_stop(struct analyst *analyst); /* and frees it; accepts NULL */
+/* Any thread may call the rest, which need the API's role. */
 
 /* One version of the configuration. It never changes, and lives until it is released. */
 struct held_config {
@@ -45,5 +33,6 @@ void analyst_config_release(const struct held_config *held);
 /* Checks the YAML (-EINVAL), stores it, and puts it to use. */
 int analyst_config_replace(struct analyst *analyst, struct slice text, struct error *err);
 
-/* Appends its lines of /metrics, in Prometheus's text format. */
-void analyst_write_metrics(struct analyst *analyst, struct buffer *out);
+/* These append JSON. They wait a moment for the first report, and are false if there is none. */
+bool analyst_copy_report(struct analyst *analyst, struct buffer *out);
+bool analyst_copy_findings(struct analyst *analyst, struct buffer *out);

@@ -3,9 +3,5 @@
 
 #include "server/analyst/analyst.h"
 
-struct api;
-struct routes;
-
-/* Adds the routes to the table. It borrows all three, and is freed once no handler runs. */
-struct api *api_new(struct routes *routes, struct store *store, struct analyst *analyst);
-void api_free(struct api *api); /* accepts NULL */
+/* Adds the routes, if the server has the API's role. */
+void api_start(struct server *server, struct analyst *analyst);
