@@ -2,46 +2,73 @@
 
 #include <pthread.h>
 
-#include "base/arena.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "base/vec.h"
 
 #define RECENT_COUNT 1024
+#define PERMANENT UINT32_MAX /* in place of a count of leases */
 
 static struct {
 	pthread_mutex_t lock;
 	struct map by_hash; /* (hash, how many with that hash came before) to an index */
-	VEC(const struct symbol *) symbols;
-	struct arena arena;
+	VEC(struct symbol *) symbols;
+	VEC(uint32_t) vacancies; /* indices whose symbols were freed */
 } table = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
 /* Traces repeat a few names endlessly, so nearly every look-up ends here, without the lock. */
 static _Thread_local const struct symbol *recent[RECENT_COUNT];
 
-static const struct symbol *add_locked(struct slice text, uint64_t hash)
+static _Thread_local struct symbol_lease *current_lease;
+
+static uint32_t add_locked(struct slice text, uint64_t hash)
 {
-	struct symbol *symbol = arena_alloc(&table.arena, 1, sizeof(*symbol) + text.length + 1);
+	struct symbol *symbol = memory_alloc(1, sizeof(*symbol) + text.length + 1);
 	symbol->hash = hash;
 	symbol->length = text.length;
 	if (text.length)
 		memcpy(symbol->text, text.data, text.length);
-	vec_push(&table.symbols, symbol);
-	return symbol;
+	if (!table.vacancies.count) {
+		vec_push(&table.symbols, symbol);
+		return table.symbols.count - 1;
+	}
+	uint32_t index = table.vacancies.items[--table.vacancies.count];
+	table.symbols.items[index] = symbol;
+	return index;
+}
+
+static void hold_locked(struct symbol *symbol)
+{
+	struct symbol_lease *lease = current_lease;
+	if (!lease)
+		symbol->leases = PERMANENT;
+	if (!lease || symbol->leases == PERMANENT)
+		return;
+	uint32_t count = lease->symbols.count;
+	if (map_get_or_add(&lease->held, (uintptr_t)symbol, 0, count) == count) {
+		vec_push(&lease->symbols, symbol);
+		symbol->leases++;
+	}
 }
 
 static const struct symbol *find_or_add(struct slice text, uint64_t hash)
 {
-	const struct symbol *symbol = NULL;
+	struct symbol *symbol = NULL;
 	pthread_mutex_lock(&table.lock);
-	for (uint64_t collisions = 0; !symbol; collisions++) {
-		uint32_t index =
-			map_get_or_add(&table.by_hash, hash, collisions, table.symbols.count);
-		if (index == table.symbols.count)
-			symbol = add_locked(text, hash);
-		else if (slice_equals(symbol_slice(table.symbols.items[index]), text))
-			symbol = table.symbols.items[index];
+	for (uint64_t collisions = 0;; collisions++) {
+		uint32_t index = map_get(&table.by_hash, hash, collisions);
+		if (index == MAP_MISSING) {
+			index = add_locked(text, hash);
+			map_set(&table.by_hash, hash, collisions, index);
+		}
+		symbol = table.symbols.items[index];
+		if (slice_equals(symbol_slice(symbol), text))
+			break;
+		symbol->leases = PERMANENT; /* or its going would hide those behind it */
 	}
+	hold_locked(symbol);
+	if (symbol->leases == PERMANENT)
+		recent[hash % RECENT_COUNT] = symbol;
 	pthread_mutex_unlock(&table.lock);
 	return symbol;
 }
@@ -59,13 +86,10 @@ static const struct symbol *intern_repaired(struct slice text)
 const struct symbol *symbol_intern(struct slice text)
 {
 	uint64_t hash = slice_hash(text);
-	const struct symbol **slot = &recent[hash % RECENT_COUNT];
-	if (*slot && (*slot)->hash == hash && slice_equals(symbol_slice(*slot), text))
-		return *slot;
-	if (!utf8_is_valid(text))
-		return intern_repaired(text);
-	*slot = find_or_add(text, hash);
-	return *slot;
+	const struct symbol *known = recent[hash % RECENT_COUNT];
+	if (known && known->hash == hash && slice_equals(symbol_slice(known), text))
+		return known;
+	return utf8_is_valid(text) ? find_or_add(text, hash) : intern_repaired(text);
 }
 
 const struct symbol *symbol_of(const char *text)
@@ -78,6 +102,48 @@ const struct symbol *symbol_with_hash(uint64_t hash)
 	pthread_mutex_lock(&table.lock);
 	uint32_t index = map_get(&table.by_hash, hash, 0);
 	const struct symbol *symbol = index == MAP_MISSING ? NULL : table.symbols.items[index];
+	if (symbol && symbol->leases != PERMANENT)
+		symbol = NULL;
 	pthread_mutex_unlock(&table.lock);
 	return symbol;
+}
+
+const struct symbol *symbol_keep(const struct symbol *symbol)
+{
+	pthread_mutex_lock(&table.lock);
+	((struct symbol *)symbol)->leases = PERMANENT;
+	pthread_mutex_unlock(&table.lock);
+	return symbol;
+}
+
+void symbol_lease_enter(struct symbol_lease *lease)
+{
+	current_lease = lease;
+}
+
+void symbol_lease_leave(void)
+{
+	current_lease = NULL;
+}
+
+static void release_locked(struct symbol *symbol)
+{
+	if (symbol->leases == PERMANENT || --symbol->leases)
+		return;
+	uint64_t collisions = 0;
+	while (table.symbols.items[map_get(&table.by_hash, symbol->hash, collisions)] != symbol)
+		collisions++;
+	vec_push(&table.vacancies, map_get(&table.by_hash, symbol->hash, collisions));
+	map_remove(&table.by_hash, symbol->hash, collisions);
+	free(symbol);
+}
+
+void symbol_lease_free(struct symbol_lease *lease)
+{
+	pthread_mutex_lock(&table.lock);
+	vec_for_each(symbol, &lease->symbols)
+		release_locked((struct symbol *)*symbol);
+	pthread_mutex_unlock(&table.lock);
+	vec_free(&lease->symbols);
+	map_free(&lease->held);
 }
