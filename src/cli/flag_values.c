@@ -2,20 +2,11 @@
 
 #include "base/units.h"
 #include "formats/read.h"
-
-#define SAMPLE_RATE_MIN 1e-12
+#include "trace/selector_values.h"
 
 int parse_format(struct options *options, const char *value, struct error *err)
 {
-	options->writer = trace_writer_find(value);
-	if (options->writer)
-		return 0;
-	struct buffer names = { 0 };
-	for (size_t i = 0; trace_writer_at(i); i++)
-		buffer_printf(&names, "%s%s", i ? ", " : "", trace_writer_at(i)->name);
-	error_set(err, -EINVAL, "expected one of %s", names.data);
-	buffer_free(&names);
-	return -EINVAL;
+	return trace_writer_parse(value, &options->writer, err);
 }
 
 int parse_good(struct options *options, const char *value, struct error *err)
@@ -34,52 +25,19 @@ int parse_condition(struct options *options, const char *value, struct error *er
 	return rc;
 }
 
-/* A count since 1970 tells its unit by its size: no trace is from before 1973 or after 2116. */
-static bool parse_unix_time(struct slice text, int64_t *out_ns)
-{
-	double count = 0;
-	if (!slice_to_double(text, &count) || count < 0)
-		return false;
-	int64_t unit_ns = NS_PER_S;
-	while (unit_ns > 1 && count * (double)unit_ns > (double)TIME_MAX_NS)
-		unit_ns /= 1000;
-	if (count * (double)unit_ns > (double)TIME_MAX_NS)
-		return false;
-	int64_t whole = 0;
-	*out_ns = slice_to_int(text, &whole) ? whole * unit_ns : (int64_t)(count * (double)unit_ns);
-	return true;
-}
-
-static int parse_time(const char *value, int64_t *out_ns, struct error *err)
-{
-	if (timestamp_parse(slice_of(value), out_ns) || parse_unix_time(slice_of(value), out_ns))
-		return 0;
-	return error_set(err, -EINVAL,
-	                 "expected a time such as 2026-03-01T12:00:00Z, or Unix time");
-}
-
 int parse_since(struct options *options, const char *value, struct error *err)
 {
-	return parse_time(value, &options->selector.since_ns, err);
-}
-
-/* For options in which 0 means that none was given. */
-static int parse_later_time(const char *value, int64_t *out_ns, struct error *err)
-{
-	int rc = parse_time(value, out_ns, err);
-	if (!rc && *out_ns <= 0)
-		return error_set(err, -EINVAL, "expected a time after 1970");
-	return rc;
+	return selector_parse_time(value, &options->selector.since_ns, err);
 }
 
 int parse_until(struct options *options, const char *value, struct error *err)
 {
-	return parse_later_time(value, &options->selector.until_ns, err);
+	return selector_parse_later_time(value, &options->selector.until_ns, err);
 }
 
 int parse_at(struct options *options, const char *value, struct error *err)
 {
-	return parse_later_time(value, &options->at_ns, err);
+	return selector_parse_later_time(value, &options->at_ns, err);
 }
 
 int parse_split(struct options *options, const char *value, struct error *err)
@@ -103,16 +61,7 @@ int parse_what_if(struct options *options, const char *value, struct error *err)
 
 int parse_sample_rate(struct options *options, const char *value, struct error *err)
 {
-	struct slice text = slice_of(value);
-	bool is_percentage = slice_ends_with(text, "%");
-	double rate = 0;
-	bool is_number = slice_to_double(slice_range(text, 0, text.length - is_percentage), &rate);
-	rate /= is_percentage ? 100 : 1;
-	if (!is_number || !(rate >= SAMPLE_RATE_MIN && rate <= 1))
-		return error_set(err, -EINVAL,
-		                 "expected a rate above 0 and up to 1, such as 0.01 or 1%%");
-	options->selector.sample_rate = rate;
-	return 0;
+	return selector_parse_rate(value, &options->selector.sample_rate, err);
 }
 
 int parse_column(struct options *options, const char *value, struct error *err)
@@ -201,14 +150,8 @@ int parse_strategy(struct options *options, const char *value, struct error *err
 
 int parse_row_format(struct options *options, const char *value, struct error *err)
 {
-	for (enum row_format format = 0; format < ROW_FORMAT_COUNT; format++) {
-		if (slice_is_nocase(slice_of(value), row_format_name(format))) {
-			options->row_format = format;
-			options->has_row_format = true;
-			return 0;
-		}
-	}
-	return error_set(err, -EINVAL, "expected table, json, jsonl or csv");
+	options->has_row_format = true;
+	return row_format_parse(value, &options->row_format, err);
 }
 
 int parse_query(struct options *options, const char *value, struct error *err)

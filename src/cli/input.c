@@ -1,31 +1,8 @@
 #include "cli/input.h"
 
-#include "base/text.h"
 #include "base/units.h"
 #include "cli/output.h"
 #include "trace/detachment.h"
-
-static void warn_of_left_out(struct warnings *warnings, size_t count, const char *what,
-                             const char *reason)
-{
-	if (count)
-		warnings_add(warnings, "%s %s%s left out: %s", count_text(count).text, what,
-		             plural(count), reason);
-}
-
-/* Leaving requests out is what the flags are for, so it is news only when nothing remains, or when
- * the reason is that a span was not found. */
-static void warn_of_selection(const struct selection *selection, struct warnings *warnings)
-{
-	warn_of_left_out(warnings, selection->without_root, "trace",
-	                 "no span matches --service and --operation");
-	if (selection->requests.count)
-		return;
-	warn_of_left_out(warnings, selection->outside_time, "request",
-	                 "not between --since and --until");
-	warn_of_left_out(warnings, selection->failing_condition, "request",
-	                 "--where does not hold");
-}
 
 static int keep_one_trace(struct trace_set *set, const char *id_text, struct error *err)
 {
@@ -60,10 +37,8 @@ struct read_options input_read_options(const struct options *options, struct pro
 
 static void correct_clocks(struct trace_set *set, const struct options *options, struct skew *out)
 {
-	if (options->no_skew_correction)
-		return;
-	skew_correct(set->traces.items, set->traces.count, out);
-	detachment_infer(set->traces.items, set->traces.count);
+	if (!options->no_skew_correction)
+		traces_correct(set->traces.items, set->traces.count, out);
 }
 
 static int load(struct input *input, const struct options *options, struct error *err)
@@ -88,7 +63,7 @@ static int load(struct input *input, const struct options *options, struct error
 		return -ENOENT;
 
 	selection_make(&input->selection, &options->selector, set->traces.items, set->traces.count);
-	warn_of_selection(&input->selection, &report->warnings);
+	selection_warn(&input->selection, &report->warnings);
 	progress_hide(input->progress);
 	return 0;
 }
@@ -126,7 +101,7 @@ int second_input_load(struct second_input *second, struct input *first,
 		correct_clocks(set, options, &second->skew);
 		selection_make(&second->selection, &second->selector, set->traces.items,
 		               set->traces.count);
-		warn_of_selection(&second->selection, &warnings);
+		selection_warn(&second->selection, &warnings);
 	}
 	progress_hide(first->progress);
 

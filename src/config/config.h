@@ -2,9 +2,12 @@
  * points stay on or off. docs/configuration.md describes the file. */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/symbol.h"
 #include "base/vec.h"
 #include "config/pattern.h"
+
+#define CONFIG_BYTES_MAX ((size_t)256 * 1024)
 
 typedef VEC(struct pattern *) pattern_list;
 typedef VEC(const struct symbol *) glob_list;
@@ -43,6 +46,9 @@ struct config {
 struct config config_default(void);
 /* Adds the file's settings to `config`, which must be freed even if this fails. */
 int config_load(struct config *config, const char *path, struct error *err);
+int config_parse(struct config *config, struct slice text, struct error *err); /* the same */
+/* The text that config_load() would parse. */
+int config_read_file(const char *path, struct buffer *text, struct error *err);
 void config_free(struct config *config);
 
 /* A pattern or glob names a point if it matches "service:name", or the name alone. */

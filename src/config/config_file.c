@@ -7,7 +7,6 @@
 #include "base/units.h"
 #include "config/config.h"
 
-#define FILE_BYTES_MAX ((size_t)256 * 1024)
 #define NESTING_MAX 16
 
 struct reader {
@@ -323,27 +322,31 @@ static int read_documents(struct config *config, struct slice text, struct error
 	return rc;
 }
 
-static int read_file(const char *path, struct buffer *text, struct error *err)
+int config_read_file(const char *path, struct buffer *text, struct error *err)
 {
 	FILE *file = fopen(path, "rbe");
 	if (!file)
 		return error_from_errno(err, "cannot open it");
-	text->length = fread(buffer_reserve(text, FILE_BYTES_MAX + 1), 1, FILE_BYTES_MAX + 1, file);
+	text->length =
+		fread(buffer_reserve(text, CONFIG_BYTES_MAX + 1), 1, CONFIG_BYTES_MAX + 1, file);
 	int rc = ferror(file) ? error_from_errno(err, "cannot read it") : 0;
 	fclose(file);
-	if (text->length > FILE_BYTES_MAX)
-		return error_set(err, -EFBIG, "larger than %zu KiB", FILE_BYTES_MAX / 1024);
+	if (text->length > CONFIG_BYTES_MAX)
+		return error_set(err, -EFBIG, "larger than %zu KiB", CONFIG_BYTES_MAX / 1024);
 	return rc;
+}
+
+int config_parse(struct config *config, struct slice text, struct error *err)
+{
+	return check_syntax(text, err) ?: read_documents(config, text, err);
 }
 
 int config_load(struct config *config, const char *path, struct error *err)
 {
 	struct buffer text = { 0 };
-	int rc = read_file(path, &text, err);
+	int rc = config_read_file(path, &text, err);
 	if (!rc)
-		rc = check_syntax(buffer_slice(&text), err);
-	if (!rc)
-		rc = read_documents(config, buffer_slice(&text), err);
+		rc = config_parse(config, buffer_slice(&text), err);
 	buffer_free(&text);
 	return rc ? error_wrap(err, rc, "%s", path) : 0;
 }

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "base/error.h"
 #include "trace/trace.h"
 
 struct trace_writer {
@@ -16,3 +17,8 @@ struct trace_writer {
 
 const struct trace_writer *trace_writer_find(const char *name); /* NULL if there is none */
 const struct trace_writer *trace_writer_at(size_t index);       /* NULL past the last */
+/* Fails with a list of the names. */
+int trace_writer_parse(const char *name, const struct trace_writer **out, struct error *err);
+
+/* OTLP JSON as one document, however large. */
+void write_otlp_json_document(FILE *out, const struct trace *traces, size_t count);

@@ -22,3 +22,14 @@ void query_write(FILE *out, const struct query_result *result, enum row_format f
 	else
 		query_write_table(out, result);
 }
+
+int row_format_parse(const char *value, enum row_format *out, struct error *err)
+{
+	for (enum row_format format = 0; format < ROW_FORMAT_COUNT; format++) {
+		if (slice_is_nocase(slice_of(value), row_format_name(format))) {
+			*out = format;
+			return 0;
+		}
+	}
+	return error_set(err, -EINVAL, "expected table, json, jsonl or csv");
+}

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "base/error.h"
 #include "result/query_result.h"
 
 enum row_format {
@@ -15,6 +16,7 @@ enum row_format {
 };
 
 const char *row_format_name(enum row_format format);
+int row_format_parse(const char *value, enum row_format *out, struct error *err);
 
 void query_write(FILE *out, const struct query_result *result, enum row_format format);
 

@@ -40,11 +40,18 @@ struct instrumentation {
 	VEC(struct unused_operation) unused; /* most spans first */
 };
 
+/* What a server's continuous report is of. */
+struct report_window {
+	int64_t since_ns, reported_ns; /* both 0 in any other report */
+	uint64_t diagnosed_count;      /* of its traces */
+};
+
 typedef VEC(struct finding) finding_list;
 
 struct report {
 	enum verdict verdict;
 	uint64_t trace_count, span_count;
+	struct report_window window;
 	struct event_counts events;
 	struct warnings warnings;
 	struct skew skew;

@@ -124,3 +124,9 @@ void detachment_infer(struct trace *traces, size_t count)
 	map_free(&pairings.index);
 	naming_free(&pairings.naming);
 }
+
+void traces_correct(struct trace *traces, size_t count, struct skew *out)
+{
+	skew_correct(traces, count, out);
+	detachment_infer(traces, count);
+}

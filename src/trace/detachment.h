@@ -6,7 +6,9 @@
  * one that left work behind has not. The times must be corrected for skew. */
 #pragma once
 
-#include "trace/trace.h"
+#include "trace/skew.h"
 
 /* Sets SPAN_ASYNC and SPAN_PRESUMED_ASYNC on such spans. */
 void detachment_infer(struct trace *traces, size_t count);
+/* Corrects the skew, and then does that: what traces need before any analysis. */
+void traces_correct(struct trace *traces, size_t count, struct skew *out);

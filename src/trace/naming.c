@@ -122,12 +122,25 @@ static struct slice route_in(const struct span *span, const struct symbol *key)
 	return key == SYMBOL("http.route") ? text_of(span, key) : path_of_url(text_of(span, key));
 }
 
+/* Where a route may be, the best first. */
+#define ROUTE_KEYS                                                                                 \
+	SYMBOL("http.route"), SYMBOL("url.path"), SYMBOL("http.target"), SYMBOL("http.path"),      \
+		SYMBOL("url.full"), SYMBOL("http.url")
+
+bool naming_reads_key(const struct symbol *key)
+{
+	const struct symbol *keys[] = { ROUTE_KEYS, SYMBOL("http.request.method"),
+		                        SYMBOL("http.method") };
+	for (size_t i = 0; i < ARRAY_LEN(keys); i++) {
+		if (key == keys[i])
+			return true;
+	}
+	return false;
+}
+
 static const struct symbol *route_key(const struct span *span)
 {
-	const struct symbol *keys[] = {
-		SYMBOL("http.route"), SYMBOL("url.path"), SYMBOL("http.target"),
-		SYMBOL("http.path"),  SYMBOL("url.full"), SYMBOL("http.url"),
-	};
+	const struct symbol *keys[] = { ROUTE_KEYS };
 	size_t i = 0;
 	while (i + 1 < ARRAY_LEN(keys) && !is_specific_route(route_in(span, keys[i])))
 		i++;
@@ -198,20 +211,25 @@ bool naming_type_needs(const struct span *type_span, const struct symbol *key)
 	       (key == route_key(type_span) || key == method_key(type_span));
 }
 
-const struct symbol *naming_request_type(struct naming *naming, const struct trace *trace)
+void naming_write_request_type(struct naming *naming, const struct trace *trace, struct buffer *out)
 {
 	const struct span *span = naming_type_span(trace);
-	struct buffer text = { 0 };
-	buffer_append(&text, symbol_slice(trace->spans[0].resource->service));
-	buffer_append_char(&text, ' ');
+	buffer_append(out, symbol_slice(trace->spans[0].resource->service));
+	buffer_append_char(out, ' ');
 	if (is_typed_by_route(span)) {
 		struct slice method = text_of(span, method_key(span));
 		if (method.length)
-			buffer_printf(&text, "%.*s ", SLICE_ARGS(method));
-		append_template(&text, route_of(span));
+			buffer_printf(out, "%.*s ", SLICE_ARGS(method));
+		append_template(out, route_of(span));
 	} else {
-		buffer_append(&text, symbol_slice(naming_operation(naming, span)));
+		buffer_append(out, symbol_slice(naming_operation(naming, span)));
 	}
+}
+
+const struct symbol *naming_request_type(struct naming *naming, const struct trace *trace)
+{
+	struct buffer text = { 0 };
+	naming_write_request_type(naming, trace, &text);
 	const struct symbol *type = symbol_intern(buffer_slice(&text));
 	buffer_free(&text);
 	return type;

@@ -22,6 +22,9 @@ static inline const struct symbol *naming_operation(struct naming *naming, const
 /* The root's service and route, such as "frontend GET /users/{id}". A root with a name that says
  * nothing ("GET", a gateway's catch-all) is typed by its URL, or by the first route beneath it. */
 const struct symbol *naming_request_type(struct naming *naming, const struct trace *trace);
+/* Appends the same, and does not intern it. */
+void naming_write_request_type(struct naming *naming, const struct trace *trace,
+                               struct buffer *out);
 
 /* Whether a type is that of a health check or a scrape, which may outnumber all real requests. */
 bool naming_is_housekeeping(const struct symbol *type);
@@ -29,5 +32,6 @@ bool naming_is_housekeeping(const struct symbol *type);
 /* What must be recorded for a request to get its type: one span, and some of its attributes. */
 const struct span *naming_type_span(const struct trace *trace);
 bool naming_type_needs(const struct span *type_span, const struct symbol *key);
+bool naming_reads_key(const struct symbol *key); /* on any span */
 
 void naming_free(struct naming *naming);

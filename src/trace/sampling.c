@@ -58,3 +58,8 @@ double sampling_weight(const struct trace *trace)
 	}
 	return 1;
 }
+
+bool sampling_reads_key(const struct symbol *key)
+{
+	return key == SYMBOL("sampler.param") || key == SYMBOL("sampler.type");
+}

@@ -1,6 +1,7 @@
 #include "trace/selection.h"
 
 #include "base/text.h"
+#include "base/units.h"
 
 static bool is_root(const struct selector *selector, struct naming *naming, const struct span *span)
 {
@@ -85,6 +86,28 @@ void selection_hide_spans(struct selection *selection, unsigned flags)
 		if (has_any)
 			*request = trace_view(request, lacks_flags, &flags, &selection->arena);
 	}
+}
+
+static void warn_of_left_out(struct warnings *warnings, size_t count, const char *what,
+                             const char *reason)
+{
+	if (count)
+		warnings_add(warnings, "%s %s%s left out: %s", count_text(count).text, what,
+		             plural(count), reason);
+}
+
+/* Leaving requests out is what the flags are for, so it is news only when nothing remains, or when
+ * the reason is that a span was not found. */
+void selection_warn(const struct selection *selection, struct warnings *warnings)
+{
+	warn_of_left_out(warnings, selection->without_root, "trace",
+	                 "no span matches --service and --operation");
+	if (selection->requests.count)
+		return;
+	warn_of_left_out(warnings, selection->outside_time, "request",
+	                 "not between --since and --until");
+	warn_of_left_out(warnings, selection->failing_condition, "request",
+	                 "--where does not hold");
 }
 
 void selection_free(struct selection *selection)

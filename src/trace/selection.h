@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/vec.h"
+#include "base/warnings.h"
 #include "trace/condition.h"
 #include "trace/naming.h"
 
@@ -24,4 +25,5 @@ void selection_make(struct selection *selection, const struct selector *selector
                     const struct trace *traces, size_t count);
 /* Leaves the requests as if spans with any of these flags had not been recorded. */
 void selection_hide_spans(struct selection *selection, unsigned flags);
+void selection_warn(const struct selection *selection, struct warnings *warnings);
 void selection_free(struct selection *selection);

@@ -195,3 +195,13 @@ void anomalies_find(const struct selection *examined, const struct selection *go
 	peers_list_free(&ranking.types);
 	flow_table_free(&table);
 }
+
+void anomalies_find_in_recording(struct selection *examined, struct selection *good,
+                                 const struct config *config, struct report *report)
+{
+	/* The few flows that were recorded during a search would all seem to take paths of
+	 * their own. */
+	selection_hide_spans(examined, SPAN_SEARCHED | SPAN_KERNEL);
+	selection_hide_spans(good, SPAN_SEARCHED | SPAN_KERNEL);
+	anomalies_find(examined, good, config, report);
+}

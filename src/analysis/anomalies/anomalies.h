@@ -9,3 +9,6 @@
 /* Adds groups, findings, the ranking and a verdict to the report. `good` may be empty. */
 void anomalies_find(const struct selection *examined, const struct selection *good,
                     const struct config *config, struct report *report);
+/* The same, after taking out of both the spans that not every request records. */
+void anomalies_find_in_recording(struct selection *examined, struct selection *good,
+                                 const struct config *config, struct report *report);

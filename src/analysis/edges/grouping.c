@@ -88,7 +88,7 @@ static const struct symbol *name_as(const struct edge_table *table, const struct
 	buffer_append(&text, symbol_slice(request->type));
 	vec_for_each(expectation, &table->config->expectations)
 		append_expectation(&text, table, request, expectation);
-	buffer_append(&text, slice_of(failed ? " (failed)" : ""));
+	buffer_append(&text, slice_of(failed ? FAILED_GROUP_SUFFIX : ""));
 	const struct symbol *name = symbol_intern(buffer_slice(&text));
 	buffer_free(&text);
 	return name;

@@ -1,10 +1,23 @@
 #include "analysis/model/span_source.h"
 
 #include "base/buffer.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "trace/critical_path.h"
 
 /* These are no work of the program's, and count as their parent's own time. */
 #define LEFT_OUT_FLAGS (SPAN_UNTIMED | SPAN_KERNEL)
+
+void span_source_add_all(struct span_source *spans, const struct selection *selection,
+                         struct warnings *warnings)
+{
+	size_t untimed = 0;
+	vec_for_each(request, &selection->requests)
+		untimed += !span_source_add(spans, request);
+	if (untimed)
+		warnings_add(warnings, "%s request%s left out: the root has no start or no end",
+		             count_text(untimed).text, plural(untimed));
+}
 
 uint32_t span_source_kind(const struct span_source *spans, const struct span *span)
 {

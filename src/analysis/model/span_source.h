@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "trace/execution.h"
-#include "trace/naming.h"
+#include "trace/selection.h"
 
 /* A zeroed one is empty and ready. It must stay in place while its `source` is used. */
 struct span_source {
@@ -17,6 +17,8 @@ struct span_source {
 
 /* False if the root has no duration to speak of. */
 bool span_source_add(struct span_source *spans, const struct trace *trace);
+void span_source_add_all(struct span_source *spans, const struct selection *selection,
+                         struct warnings *warnings);
 /* MAP_MISSING if no span of that service and name was added. */
 uint32_t span_source_kind(const struct span_source *spans, const struct span *span);
 void span_source_free(struct span_source *spans);

@@ -285,12 +285,13 @@ void diagnose(const struct edge_table *table, struct diagnosis_options options,
 	vec_for_each(part, &types.parts)
 		examine_type(&diagnosis, part);
 	partition_free(&types);
-	warn_of_sampling(&diagnosis);
+	if (!options.is_excerpt)
+		warn_of_sampling(&diagnosis);
 	give_verdict(&diagnosis);
 }
 
-void diagnose_traces(const struct trace *traces, size_t count, const struct config *config,
-                     struct report *report)
+void diagnose_traces_with(const struct trace *traces, size_t count, const struct config *config,
+                          struct diagnosis_options options, struct report *report)
 {
 	struct sibling_order order = { 0 };
 	struct edge_table table = { .config = config,
@@ -302,7 +303,13 @@ void diagnose_traces(const struct trace *traces, size_t count, const struct conf
 		warnings_add(&report->warnings,
 		             "%s request%s left out: the root has no start or no end",
 		             count_text(untimed).text, plural(untimed));
-	diagnose(&table, (struct diagnosis_options){ 0 }, report);
+	diagnose(&table, options, report);
 	edge_table_free(&table);
 	sibling_order_free(&order);
+}
+
+void diagnose_traces(const struct trace *traces, size_t count, const struct config *config,
+                     struct report *report)
+{
+	diagnose_traces_with(traces, count, config, (struct diagnosis_options){ 0 }, report);
 }

@@ -10,6 +10,8 @@ struct diagnosis_options {
 	/* For the loop: the same requests will be tested again, and tentative findings are wanted.
 	 */
 	bool is_interim;
+	/* Weights stand for earlier requests, not for ones in between, so no queue is hidden. */
+	bool is_excerpt;
 };
 
 /* Fills the report's groups, findings and verdict, and adds to its warnings. */
@@ -19,6 +21,8 @@ void diagnose(const struct edge_table *table, struct diagnosis_options options,
 /* The same for whole traces, in order of start. */
 void diagnose_traces(const struct trace *traces, size_t count, const struct config *config,
                      struct report *report);
+void diagnose_traces_with(const struct trace *traces, size_t count, const struct config *config,
+                          struct diagnosis_options options, struct report *report);
 
 /* In a group, below which there can be no finding of any kind. */
 size_t diagnose_fewest_requests(struct thresholds thresholds);

@@ -26,11 +26,8 @@ static int rank(const struct options *options, struct input *input, struct error
 	int rc = options->good.count ? load_good(&good, options, input, err) : 0;
 	if (!rc) {
 		progress_stage(input->progress, "comparing flows", 0);
-		/* The few flows that were recorded during a search would all seem to take paths of
-		 * their own. */
-		selection_hide_spans(&input->selection, SPAN_SEARCHED | SPAN_KERNEL);
-		selection_hide_spans(&good.selection, SPAN_SEARCHED | SPAN_KERNEL);
-		anomalies_find(&input->selection, &good.selection, &input->config, &input->report);
+		anomalies_find_in_recording(&input->selection, &good.selection, &input->config,
+		                            &input->report);
 	}
 	progress_hide(input->progress);
 	second_input_free(&good);

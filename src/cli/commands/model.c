@@ -2,7 +2,6 @@
 #include "analysis/model/infer.h"
 #include "analysis/model/period.h"
 #include "analysis/model/span_source.h"
-#include "base/text.h"
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/input.h"
@@ -66,22 +65,15 @@ static int explain_spans(const struct options *options, struct input *input, str
 	struct trace_set *set = &input->set;
 	struct warnings *warnings = &input->report.warnings;
 	trace_set_assemble(set, warnings);
-	if (!options->no_skew_correction) {
-		skew_correct(set->traces.items, set->traces.count, &input->report.skew);
-		detachment_infer(set->traces.items, set->traces.count);
-	}
+	if (!options->no_skew_correction)
+		traces_correct(set->traces.items, set->traces.count, &input->report.skew);
 	selection_make(&input->selection, &options->selector, set->traces.items, set->traces.count);
 	if (set->traces.count && !input->selection.requests.count)
 		return error_set(err, -ENODATA, "the flags choose none of the %s traces",
 		                 count_text(set->traces.count).text);
 
 	struct span_source spans = { 0 };
-	size_t untimed = 0;
-	vec_for_each(request, &input->selection.requests)
-		untimed += !span_source_add(&spans, request);
-	if (untimed)
-		warnings_add(warnings, "%s request%s left out: the root has no start or no end",
-		             count_text(untimed).text, plural(untimed));
+	span_source_add_all(&spans, &input->selection, warnings);
 	int rc = explain(options, input, &spans.source, 0, err);
 	span_source_free(&spans);
 	return rc;

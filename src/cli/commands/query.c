@@ -4,7 +4,7 @@
 #include "cli/output.h"
 #include "cli/query_text.h"
 #include "query/compile/compile.h"
-#include "query/evaluate/evaluate.h"
+#include "query/evaluate/answer.h"
 #include "query/evaluate/exports.h"
 
 static int check_flags(const struct options *options, struct error *err)
@@ -31,30 +31,13 @@ static int write_result(const struct options *options, const struct query_result
 	return output_close(&output, err);
 }
 
-static void warn_of_sampling(const struct selection *selection, struct warnings *warnings)
-{
-	size_t count = 0;
-	vec_for_each(request, &selection->requests)
-		count += request->weight > 1;
-	if (count)
-		warnings_add(warnings,
-		             "the traces are a sample; counts and sums are not scaled up");
-}
-
 static int evaluate(const struct options *options, const struct plan *plan, struct input *input,
                     struct error *err)
 {
 	progress_stage(input->progress, "running the query", 0);
-	struct table *table = table_new(plan);
-	table_keep_quantiles_exact(table);
-	query_evaluate(plan, input->selection.requests.items, input->selection.requests.count,
-	               table);
-	struct query_result result = table_result(table);
-	table_free(table);
+	struct query_result result = query_answer(plan, &input->selection, TABLE_GROUPS_MAX);
 	progress_hide(input->progress);
 
-	warn_of_sampling(&input->selection, &result.warnings);
-	warnings_add_all(&result.warnings, &plan->warnings);
 	warnings_add_all(&result.warnings, &input->report.warnings);
 	int rc = write_result(options, &result, err);
 	query_result_free(&result);

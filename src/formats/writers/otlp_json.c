@@ -1,5 +1,6 @@
 /* OTLP as JSON lines, one export request a line, in the specification's spelling: hex ids, numeric
  * enumerations, 64-bit integers as strings. */
+#include "formats/write.h"
 #include "formats/writers/export.h"
 #include "formats/writers/json_values.h"
 #include "formats/writers/otlp_batches.h"
@@ -187,5 +188,21 @@ void write_otlp_json(FILE *out, const struct trace *traces, size_t count)
 		json_write_object_end(&json);
 		json_write_line_end(&json);
 	}
+	otlp_batches_free(&batches);
+}
+
+void write_otlp_json_document(FILE *out, const struct trace *traces, size_t count)
+{
+	struct json_writer json = { .out = out };
+	struct otlp_batches batches = { .traces = traces, .trace_count = count };
+	json_write_object(&json, NULL);
+	json_write_array(&json, "resourceSpans");
+	while (otlp_batches_next(&batches)) {
+		vec_for_each(group, &batches.groups)
+			put_resource_spans(&json, group);
+	}
+	json_write_array_end(&json);
+	json_write_object_end(&json);
+	json_write_line_end(&json);
 	otlp_batches_free(&batches);
 }

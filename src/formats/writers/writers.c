@@ -25,3 +25,16 @@ const struct trace_writer *trace_writer_at(size_t index)
 {
 	return index < ARRAY_LEN(writers) ? &writers[index] : NULL;
 }
+
+int trace_writer_parse(const char *name, const struct trace_writer **out, struct error *err)
+{
+	*out = trace_writer_find(name);
+	if (*out)
+		return 0;
+	struct buffer names = { 0 };
+	for (size_t i = 0; trace_writer_at(i); i++)
+		buffer_printf(&names, "%s%s", i ? ", " : "", trace_writer_at(i)->name);
+	error_set(err, -EINVAL, "expected one of %s", names.data);
+	buffer_free(&names);
+	return -EINVAL;
+}

@@ -1,4 +1,3 @@
-#include "base/units.h"
 #include "report/json/parts.h"
 #include "report/wording.h"
 
@@ -103,16 +102,10 @@ static void write_stall(struct json_writer *json, const struct stall *stall)
 	json_write_int(json, "tid", stall->tid);
 }
 
-static void write_instant(struct json_writer *json, const char *key, int64_t ns)
-{
-	json_write_string(json, key, ns ? timestamp_text(ns).text : NULL);
-}
-
-void json_write_finding(struct json_writer *json, const struct finding *finding)
+void json_write_finding_members(struct json_writer *json, const struct finding *finding)
 {
 	char id[16];
 	snprintf(id, sizeof(id), "%08x", finding_id(finding));
-	json_write_object(json, NULL);
 	json_write_string(json, "id", id);
 	json_write_string(json, "kind", finding_kind_name(finding->kind));
 	write_sentence(json, "summary", finding, wording_cause);
@@ -132,8 +125,14 @@ void json_write_finding(struct json_writer *json, const struct finding *finding)
 	write_bins(json, finding);
 	write_companions(json, finding);
 	json_write_bool(json, "unfinished", finding->unfinished);
-	write_instant(json, "began", finding->began_ns);
-	write_instant(json, "ended", finding->ended_ns);
 	write_sentence(json, "next_step", finding, wording_next_step);
+}
+
+void json_write_finding(struct json_writer *json, const struct finding *finding)
+{
+	json_write_object(json, NULL);
+	json_write_finding_members(json, finding);
+	json_write_instant(json, "began", finding->began_ns);
+	json_write_instant(json, "ended", finding->ended_ns);
 	json_write_object_end(json);
 }

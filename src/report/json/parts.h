@@ -12,9 +12,12 @@ void json_write_query(struct json_writer *json, const struct query_result *resul
 
 /* A statistic in nanoseconds, as microseconds. */
 void json_write_time(struct json_writer *json, const char *key, double ns);
+void json_write_instant(struct json_writer *json, const char *key, int64_t ns); /* null for 0 */
 void json_write_symbol(struct json_writer *json, const char *key, const struct symbol *symbol);
 void json_write_warnings(struct json_writer *json, const struct warnings *warnings);
 /* These add members to the object that is open. */
+/* All but when it began and ended. */
+void json_write_finding_members(struct json_writer *json, const struct finding *finding);
 void json_write_clock_offsets(struct json_writer *json, const struct skew *skew);
 void json_write_frame(struct json_writer *json, struct frame frame);
 void json_write_anomaly(struct json_writer *json, const struct anomaly *anomaly);

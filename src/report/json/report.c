@@ -75,6 +75,15 @@ static void write_events(struct json_writer *json, const struct event_counts *ev
 	json_write_object_end(json);
 }
 
+static void write_window(struct json_writer *json, const struct report_window *window)
+{
+	json_write_object(json, "window");
+	json_write_instant(json, "since", window->since_ns);
+	json_write_instant(json, "reported", window->reported_ns);
+	json_write_int(json, "diagnosed_traces", (int64_t)window->diagnosed_count);
+	json_write_object_end(json);
+}
+
 void report_write_json(FILE *out, const struct report *report)
 {
 	struct json_writer json = { .out = out };
@@ -83,6 +92,8 @@ void report_write_json(FILE *out, const struct report *report)
 	json_write_string(&json, "verdict", verdict_name(report->verdict));
 	json_write_int(&json, "traces", (int64_t)report->trace_count);
 	json_write_int(&json, "spans", (int64_t)report->span_count);
+	if (report->window.reported_ns)
+		write_window(&json, &report->window);
 	if (report->events.ctf_traces)
 		write_events(&json, &report->events);
 	json_write_warnings(&json, &report->warnings);

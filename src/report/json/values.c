@@ -1,10 +1,16 @@
 #include <math.h>
 
+#include "base/units.h"
 #include "report/json/parts.h"
 
 void json_write_time(struct json_writer *json, const char *key, double ns)
 {
 	json_write_micros(json, key, llround(ns));
+}
+
+void json_write_instant(struct json_writer *json, const char *key, int64_t ns)
+{
+	json_write_string(json, key, ns ? timestamp_text(ns).text : NULL);
 }
 
 void json_write_symbol(struct json_writer *json, const char *key, const struct symbol *symbol)
