@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <linux/futex.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -79,6 +81,8 @@ static const struct needed_call calls[] = {
 	{ CALL(getsockopt), "SO_TYPE", .arguments = { FD, SOL_SOCKET, SO_TYPE, ADDRESS, ADDRESS } },
 	{ CALL(getsockopt), "SO_PEERCRED",
 	  .arguments = { FD, SOL_SOCKET, SO_PEERCRED, ADDRESS, ADDRESS } },
+	{ CALL(getsockopt), "TCP_INFO",
+	  .arguments = { FD, IPPROTO_TCP, TCP_INFO, ADDRESS, ADDRESS } },
 
 	/* A thread's own usage. The vDSO leaves this clock to the kernel. */
 	{ CALL(getrusage), .arguments = { RUSAGE_THREAD, ADDRESS }, MEASURING },

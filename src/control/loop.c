@@ -13,6 +13,10 @@ struct loop *loop_new(struct loop_options options)
 	loop->scene.kernel_claim =
 		(struct claim){ .points = &loop->scene.kernel_wanted, .granted = true };
 	loop->budget = options.budget;
+	if (options.past && options.past->steps.count) {
+		loop->scene.lineage = lineage_copy(options.past);
+		loop->scene.cycles = vec_last(&options.past->steps)->cycle;
+	}
 	return loop;
 }
 

@@ -14,6 +14,7 @@ struct loop_options {
 	const struct config *config; /* borrowed */
 	const struct strategy *strategy;
 	struct budget budget;
+	const struct lineage *past; /* of an earlier loop, to go on from; may be NULL */
 };
 
 /* Valid until the next step. */
@@ -37,3 +38,5 @@ bool loop_is_searching(const struct loop *loop);
 /* Fills in the report, but for its counts of traces and spans. Call it once, after the last step.
  */
 void loop_report(struct loop *loop, struct report *report);
+/* Between any two steps: the findings, warnings and instrumentation, without the groups. */
+void loop_report_so_far(struct loop *loop, struct report *report);

@@ -56,14 +56,15 @@ void points_extend(struct points *points, const struct point *list, size_t count
                    const struct config *config)
 {
 	for (size_t index = 0; index < points->all.count; index++) {
-		points->all.items[index].banned |= list[index].is_withdrawn;
+		points->all.items[index].banned =
+			points->all.items[index].is_ruled_out || list[index].is_withdrawn;
 		points->all.items[index].point.records_per_s = list[index].records_per_s;
 	}
 	for (uint32_t index = points->all.count; index < count; index++) {
 		const struct point *point = &list[index];
-		bool banned = point->is_withdrawn ||
-		              (!point->skeleton &&
-		               globs_name_point(&config->banned, point->service, point->name));
+		bool is_ruled_out = !point->skeleton &&
+		                    globs_name_point(&config->banned, point->service, point->name);
+		bool banned = is_ruled_out || point->is_withdrawn;
 		bool pinned = globs_name_point(&config->pinned, point->service, point->name) ||
 		              is_needed_by(config, point);
 		struct point_state state = {
@@ -71,6 +72,7 @@ void points_extend(struct points *points, const struct point *list, size_t count
 			.fixed = point->skeleton ||
 			         (pinned && !banned && point->kind != POINT_KERNEL),
 			.banned = banned,
+			.is_ruled_out = is_ruled_out,
 			.on = point->skeleton,
 			.original = find_original(points, point, index),
 		};

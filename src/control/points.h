@@ -11,8 +11,9 @@
 
 struct point_state {
 	struct point point;
-	bool fixed;  /* on for every request: in the skeleton, or pinned */
-	bool banned; /* never turned on */
+	bool fixed;        /* on for every request: in the skeleton, or pinned */
+	bool banned;       /* not to be turned on */
+	bool is_ruled_out; /* banned by the configuration, and so for good */
 	bool on;
 	bool was_hit;
 	uint32_t original; /* the first point at the same line of source; perhaps itself */

@@ -171,9 +171,8 @@ static struct instrumentation *report_instrumentation(struct loop *loop)
 		.dropped = loop->meter.usage.dropped,
 		.overhead = meter_overhead(&loop->meter),
 		.start_ns = scene->start_ns,
-		.lineage = scene->lineage,
+		.lineage = lineage_copy(&scene->lineage),
 	};
-	scene->lineage = (struct lineage){ 0 };
 	vec_for_each(step, &out->lineage.steps)
 		step->time_ns = original_time(scene, step->time_ns);
 
@@ -191,6 +190,11 @@ static struct instrumentation *report_instrumentation(struct loop *loop)
 void loop_report(struct loop *loop, struct report *report)
 {
 	report_groups(&loop->scene, report);
+	loop_report_so_far(loop, report);
+}
+
+void loop_report_so_far(struct loop *loop, struct report *report)
+{
 	report_findings(&loop->scene, report);
 	report_warnings(loop, &report->warnings);
 	layer_warn(&loop->scene, &report->findings, &report->warnings);

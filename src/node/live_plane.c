@@ -125,6 +125,33 @@ void live_plane_stop(struct live_plane *live)
 	program_stop(&live->program);
 }
 
+int live_plane_attach(struct live_plane *live, pid_t pid, struct error *err)
+{
+	return native_attach(live->native, &pid, 1, err);
+}
+
+void live_plane_list_processes(const struct live_plane *live, traced_list *out)
+{
+	native_list_processes(live->native, out);
+}
+
+void live_plane_find_function(struct live_plane *live, const struct symbol *service,
+                              const struct symbol *name)
+{
+	native_find_function(live->native, service, name);
+}
+
+void live_plane_reinstall_queries(struct live_plane *live)
+{
+	native_advise_anew(live->native);
+	live_queries_install(live->queries, live->collector);
+}
+
+int64_t live_plane_epoch_ns(const struct live_plane *live)
+{
+	return collector_epoch_ns(live->collector);
+}
+
 struct program_exit live_plane_exit(const struct live_plane *live)
 {
 	return live->program.exit;

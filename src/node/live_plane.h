@@ -46,6 +46,17 @@ struct plane *live_plane_as_plane(struct live_plane *live);
  * Processes that were attached to get their code back instead, and go on. */
 void live_plane_stop(struct live_plane *live);
 
+/* For a plane that has attached, and is not stopped: takes in one more process. */
+int live_plane_attach(struct live_plane *live, pid_t pid, struct error *err);
+void live_plane_list_processes(const struct live_plane *live, traced_list *out);
+/* Makes a function a point from the next observation on, if the service has it. */
+void live_plane_find_function(struct live_plane *live, const struct symbol *service,
+                              const struct symbol *name);
+/* Installs the options' queries again, after they were removed and changed. */
+void live_plane_reinstall_queries(struct live_plane *live);
+int64_t
+live_plane_epoch_ns(const struct live_plane *live); /* when CLOCK_MONOTONIC was 0, for spans */
+
 struct program_exit live_plane_exit(const struct live_plane *live);
 
 /* The stalls that the last observation found, or saw end. The list is lent until the next. */

@@ -31,21 +31,26 @@ struct process_name procfs_name(pid_t pid)
 	return name;
 }
 
+bool procfs_is_named(pid_t pid, const glob_list *globs)
+{
+	char file[PATH_MAX] = "";
+	if (readlink(proc_path(pid, "exe").text, file, sizeof(file) - 1) < 0)
+		return false;
+	struct process_name name = procfs_name(pid);
+	bool matches = false;
+	vec_for_each(glob, globs)
+		matches |= name_matches((*glob)->text, name.text) ||
+		           name_matches((*glob)->text, basename(file));
+	return matches;
+}
+
 pid_list procfs_list_named(const glob_list *globs)
 {
 	tid_list all = { 0 };
 	proc_processes(&all);
 	pid_list named = { 0 };
 	vec_for_each(pid, &all) {
-		char file[PATH_MAX] = "";
-		if (readlink(proc_path(*pid, "exe").text, file, sizeof(file) - 1) < 0)
-			continue;
-		struct process_name name = procfs_name(*pid);
-		bool matches = false;
-		vec_for_each(glob, globs)
-			matches |= name_matches((*glob)->text, name.text) ||
-			           name_matches((*glob)->text, basename(file));
-		if (matches)
+		if (procfs_is_named(*pid, globs))
 			vec_push(&named, *pid);
 	}
 	vec_free(&all);

@@ -12,7 +12,8 @@ struct process_name {
 };
 
 struct process_name procfs_name(pid_t pid);
-/* Those whose name, or whose executable's, matches. */
+/* Whether its name, or its executable's, matches. */
+bool procfs_is_named(pid_t pid, const glob_list *globs);
 pid_list procfs_list_named(const glob_list *globs);
 /* Appends the descendants of those in the list, parents first. */
 void procfs_add_descendants(pid_list *family);

@@ -77,11 +77,12 @@ const struct resource *roster_resource(struct roster *roster, uint16_t slot,
 		roster->catalog->region, wire_load(&shared_of(roster)->processes[slot].executable));
 	struct attribute items[] = {
 		text_attribute(SYMBOL("host.name"), roster->host),
+		text_attribute(TRACER_KEY, TRACER_NAME),
 		text_attribute(SYMBOL("process.executable.name"), executable ?: service),
 		attribute_int(SYMBOL("process.pid"), member->pid),
 	};
 	bool names_process = ++roster->resource_count <= OWN_RESOURCES_MAX;
-	struct attributes attributes = { items, names_process ? ARRAY_LEN(items) : 1 };
+	struct attributes attributes = { items, names_process ? ARRAY_LEN(items) : 2 };
 	member->resource = resource_intern(service, attributes);
 	return member->resource;
 }

@@ -41,6 +41,34 @@ struct step *lineage_find(const struct lineage *lineage, size_t number)
 	return &lineage->steps.items[number - lineage->forgotten];
 }
 
+static point_name_list copy_names(const point_name_list *names)
+{
+	point_name_list copy = { 0 };
+	vec_for_each(name, names)
+		vec_push(&copy, *name);
+	return copy;
+}
+
+static char *copy_text(const char *text)
+{
+	return text ? memory_duplicate(text, strlen(text) + 1, 1) : NULL;
+}
+
+struct lineage lineage_copy(const struct lineage *lineage)
+{
+	struct lineage copy = { .forgotten = lineage->forgotten };
+	vec_for_each(step, &lineage->steps) {
+		struct step twin = *step;
+		twin.evidence = copy_text(step->evidence);
+		twin.outcome = copy_text(step->outcome);
+		twin.enabled = copy_names(&step->enabled);
+		twin.disabled = copy_names(&step->disabled);
+		twin.slow_request = step->slow_request ? trace_clone(step->slow_request) : NULL;
+		vec_push(&copy.steps, twin);
+	}
+	return copy;
+}
+
 void lineage_free(struct lineage *lineage)
 {
 	vec_for_each(step, &lineage->steps)

@@ -12,42 +12,21 @@ const uint8_t *pythia_gates = &shut_gate;
 
 static uint64_t own_points[WIRE_POINTS / 64]; /* a bit for each that this process has */
 
-static void read_name(struct wire_region *region, uint32_t name,
-                      char text[static WIRE_NAME_MAX + 1])
-{
-	const struct wire_name *entry = wire_name_at(region, name);
-	uint32_t length = entry ? wire_load(&entry->length) : 0;
-	length = length < WIRE_NAME_MAX ? length : WIRE_NAME_MAX;
-	if (entry)
-		memcpy(text, entry->text, length);
-	text[length] = '\0';
-}
-
-static bool is_named_by_query(struct wire_region *region, struct wire_place place)
-{
-	if (!wire_load(&region->queries.revision))
-		return false;
-	char name[WIRE_NAME_MAX + 1];
-	read_name(region, place.name, name);
-	const struct advice_set *set = &region->queries.set;
-	return place.flags & WIRE_PLACE_VARIABLE ? wire_advice_observing(set, name)
-	                                         : wire_advice_for(set, name);
-}
-
 /* The node hears of a point too late to count its first passings, so the process weaves it. */
 static void list_point(struct wire_region *region, int service_number, uint32_t point,
                        struct wire_place place)
 {
 	struct wire_service *service = &region->services[service_number];
-	if (is_named_by_query(region, place))
-		__atomic_fetch_or(&service->gates[point], WIRE_GATE_ADVISED, __ATOMIC_SEQ_CST);
 	struct wire_place *listed = &service->places[point];
-	if ((wire_load(&listed->flags) & place.flags) == place.flags)
-		return;
-	__sync_bool_compare_and_swap(&listed->location, 0, place.location);
-	wire_store(&listed->name, place.name);
-	__atomic_fetch_or(&listed->flags, place.flags, __ATOMIC_RELEASE);
-	wire_add(&service->revision, 1);
+	if ((wire_load(&listed->flags) & place.flags) != place.flags) {
+		__sync_bool_compare_and_swap(&listed->location, 0, place.location);
+		wire_store(&listed->name, place.name);
+		__atomic_fetch_or(&listed->flags, place.flags, __ATOMIC_SEQ_CST);
+		wire_add(&service->revision, 1);
+	}
+	/* Last, so that a node which installs queries meanwhile finds the point listed. */
+	if (wire_place_is_advised(region, place))
+		__atomic_fetch_or(&service->gates[point], WIRE_GATE_ADVISED, __ATOMIC_SEQ_CST);
 }
 
 static struct wire_place describe(const struct pythia_site *site)
@@ -99,7 +78,7 @@ uint16_t sites_add_named(const char *name, uint32_t flags)
 static uint32_t copy_name(struct wire_region *to, uint32_t name)
 {
 	char text[WIRE_NAME_MAX + 1];
-	read_name(process.region, name, text);
+	wire_name_copy(process.region, name, text);
 	return names_intern(to, text);
 }
 

@@ -56,6 +56,7 @@ static inline uint64_t wire_hash_bytes(const void *bytes, uint64_t length)
 struct wire_flows {
 	/* Written by the node. */
 	bool messages_start_requests;
+	bool marks_exchanges; /* with other hosts, so that a server can join their traces */
 	uint64_t letter_life_ticks;
 	uint64_t hot_ticks; /* the least mean time between two calls of a probe; 0 for no limit */
 

@@ -11,6 +11,8 @@ enum wire_value {
 	WIRE_VALUE_RESULT = WIRE_VALUE_ARGUMENTS,
 	WIRE_VALUE_CALLEE,       /* its address, for an indirect call */
 	WIRE_VALUE_SAMPLE_SHIFT, /* of a request that stands for 2^this */
+	WIRE_VALUE_EXCHANGE, /* the same for a call to another host, and for the request that it is
+	                        there */
 	WIRE_VALUE_COUNT,
 };
 

@@ -147,6 +147,29 @@ static inline struct wire_name *wire_name_at(struct wire_region *region, uint32_
 	return (struct wire_name *)&region->name_words[name];
 }
 
+static inline void wire_name_copy(struct wire_region *region, uint32_t name,
+                                  char text[static WIRE_NAME_MAX + 1])
+{
+	const struct wire_name *entry = wire_name_at(region, name);
+	uint32_t length = entry ? wire_load(&entry->length) : 0;
+	length = length < WIRE_NAME_MAX ? length : WIRE_NAME_MAX;
+	if (entry)
+		memcpy(text, entry->text, length);
+	text[length] = '\0';
+}
+
+/* Whether an installed query names it. */
+static inline bool wire_place_is_advised(struct wire_region *region, struct wire_place place)
+{
+	if (!wire_load(&region->queries.revision))
+		return false;
+	char name[WIRE_NAME_MAX + 1];
+	wire_name_copy(region, place.name, name);
+	const struct advice_set *set = &region->queries.set;
+	return place.flags & WIRE_PLACE_VARIABLE ? wire_advice_observing(set, name)
+	                                         : wire_advice_for(set, name);
+}
+
 static inline uint64_t *wire_loss_bucket(struct wire_region *region, struct wire_trace trace)
 {
 	return &region->loss_ticks[wire_trace_hash(trace) % WIRE_LOSS_BUCKETS];

@@ -99,8 +99,10 @@ static uint64_t inode_of(const char *link, const char *kind)
 	return strncmp(link, kind, strlen(kind)) == 0 ? strtoull(link + strlen(kind), NULL, 10) : 0;
 }
 
-/* With `flows`, only what requests have sent to counts, and then pipes do too. */
-static bool can_be_reached(pid_t pid, bool with_ports, const struct wire_flows *flows)
+/* With `flows`, only what requests have sent to counts, and then pipes do too. With an `address`,
+ * only that does. */
+static bool can_be_reached(pid_t pid, bool with_ports, const struct wire_flows *flows,
+                           uint64_t address)
 {
 	char path[64];
 	snprintf(path, sizeof(path), "/proc/%d/fd", pid);
@@ -111,7 +113,8 @@ static bool can_be_reached(pid_t pid, bool with_ports, const struct wire_flows *
 	struct map sockets = { 0 };
 	listener_list listeners = list_listeners(pid, with_ports);
 	vec_for_each(listener, &listeners) {
-		if (!flows || is_destination(flows, listener->address))
+		if (flows ? is_destination(flows, listener->address)
+		          : !address || listener->address == address)
 			map_set(&sockets, listener->inode, 0, 0);
 	}
 	vec_free(&listeners);
@@ -134,10 +137,15 @@ static bool can_be_reached(pid_t pid, bool with_ports, const struct wire_flows *
 
 bool addresses_is_destination(pid_t pid, bool in_same_network, const struct wire_flows *flows)
 {
-	return can_be_reached(pid, in_same_network, flows);
+	return can_be_reached(pid, in_same_network, flows, 0);
 }
 
 bool addresses_has_listener(pid_t pid)
 {
-	return can_be_reached(pid, true, NULL);
+	return can_be_reached(pid, true, NULL, 0);
+}
+
+bool addresses_has_port(pid_t pid, uint16_t port)
+{
+	return can_be_reached(pid, true, NULL, wire_address(WIRE_ADDRESS_TCP, port));
 }

@@ -15,3 +15,4 @@ bool addresses_is_destination(pid_t pid, bool in_same_network, const struct wire
 
 /* Whether it has a socket that is listened on, or a bound one for datagrams. */
 bool addresses_has_listener(pid_t pid);
+bool addresses_has_port(pid_t pid, uint16_t port); /* of TCP, that it listens on */

@@ -50,6 +50,7 @@ static void describe(struct wire_advised_function *shared, const struct function
                      const struct signature *signature, uint64_t advice)
 {
 	struct slice name = utf8_truncate(symbol_slice(function->name), sizeof(shared->name));
+	memset(shared->name, 0, sizeof(shared->name));
 	memcpy(shared->name, name.data, name.length);
 	for (size_t value = 0; value < ARRAY_LEN(shared->values); value++) {
 		const struct parameter *parameter = value == WIRE_VALUE_RESULT
@@ -92,6 +93,18 @@ void advised_discover(struct scope scope, struct module *module, const struct li
 		    (is_listed(module, function) || live_queries_spell(queries, function->name)))
 			advise(scope, module, function, advice);
 	}
+}
+
+void advised_rediscover(struct crew *crew)
+{
+	crew->probes->advised_count = 0;
+	vec_for_each(function, &crew->probes->functions) {
+		function->advised = 0;
+		function->is_queried = function->was_displaced = false;
+	}
+	vec_for_each(met, &crew->met_modules)
+		advised_discover((struct scope){ crew->probes, met->service, NULL }, met->module,
+		                 crew->options->queries);
 }
 
 static void add_exports(struct catalogue *catalogue, struct catalogue_point *point,

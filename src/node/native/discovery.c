@@ -143,6 +143,19 @@ uint32_t discover_callee(struct scope scope, uint64_t address)
 	return index;
 }
 
+void discover_by_name(struct scope scope, struct module *module, const struct symbol *name)
+{
+	size_t count = 0;
+	const struct function *functions = module_functions(module, &count);
+	for (const struct function *function = functions; function < functions + count;
+	     function++) {
+		struct code code = { module, function, function->start };
+		if (function->name == name && function->whole == function && code_is_own(code))
+			probes_add_entry(scope.probes, add_code(scope, code, false), module,
+			                 function);
+	}
+}
+
 /* In the C library, only a function's exact name counts: '*' means the program's own. */
 static bool names_function(const glob_list *globs, struct scope scope, struct code code)
 {

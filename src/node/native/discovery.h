@@ -20,6 +20,9 @@ void discover_callees(struct scope scope, uint32_t function, index_list *points)
 /* The function that an indirect call of `caller`'s has reached; PROBED_NONE if it is unknown. */
 uint32_t discover_callee(struct scope scope, uint64_t address);
 
+/* Makes the module's own functions of this name points, which are off. It needs no target. */
+void discover_by_name(struct scope scope, struct module *module, const struct symbol *name);
+
 /* Pins what the options name in this module. */
 void discover_named(struct scope scope, struct module *module,
                     const struct native_options *options);

@@ -73,7 +73,7 @@ static void label_span(struct crew *crew, struct trace *trace, struct span *span
 	for (uint32_t i = 0; i < span->attributes.count; i++) {
 		enum wire_value value = raw_value_of(items[i].key);
 		struct parameter parameter = parameter_for(crew, function, value);
-		if (value == WIRE_VALUE_COUNT)
+		if (value == WIRE_VALUE_COUNT || value == WIRE_VALUE_EXCHANGE)
 			items[kept++] = items[i];
 		else if (value == WIRE_VALUE_SAMPLE_SHIFT)
 			weigh(trace, span, items[i].integer, arena);

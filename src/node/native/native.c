@@ -49,6 +49,7 @@ struct native *native_new(struct collector *collector, const struct native_optio
 
 	struct wire_flows *flows = &region_of(native)->flows;
 	flows->messages_start_requests = !options->requests.count;
+	flows->marks_exchanges = options->is_in_fleet;
 	flows->letter_life_ticks = collector_ticks_in(collector, LETTER_LIFE_NS);
 	flows->hot_ticks = options->has_budget ? collector_ticks_in(collector, HOT_INTERVAL_NS) : 0;
 	wire_store(&region_of(native)->patches_newcomers, true);
@@ -207,4 +208,30 @@ void native_list_points(const struct native *native, bool with_all_exports,
                         struct catalogue *catalogue)
 {
 	advised_list_points(&native->crew, with_all_exports, catalogue);
+}
+
+void native_find_function(struct native *native, const struct symbol *service,
+                          const struct symbol *name)
+{
+	vec_for_each(met, &native->crew.met_modules) {
+		if (met->service == service)
+			discover_by_name((struct scope){ &native->probes, service, NULL },
+			                 met->module, name);
+	}
+}
+
+void native_advise_anew(struct native *native)
+{
+	advised_rediscover(&native->crew);
+	probes_publish(&native->probes);
+	crew_patch(&native->crew);
+}
+
+void native_list_processes(const struct native *native, traced_list *out)
+{
+	vec_for_each(member, &native->crew.members) {
+		if (!member->ended_ns && !member->is_refused)
+			vec_push(out,
+			         (struct traced_process){ member->target->pid, member->service });
+	}
 }

@@ -36,3 +36,9 @@ bool native_warn(struct native *native, struct warnings *warnings); /* whether i
 void native_annotate(struct native *native, struct report *report);
 void native_list_points(const struct native *native, bool with_all_exports,
                         struct catalogue *catalogue);
+
+/* As the functions of live_plane.h. */
+void native_find_function(struct native *native, const struct symbol *service,
+                          const struct symbol *name);
+void native_advise_anew(struct native *native);
+void native_list_processes(const struct native *native, traced_list *out);

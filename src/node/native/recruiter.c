@@ -198,7 +198,9 @@ static void scan_family(struct recruiter *recruiter, uint32_t first_scan)
 {
 	pid_list family = list_family(recruiter);
 	vec_for_each(pid, &family) {
-		if (!is_keeper(recruiter, *pid))
+		const struct native_options *options = recruiter->crew->options;
+		if (!is_keeper(recruiter, *pid) &&
+		    (!options->is_in_fleet || procfs_is_named(*pid, &options->spread_to)))
 			try_stranger(recruiter, *pid, first_scan);
 	}
 	vec_free(&family);

@@ -9,7 +9,7 @@
 #include "node/queries/tallies.h"
 
 /* Another node's tuples may arrive in baggage, and must not pass for ours. */
-static uint32_t random_id(void)
+uint32_t live_queries_random_id(void)
 {
 	uint32_t id = 0;
 	while (!id && getrandom(&id, sizeof(id), 0) == sizeof(id))
@@ -37,11 +37,16 @@ static size_t count_attributes(const struct live_queries *queries)
 
 int live_queries_add(struct live_queries *queries, struct plan *plan, struct error *err)
 {
-	size_t slot = queries->all.count;
-	struct query_label label = { random_id(), slot };
+	struct query_label label = { live_queries_random_id(), queries->all.count };
+	return live_queries_add_labelled(queries, plan, label, err);
+}
+
+int live_queries_add_labelled(struct live_queries *queries, struct plan *plan,
+                              struct query_label label, struct error *err)
+{
 	vec_push(&queries->all,
 	         (struct live_query){ plan, label, table_new(plan), table_new(plan) });
-	if (slot >= TALLY_QUERIES_MAX)
+	if (label.slot >= TALLY_QUERIES_MAX)
 		return error_set(err, -E2BIG, "at most %d queries can run at once",
 		                 TALLY_QUERIES_MAX);
 	if (count_attributes(queries) > WIRE_ATTRIBUTES_MAX)
@@ -63,6 +68,13 @@ void live_queries_free(struct live_queries *queries)
 	free(queries->set);
 }
 
+void live_queries_clear(struct live_queries *queries)
+{
+	live_queries_remove(queries);
+	live_queries_free(queries);
+	queries->set = NULL;
+}
+
 static struct wire_region *region_of(const struct live_queries *queries)
 {
 	return collector_region(queries->collector)->shared;
@@ -76,6 +88,29 @@ static void publish_time(const struct live_queries *queries)
 	wire_store(&shared->timeline, next);
 }
 
+static void mark_point(struct wire_region *region, struct wire_service *service, size_t point)
+{
+	struct wire_place place = service->places[point];
+	if (place.flags && wire_place_is_advised(region, place))
+		__atomic_fetch_or(&service->gates[point], WIRE_GATE_ADVISED, __ATOMIC_SEQ_CST);
+	else if (wire_load(&service->gates[point]) & WIRE_GATE_ADVISED)
+		__atomic_fetch_and(&service->gates[point], (uint8_t)~WIRE_GATE_ADVISED,
+		                   __ATOMIC_SEQ_CST);
+}
+
+/* Those that are listed by now; processes mark the rest themselves. */
+static void mark_points(struct wire_region *region)
+{
+	__atomic_thread_fence(__ATOMIC_SEQ_CST);
+	size_t end = WIRE_POINT_FIRST + (size_t)wire_load(&region->points_used);
+	for (size_t service = 0; service < WIRE_SERVICES; service++) {
+		if (!wire_load(&region->service_names[service]))
+			continue;
+		for (size_t point = WIRE_POINT_FIRST; point < MIN(end, WIRE_POINTS); point++)
+			mark_point(region, &region->services[service], point);
+	}
+}
+
 void live_queries_install(struct live_queries *queries, struct collector *collector)
 {
 	if (!queries->all.count)
@@ -84,16 +119,22 @@ void live_queries_install(struct live_queries *queries, struct collector *collec
 	struct wire_queries *shared = &region_of(queries)->queries;
 	gethostname(shared->host, sizeof(shared->host) - 1);
 	publish_time(queries);
+	queries->missed = wire_load(&shared->missed);
 	shared->set.count = queries->set->count;
 	memcpy(shared->set.items, queries->set->items, queries->set->count * sizeof(struct advice));
 	/* The agents' shortcut for requests that are not recorded knows nothing of baggage. */
 	wire_store(&region_of(queries)->flows.has_letters, true);
-	wire_store(&shared->revision, random_id());
+	wire_store(&shared->revision, live_queries_random_id());
+	mark_points(region_of(queries));
 }
 
 static void add_tally(void *context, const struct tally *tally)
 {
 	struct live_queries *queries = context;
+	if (queries->forward) {
+		queries->forward(queries->forward_context, tally);
+		return;
+	}
 	vec_for_each(query, &queries->all)
 		query_merge_tally(query->plan, query->label, tally, query->recent);
 }
@@ -120,26 +161,13 @@ void live_queries_gather(struct live_queries *queries)
 	add_misses(queries);
 }
 
-/* So that points cost what they did before, in processes that live on. */
-static void unmark_points(struct wire_region *region)
-{
-	size_t end = WIRE_POINT_FIRST + (size_t)wire_load(&region->points_used);
-	for (size_t service = 0; service < WIRE_SERVICES; service++) {
-		if (!wire_load(&region->service_names[service]))
-			continue;
-		for (size_t point = 0; point < MIN(end, WIRE_POINTS); point++)
-			__atomic_fetch_and(&region->services[service].gates[point],
-			                   (uint8_t)~WIRE_GATE_ADVISED, __ATOMIC_SEQ_CST);
-	}
-}
-
 void live_queries_remove(struct live_queries *queries)
 {
 	if (!queries->collector)
 		return;
 	struct wire_region *region = region_of(queries);
 	__atomic_store_n(&region->queries.revision, 0, __ATOMIC_SEQ_CST);
-	unmark_points(region);
+	mark_points(region);
 	tallies_gather_all(region, add_tally, queries);
 	add_misses(queries);
 	queries->collector = NULL;

@@ -2,6 +2,7 @@
 
 #include <arpa/inet.h>
 #include <errno.h>
+#include <linux/tcp.h>
 #include <string.h>
 #include <sys/un.h>
 
@@ -99,7 +100,8 @@ static void identify_tcp(struct channel *channel, const struct end *own, const s
 	channel->port = server->port;
 	channel->key = wire_hash_bytes(&client->host, sizeof(client->host)) +
 	               ((uint64_t)client->port << 16 | server->port);
-	if (!is_server && is_on_this_host(far, own))
+	channel->is_remote = !is_on_this_host(far, own);
+	if (!is_server && !channel->is_remote)
 		channel->destination = wire_address(WIRE_ADDRESS_TCP, far->port);
 }
 
@@ -178,6 +180,23 @@ void channel_identify(struct channel *channel, int fd, bool was_accepted, struct
 		channel->key = channel->destination = wire_address(WIRE_ADDRESS_PIPE, file.st_ino);
 	}
 	errno = saved_errno;
+}
+
+/* Both ends know how many bytes of replies the connection has carried, however late they began to
+ * watch it, and whatever their clocks say. */
+uint64_t channel_exchange(const struct channel *channel, int fd)
+{
+	if (!channel->is_remote || !process.region->flows.marks_exchanges ||
+	    !agent_may_call_system())
+		return 0;
+	int saved_errno = errno;
+	struct tcp_info info = { 0 };
+	bool failed = getsockopt(fd, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){ sizeof(info) });
+	errno = saved_errno;
+	uint64_t replied = channel->kind == CHANNEL_DIALLED
+	                           ? info.tcpi_bytes_received
+	                           : info.tcpi_bytes_sent - info.tcpi_bytes_retrans;
+	return failed ? 0 : wire_mix(wire_mix(channel->key) + replied) | 1;
 }
 
 static char *append(char *out, const char *limit, const char *text)

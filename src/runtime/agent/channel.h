@@ -40,6 +40,7 @@ struct channel {
 	bool is_key_shared : 1;   /* with other senders */
 	bool is_overlapping : 1;  /* several flows await answers */
 	bool was_crowded_out : 1; /* its thread left the request for another */
+	bool is_remote : 1;       /* TCP, with another host */
 	bool has_caller : 1;      /* whose agent will take baggage back */
 	struct flow flow;
 	uint64_t ticks;   /* of its latest reply, or of its thread's leaving */
@@ -77,6 +78,8 @@ struct peer {
 
 /* These make system calls, and keep errno. */
 void channel_identify(struct channel *channel, int fd, bool was_accepted, struct peer peer);
+/* Names the exchange that is starting on a remote channel, as its other end does too; or 0. */
+uint64_t channel_exchange(const struct channel *channel, int fd);
 /* Writes what to call its peer: "127.0.0.1:6379", "/run/db.sock", "pipe". */
 void channel_name_peer(int fd, struct peer peer, char *out, size_t size);
 

@@ -164,6 +164,9 @@ static void begin_call(struct channel *channel, int fd, struct peer peer, struct
 	if (channel->flow.request.recorded)
 		channel->message = flow_begin_message(
 			WIRE_HEADER(.flags = WIRE_CLIENT, .point = callee_of(channel, fd, peer)));
+	if (channel->message)
+		flow_record_value(&channel->flow.request, channel->message, WIRE_VALUE_EXCHANGE,
+		                  channel_exchange(channel, fd));
 	thread.call = channel->message ?: CALL_PENDING;
 	note_destination(channel->destination);
 	if (channel->destination || channel->kind != CHANNEL_DATAGRAM)

@@ -111,11 +111,11 @@ void flow_end_span(const struct request *request, uint64_t span, uint8_t flags, 
 	record_short(request, WIRE_HEADER(.type = WIRE_END, .flags = flags), span, ticks);
 }
 
-void flow_record_shift(const struct request *request, uint64_t span, uint8_t sample_shift)
+void flow_record_value(const struct request *request, uint64_t span, enum wire_value which,
+                       uint64_t value)
 {
-	uint64_t header = WIRE_HEADER(.type = WIRE_INT, .flags = WIRE_PROBED,
-	                              .point = WIRE_VALUE_SAMPLE_SHIFT);
-	record_short(request, header, span, sample_shift);
+	record_short(request, WIRE_HEADER(.type = WIRE_INT, .flags = WIRE_PROBED, .point = which),
+	             span, value);
 }
 
 uint64_t flow_begin_message(uint64_t header)

@@ -47,7 +47,8 @@ struct wire_letter flow_letter(uint64_t message); /* for the current flow */
 uint64_t flow_begin_span(const struct request *request, uint64_t header, uint64_t parent,
                          uint64_t ticks);
 void flow_end_span(const struct request *request, uint64_t span, uint8_t flags, uint64_t ticks);
-void flow_record_shift(const struct request *request, uint64_t span, uint8_t sample_shift);
+void flow_record_value(const struct request *request, uint64_t span, enum wire_value which,
+                       uint64_t value); /* unless it is 0 */
 /* Something that the current flow sends off. Its span has no length until it is answered. */
 uint64_t flow_begin_message(uint64_t header);
 /* Stretches a message's or a request's span up to `ticks`. `waiter` is a message's new parent. */

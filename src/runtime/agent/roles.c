@@ -63,7 +63,8 @@ void role_recorded(void *context)
 	if (call->probe.role != WIRE_ROLE_REQUEST)
 		return;
 	thread.origin.root = thread.position.cursor.span;
-	flow_record_shift(&thread.position.request, thread.origin.root, call->sample_shift);
+	flow_record_value(&thread.position.request, thread.origin.root, WIRE_VALUE_SAMPLE_SHIFT,
+	                  call->sample_shift);
 }
 
 void role_leave(void *context)

@@ -59,7 +59,7 @@ static uint64_t begin_request(struct request *request, uint16_t type, struct mes
 	if (protocol_traceparent(message, &caller))
 		*request = flow_request_of(caller.trace, true);
 	uint64_t span = flow_begin_span(request, header, caller.parent, flow_ticks(request));
-	flow_record_shift(request, span, shift);
+	flow_record_value(request, span, WIRE_VALUE_SAMPLE_SHIFT, shift);
 	return span;
 }
 
@@ -81,6 +81,9 @@ void serving_start(struct channel *channel, int fd, struct message message,
 	struct flow *flow = &channel->flow;
 	uint64_t span = begin_request(&flow->request, type, message, letter);
 	flow->request.recorded = span != 0;
+	if (span && !letter)
+		flow_record_value(&flow->request, span, WIRE_VALUE_EXCHANGE,
+		                  channel_exchange(channel, fd));
 	/* Without a span, any number tells this request from the channel's others. */
 	flow->origin =
 		(struct wire_origin){ .root = span ?: ++thread.lots, .fd = fd + 1, .type = type };
