@@ -1,0 +1,1 @@
+pythia_module(fleet USES pythia_node pythia_control pythia_formats pythia_store pythia_client)

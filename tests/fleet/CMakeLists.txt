@@ -1,0 +1,1 @@
+pythia_unit_tests(fleet USES pythia_fleet)
