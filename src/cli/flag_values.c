@@ -1,6 +1,7 @@
 #include "cli/flag_values.h"
 
 #include "base/units.h"
+#include "client/client.h"
 #include "formats/read.h"
 #include "trace/selector_values.h"
 
@@ -13,6 +14,23 @@ int parse_good(struct options *options, const char *value, struct error *err)
 {
 	(void)err;
 	vec_push(&options->good, value);
+	return 0;
+}
+
+int parse_header(struct options *options, const char *value, struct error *err)
+{
+	if (!client_header_is_valid(value))
+		return error_set(err, -EINVAL, "write it as 'Name: value', on one line");
+	vec_push(&options->headers, value);
+	return 0;
+}
+
+int parse_max_traces(struct options *options, const char *value, struct error *err)
+{
+	int64_t count = 0;
+	if (!slice_to_int(slice_of(value), &count) || count <= 0)
+		return error_set(err, -EINVAL, "expected a count above zero");
+	options->max_traces = count;
 	return 0;
 }
 

@@ -73,6 +73,12 @@ static const struct flag flags[] = {
 	  SETS(start_event) },
 	{ "--end-event", FLAGS_INPUT, "GLOB", "and the one that ends it, on the same thread",
 	  SETS(end_event) },
+	{ "--header", FLAGS_INPUT, "HEADER", "send this to an input's URL: 'X-Scope-OrgID: shop'",
+	  .parse = parse_header, .repeats = true, .is_secret = true },
+	{ "--ca-file", FLAGS_INPUT, "FILE", "trust these certificates, and not the system's",
+	  SETS(ca_file) },
+	{ "--max-traces", FLAGS_INPUT, "COUNT", "fetch the newest so many from a server (20000)",
+	  .parse = parse_max_traces },
 
 	{ "--config", FLAGS_COMMON, "FILE", "expectations, accepted variance and overrides",
 	  SETS(config) },

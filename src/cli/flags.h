@@ -13,6 +13,7 @@ struct flag { /* NOLINT(clang-analyzer-optin.performance.Padding): in the order 
 	size_t offset;
 	const char *short_name;
 	bool repeats;
+	bool is_secret; /* messages must not show its value */
 };
 
 const struct flag *flag_at(size_t index); /* NULL past the last */

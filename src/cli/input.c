@@ -2,6 +2,8 @@
 
 #include "base/units.h"
 #include "cli/output.h"
+#include "client/url.h"
+#include "fetch/fetch.h"
 #include "trace/detachment.h"
 
 static int keep_one_trace(struct trace_set *set, const char *id_text, struct error *err)
@@ -35,6 +37,32 @@ struct read_options input_read_options(const struct options *options, struct pro
 	};
 }
 
+int input_read(const struct options *options, const string_list *inputs,
+               const struct selector *selector, const struct read_options *reading,
+               struct trace_set *set, struct warnings *warnings, struct error *err)
+{
+	struct fetch_options fetching = {
+		.selector = selector,
+		.headers = options->headers.items,
+		.header_count = options->headers.count,
+		.token = getenv("PYTHIA_TOKEN"),
+		.ca_file = options->ca_file,
+		.max_traces = options->max_traces,
+	};
+	return fetch_read(inputs->items, inputs->count, &fetching, reading, set, warnings, err);
+}
+
+const char *input_public_name(const char *argument, struct arena *arena)
+{
+	if (!url_is_http(argument))
+		return arena_string(arena, slice_of(argument));
+	struct buffer text = { 0 };
+	url_append_public(&text, argument);
+	const char *name = arena_string(arena, buffer_slice(&text));
+	buffer_free(&text);
+	return name;
+}
+
 static void correct_clocks(struct trace_set *set, const struct options *options, struct skew *out)
 {
 	if (!options->no_skew_correction)
@@ -49,8 +77,8 @@ static int load(struct input *input, const struct options *options, struct error
 	reading.events = &report->events;
 	int rc = options->config ? config_load(&input->config, options->config, err) : 0;
 	if (!rc)
-		rc = formats_read(options->inputs.items, options->inputs.count, &reading, set,
-		                  &report->warnings, err);
+		rc = input_read(options, &options->inputs, &options->selector, &reading, set,
+		                &report->warnings, err);
 	if (rc)
 		return rc;
 
@@ -94,8 +122,8 @@ int second_input_load(struct second_input *second, struct input *first,
 	struct trace_set *set = &second->set;
 	struct warnings warnings = { 0 };
 	struct read_options reading = input_read_options(options, first->progress, &second->skew);
-	int rc = formats_read(second->paths.items, second->paths.count, &reading, set, &warnings,
-	                      err);
+	int rc = input_read(options, &second->paths, &second->selector, &reading, set, &warnings,
+	                    err);
 	if (!rc) {
 		trace_set_assemble(set, &warnings);
 		correct_clocks(set, options, &second->skew);

@@ -20,6 +20,13 @@ struct input {
 struct read_options input_read_options(const struct options *options, struct progress *progress,
                                        struct skew *skew);
 
+/* Adds the spans of files and URLs to `set`. Servers are asked for what `selector` chooses. */
+int input_read(const struct options *options, const string_list *inputs,
+               const struct selector *selector, const struct read_options *reading,
+               struct trace_set *set, struct warnings *warnings, struct error *err);
+/* A copy of an INPUT argument that a report may show: a URL loses its credentials. */
+const char *input_public_name(const char *argument, struct arena *arena);
+
 /* Loads the input, and has `use` work on it. Returns what that does, or a negative errno. */
 int input_use(const struct options *options,
               int (*use)(const struct options *options, struct input *input, struct error *err),

@@ -51,6 +51,8 @@ static int set_value(struct parser *parser, const struct flag *flag, const char 
 		return 0;
 	}
 	int rc = flag->parse(parser->options, value, err);
+	if (rc && flag->is_secret)
+		return error_wrap(err, rc, "%s", flag->name);
 	return rc ? error_wrap(err, rc, "%s '%s'", flag->name, value) : 0;
 }
 
@@ -163,6 +165,7 @@ void options_free(struct options *options)
 	vec_free(&options->pids);
 	vec_free(&options->queries);
 	vec_free(&options->good);
+	vec_free(&options->headers);
 	vec_free(&options->cluster_on);
 	vec_free(&options->what_ifs);
 	vec_free(&options->columns);

@@ -20,6 +20,9 @@ struct options {
 	string_list columns;
 	const char *start_event, *end_event, *log_pattern;
 	bool no_skew_correction;
+	string_list headers;
+	const char *ca_file;
+	size_t max_traces; /* 0 unless given */
 
 	const char *output;
 	bool json, fail_on_finding;

@@ -190,10 +190,17 @@ static int read_listing(struct listing *listing, const struct read_options *opti
 	if (ctf_count < 0)
 		return ctf_count;
 
-	size_t count = listing->inputs.count;
+	size_t count = listing->inputs.count + options->further_input_count;
 	struct reading *readings = NEW(struct reading, count);
-	for (size_t i = 0; i < count; i++)
-		readings[i].input = listing->inputs.items[i];
+	struct reading *next = readings;
+	vec_for_each(input, &listing->inputs)
+		(next++)->input = *input;
+	for (size_t i = 0; i < options->further_input_count; i++, next++) {
+		const struct memory_input *input = &options->further_inputs[i];
+		struct slice bytes = buffer_slice(&input->bytes);
+		next->input.name = input->name;
+		next->memory = arena_duplicate(&listing->arena, &bytes, 1, sizeof(bytes));
+	}
 
 	progress_stage(options->progress, "reading", listing->has_pipe ? 0 : listing->total_bytes);
 	struct read_options complete = with_log(options);

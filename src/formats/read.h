@@ -7,12 +7,19 @@
 #include "trace/events/log.h"
 #include "trace/trace_set.h"
 
+struct memory_input {
+	const char *name; /* for messages */
+	struct buffer bytes;
+};
+
 struct read_options {
 	bool keep_extras; /* events, links and scopes too, which only conversion needs */
 	bool keep_forks;  /* those events at least that tell of the SDK's forks and joins */
 	const char *const *columns; /* for tables and logs: "start=Begin:ms" and the like */
 	size_t column_count;
-	struct progress *progress; /* may be NULL */
+	struct progress *progress;                 /* may be NULL */
+	const struct memory_input *further_inputs; /* for formats_read(), after the named ones */
+	size_t further_input_count;
 
 	/* For CTF. Any may be NULL. */
 	const char *start_event,

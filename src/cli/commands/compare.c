@@ -81,8 +81,10 @@ static int compare(const struct options *options, struct input *input, struct er
 	int rc = options->min_change ? min_change_parse(options->min_change, &plan.min_change, err)
 	                             : 0;
 	if (!rc && plan.division == DIVISION_INPUTS) {
-		plan.input_names[SIDE_BEFORE] = options->before;
-		plan.input_names[SIDE_AFTER] = options->inputs.items[0];
+		plan.input_names[SIDE_BEFORE] =
+			input_public_name(options->before, &input->set.arena);
+		plan.input_names[SIDE_AFTER] =
+			input_public_name(options->inputs.items[0], &input->set.arena);
 		rc = load_before(&before, options, input, err);
 	}
 	if (!rc) {

@@ -110,8 +110,8 @@ static int run(const struct options *options, struct error *err)
 	struct read_options reading =
 		input_read_options(options, input.progress, &input.report.skew);
 	reading.log = event_log_new();
-	int rc = formats_read(options->inputs.items, options->inputs.count, &reading, &input.set,
-	                      &input.report.warnings, err);
+	int rc = input_read(options, &options->inputs, &options->selector, &reading, &input.set,
+	                    &input.report.warnings, err);
 	if (!rc)
 		rc = event_log_request_count(reading.log)
 		             ? explain_log(options, &input, reading.log, err)

@@ -1,0 +1,1 @@
+pythia_module(fetch USES pythia_client pythia_formats)
