@@ -50,6 +50,10 @@ static inline bool store_share_holds(struct store_share share, struct trace_id i
 int store_follow(struct store *store, struct store_cursor *cursor, struct store_share share,
                  size_t max_spans, struct span_batch *out, struct error *err);
 
+/* Whatever the caps, a read stops copying a trace, or altogether, after this much memory. */
+#define STORE_MAX_TRACE_BYTES ((size_t)64 << 20)
+#define STORE_MAX_READ_BYTES ((size_t)512 << 20)
+
 struct store_caps {
 	size_t spans_per_trace, spans; /* 0 for no cap */
 };

@@ -1,0 +1,75 @@
+#include "store/codec/request_block.h"
+
+#include "store/codec/symbols.h"
+
+enum request_column {
+	COLUMN_TRACE_IDS, /* two words */
+	COLUMN_NAMES,     /* group, service and operation */
+	COLUMN_STARTS,    /* after that of the row before */
+	COLUMN_DURATIONS,
+	COLUMN_WEIGHTS,
+	COLUMN_SIZES, /* twice the count of spans, plus one if it failed */
+	REQUEST_COLUMN_COUNT,
+};
+
+void request_block_encode(const struct request_row *rows, size_t count, struct buffer *out)
+{
+	struct buffer columns[REQUEST_COLUMN_COUNT] = { 0 };
+	struct map symbols = { 0 };
+	uint64_t last_start_ns = 0;
+	for (size_t i = 0; i < count; i++) {
+		const struct request_row *row = &rows[i];
+		column_put_word(&columns[COLUMN_TRACE_IDS], row->trace.high);
+		column_put_word(&columns[COLUMN_TRACE_IDS], row->trace.low);
+		symbol_put(&columns[COLUMN_NAMES], &symbols, row->group);
+		symbol_put(&columns[COLUMN_NAMES], &symbols, row->service);
+		symbol_put(&columns[COLUMN_NAMES], &symbols, row->operation);
+		column_put(&columns[COLUMN_STARTS], zigzag(row->start_ns - last_start_ns));
+		column_put(&columns[COLUMN_DURATIONS], row->duration_ns);
+		column_put_real(&columns[COLUMN_WEIGHTS], row->weight);
+		column_put(&columns[COLUMN_SIZES],
+		           (uint64_t)row->span_count << 1 | row->has_failed);
+		last_start_ns = row->start_ns;
+	}
+	columns_pack(columns, REQUEST_COLUMN_COUNT, out);
+	map_free(&symbols);
+}
+
+static int take_rows(struct column *columns, struct request_rows *out, struct error *err)
+{
+	size_t count = columns[COLUMN_TRACE_IDS].rest.length / sizeof(struct trace_id);
+	struct known_symbols symbols = { 0 };
+	uint64_t start_ns = 0;
+	vec_reserve(&out->rows, out->rows.count + count);
+	for (size_t i = 0; i < count; i++) {
+		struct request_row *row = &out->rows.items[out->rows.count + i];
+		row->trace.high = column_take_word(&columns[COLUMN_TRACE_IDS]);
+		row->trace.low = column_take_word(&columns[COLUMN_TRACE_IDS]);
+		row->group = symbol_take(&columns[COLUMN_NAMES], &symbols);
+		row->service = symbol_take(&columns[COLUMN_NAMES], &symbols);
+		row->operation = symbol_take(&columns[COLUMN_NAMES], &symbols);
+		start_ns += unzigzag(column_take(&columns[COLUMN_STARTS]));
+		row->start_ns = (int64_t)start_ns;
+		row->duration_ns = (int64_t)column_take(&columns[COLUMN_DURATIONS]);
+		row->weight = column_take_real(&columns[COLUMN_WEIGHTS]);
+		uint64_t size = column_take(&columns[COLUMN_SIZES]);
+		row->span_count = size >> 1;
+		row->has_failed = size & 1;
+	}
+	vec_free(&symbols.symbols);
+	int rc = columns_check_ends(columns, REQUEST_COLUMN_COUNT, err);
+	if (!rc)
+		out->rows.count += count;
+	return rc;
+}
+
+int request_block_decode(struct slice block, struct request_rows *out, struct error *err)
+{
+	struct column columns[REQUEST_COLUMN_COUNT];
+	struct arena scratch = { 0 };
+	int rc = columns_unpack(block, columns, REQUEST_COLUMN_COUNT, &scratch, err);
+	if (!rc)
+		rc = take_rows(columns, out, err);
+	arena_free(&scratch);
+	return rc;
+}

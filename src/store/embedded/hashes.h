@@ -1,0 +1,34 @@
+/* Which traces a block holds: a checksum, and then four bytes of hash for each. A B-tree of random
+ * ids would dirty a page for every trace; these are written once, and scanned. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/map.h"
+#include "trace/id.h"
+
+/* A zeroed list is empty and ready. */
+struct hash_list {
+	struct buffer bytes;
+	struct map seen;
+};
+
+void hash_list_add(struct hash_list *list, struct trace_id id);
+struct buffer hash_list_finish(struct hash_list *list); /* the caller's; the list is freed */
+
+/* The traces that are sought. A zeroed set is empty and ready. */
+struct wanted {
+	struct map numbers; /* from 0, in the order of adding */
+	struct map hashes;
+	uint64_t *bits; /* a sieve before `hashes`, small enough to stay in the cache */
+};
+
+uint32_t wanted_add(struct wanted *wanted, struct trace_id id); /* returns its number */
+/* Rarely true in error, and always if the list is damaged. */
+bool wanted_may_be_in(const struct wanted *wanted, struct slice list);
+void wanted_free(struct wanted *wanted);
+
+/* MAP_MISSING if it is not sought. */
+static inline uint32_t wanted_number(const struct wanted *wanted, struct trace_id id)
+{
+	return map_get(&wanted->numbers, id.high, id.low);
+}
