@@ -6,4 +6,7 @@ endforeach()
 add_executable(probed_calls probed_calls.c)
 target_compile_options(probed_calls PRIVATE -O2 -g)
 
+add_executable(store_costs store_costs.c store_traffic.c)
+target_link_libraries(store_costs PRIVATE pythia_store)
+
 add_subdirectory(waits)

@@ -88,13 +88,14 @@ static int save_spans(sqlite3 *connection, const struct wanted *cited, struct sp
 int citations_save(struct embedded *embedded, sqlite3 *connection, const struct wanted *cited,
                    enum shelf shelf, int64_t id, struct error *err)
 {
-	bool may_hold = false;
-	int rc = shelf_may_hold(connection, shelf, id, cited, &may_hold, err);
-	if (rc || !may_hold)
-		return rc;
+	struct sifter sifter = sifter_open(connection, shelf, cited);
+	bool may_hold = sifter_passes(&sifter, id);
+	sifter_close(&sifter);
+	if (!may_hold)
+		return 0;
 
 	struct contents contents = { 0 };
-	rc = embedded_load(embedded, connection, shelf, id, &contents, err);
+	int rc = embedded_load(embedded, connection, shelf, id, &contents, err);
 	if (!rc)
 		rc = save_spans(connection, cited, &contents.batch, err);
 	vec_for_each(row, &contents.requests.rows) {

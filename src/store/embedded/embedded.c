@@ -20,15 +20,32 @@ static int create_tables(sqlite3 *connection, void *context, struct error *err)
 	return rc;
 }
 
-int embedded_load(struct embedded *embedded, sqlite3 *connection, enum shelf shelf, int64_t id,
-                  struct contents *out, struct error *err)
+void embedded_note_damage(struct embedded *embedded, enum shelf shelf, int64_t id)
 {
-	int rc = shelf_load(connection, shelf, id, out, err);
-	if (rc != -EBADMSG)
-		return rc;
 	pthread_mutex_lock(&embedded->damage_lock);
 	map_set(&embedded->damaged, shelf, id, 0);
 	pthread_mutex_unlock(&embedded->damage_lock);
+}
+
+static bool is_damaged(struct embedded *embedded, enum shelf shelf, int64_t id)
+{
+	pthread_mutex_lock(&embedded->damage_lock);
+	bool is_known = map_get(&embedded->damaged, shelf, id) != MAP_MISSING;
+	pthread_mutex_unlock(&embedded->damage_lock);
+	return is_known;
+}
+
+int embedded_load(struct embedded *embedded, sqlite3 *connection, enum shelf shelf, int64_t id,
+                  struct contents *out, struct error *err)
+{
+	/* SQLite commits no transaction that has met a damaged page, so a retry must go round it.
+	 */
+	if (id > 0 && is_damaged(embedded, shelf, id))
+		return 0;
+	int rc = shelf_load(connection, shelf, id, out, err);
+	if (rc != -EBADMSG)
+		return rc;
+	embedded_note_damage(embedded, shelf, id);
 	return 0;
 }
 

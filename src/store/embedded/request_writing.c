@@ -19,6 +19,7 @@ struct replacement {
 	struct wanted wanted;
 	VEC(struct stretch) stretches; /* in which the new rows run; apart, and in order */
 	struct block block;
+	struct sifter sifter;
 	VEC(struct block_facts) suspects;
 };
 
@@ -64,12 +65,11 @@ static bool overlaps(const struct replacement *replacement, struct block_facts f
 static int suspect_recent(struct replacement *replacement, sqlite3 *connection, int64_t *recent_id,
                           struct error *err)
 {
-	struct statement blocks =
-		sql_prepare(connection, "SELECT " BLOCK_FACTS ", hashes FROM request_blocks"
-	                                " JOIN request_hashes USING (id) ORDER BY id DESC");
+	struct statement blocks = sql_prepare(connection, "SELECT " BLOCK_FACTS
+	                                                  " FROM request_blocks ORDER BY id DESC");
 	for (int64_t rows = 0; rows < RECENT_ROWS && sql_next(&blocks);) {
 		struct block_facts facts = block_facts_of(&blocks);
-		if (wanted_may_be_in(&replacement->wanted, sql_bytes(&blocks, BLOCK_FACT_COUNT)))
+		if (sifter_passes(&replacement->sifter, facts.id))
 			vec_push(&replacement->suspects, facts);
 		rows += facts.count;
 		*recent_id = facts.id;
@@ -88,19 +88,15 @@ static int suspect_older(struct replacement *replacement, sqlite3 *connection, i
 	                    "SELECT " BLOCK_FACTS " FROM request_blocks WHERE %s AND +id < %" PRId64
 	                    " ORDER BY +id DESC",
 	                    block_overlap(range).sql, recent_id);
-	int rc = 0;
-	for (int64_t rows = 0; !rc && rows < MAX_OLDER_ROWS && sql_next(&blocks);) {
+	for (int64_t rows = 0; rows < MAX_OLDER_ROWS && sql_next(&blocks);) {
 		struct block_facts facts = block_facts_of(&blocks);
 		if (!overlaps(replacement, facts))
 			continue;
-		bool may_hold = false;
-		rc = shelf_may_hold(connection, SHELF_REQUESTS, facts.id, &replacement->wanted,
-		                    &may_hold, err);
-		if (may_hold)
+		if (sifter_passes(&replacement->sifter, facts.id))
 			vec_push(&replacement->suspects, facts);
 		rows += facts.count;
 	}
-	return sql_close_after(&blocks, rc, err);
+	return sql_close(&blocks, err);
 }
 
 static int rewrite(sqlite3 *connection, struct block_facts old, const struct request_row *rows,
@@ -140,10 +136,12 @@ static int replace(sqlite3 *connection, void *context, struct error *err)
 {
 	struct replacement *replacement = context;
 	replacement->suspects.count = 0;
+	replacement->sifter = sifter_open(connection, SHELF_REQUESTS, &replacement->wanted);
 	int64_t recent_id = INT64_MIN;
 	int rc = suspect_recent(replacement, connection, &recent_id, err);
 	if (!rc)
 		rc = suspect_older(replacement, connection, recent_id, err);
+	sifter_close(&replacement->sifter);
 	for (size_t i = 0; !rc && i < replacement->suspects.count; i++)
 		rc = remove_replaced(replacement, connection, replacement->suspects.items[i], err);
 	return rc ? rc : shelf_append(connection, SHELF_REQUESTS, &replacement->block, err);

@@ -22,16 +22,18 @@ static int count_pages(sqlite3 *connection, void *context, struct error *err)
 	return sql_close(&counts, err);
 }
 
+struct oldest {
+	enum shelf shelf;
+	int64_t id, arrival_ns; /* the id is 0 if there is no ordinary block */
+};
+
 struct dropping {
 	struct embedded *embedded;
 	struct store_retention retention;
 	struct wanted cited;
 	bool has_read_citations, has_dropped;
-};
-
-struct oldest {
-	enum shelf shelf;
-	int64_t id, arrival_ns; /* the id is 0 if there is no ordinary block */
+	struct oldest current;
+	struct map stuck; /* by shelf and id: blocks on which a step has failed */
 };
 
 static int find_oldest(sqlite3 *connection, struct oldest *out, struct error *err)
@@ -53,10 +55,13 @@ static int find_oldest(sqlite3 *connection, struct oldest *out, struct error *er
 static int drop_block(struct dropping *dropping, sqlite3 *connection, struct oldest block,
                       struct error *err)
 {
+	dropping->has_dropped = true;
+	dropping->current = block;
+	if (map_get(&dropping->stuck, block.shelf, block.id) != MAP_MISSING)
+		return shelf_abandon(connection, block.shelf, block.id, err);
 	int rc = dropping->has_read_citations ? 0
 	                                      : citations_load(connection, &dropping->cited, err);
 	dropping->has_read_citations = true;
-	dropping->has_dropped = true;
 	if (!rc)
 		rc = citations_save(dropping->embedded, connection, &dropping->cited, block.shelf,
 		                    block.id, err);
@@ -102,13 +107,25 @@ static int drop_some(sqlite3 *connection, void *context, struct error *err)
 	return rc;
 }
 
+/* Else one damaged page would stop retention for good. False if that has been tried already. */
+static bool go_round_current(struct dropping *dropping)
+{
+	struct oldest block = dropping->current;
+	uint32_t fresh = dropping->stuck.count;
+	if (!block.id || map_get_or_add(&dropping->stuck, block.shelf, block.id, fresh) != fresh)
+		return false;
+	embedded_note_damage(dropping->embedded, block.shelf, block.id);
+	return true;
+}
+
 int embedded_retain(struct embedded *embedded, struct store_retention retention, struct error *err)
 {
 	struct dropping dropping = { .embedded = embedded, .retention = retention };
 	int rc = 0;
 	do
 		rc = database_write(embedded->database, drop_some, &dropping, err);
-	while (!rc && dropping.has_dropped);
+	while (rc ? rc == -EBADMSG && go_round_current(&dropping) : dropping.has_dropped);
+	map_free(&dropping.stuck);
 	return rc;
 }
 

@@ -70,14 +70,10 @@ int shelf_remove(sqlite3 *connection, enum shelf shelf, int64_t first_id, int64_
 	return rc;
 }
 
-int shelf_may_hold(sqlite3 *connection, enum shelf shelf, int64_t id, const struct wanted *wanted,
-                   bool *out, struct error *err)
+int shelf_abandon(sqlite3 *connection, enum shelf shelf, int64_t id, struct error *err)
 {
-	struct statement list =
-		sql_prepare(connection, "SELECT hashes FROM %s_hashes WHERE id = %" PRId64,
-	                    shelf_name(shelf), id);
-	*out = sql_next(&list) && wanted_may_be_in(wanted, sql_bytes(&list, 0));
-	return sql_close(&list, err);
+	return sql_run(connection, err, "DELETE FROM %s_blocks WHERE id = %" PRId64,
+	               shelf_name(shelf), id);
 }
 
 int shelf_load(sqlite3 *connection, enum shelf shelf, int64_t id, struct contents *out,
@@ -90,4 +86,24 @@ int shelf_load(sqlite3 *connection, enum shelf shelf, int64_t id, struct content
 	                              : request_block_decode(data, &out->requests, err);
 	int closed = sql_close(&row, err);
 	return closed ? closed : rc;
+}
+
+struct sifter sifter_open(sqlite3 *connection, enum shelf shelf, const struct wanted *wanted)
+{
+	const char *name = shelf_name(shelf);
+	struct statement lists =
+		sql_prepare(connection, "SELECT hashes FROM %s_hashes WHERE id = ?", name);
+	return (struct sifter){ lists, wanted };
+}
+
+bool sifter_passes(struct sifter *sifter, int64_t id)
+{
+	sql_restart(&sifter->lists, id);
+	return !sql_next(&sifter->lists) ||
+	       wanted_may_be_in(sifter->wanted, sql_bytes(&sifter->lists, 0));
+}
+
+void sifter_close(struct sifter *sifter)
+{
+	sqlite3_finalize(sifter->lists.prepared);
 }

@@ -28,7 +28,6 @@ struct block_facts {
 #define BLOCK_FACTS                                                                                \
 	"id, count, unpacked_bytes, first_arrival_ns, last_arrival_ns, first_start_ns, "           \
 	"last_start_ns, max_duration_ns"
-#define BLOCK_FACT_COUNT 8
 
 /* Ready to be stored. */
 struct block {
@@ -52,11 +51,21 @@ int shelf_insert(sqlite3 *connection, enum shelf shelf, const struct block *bloc
 /* The blocks from one id up to and including another. */
 int shelf_remove(sqlite3 *connection, enum shelf shelf, int64_t first_id, int64_t last_id,
                  struct error *err);
-int shelf_may_hold(sqlite3 *connection, enum shelf shelf, int64_t id, const struct wanted *wanted,
-                   bool *out, struct error *err);
+/* Forgets a block whose pages are too damaged to be freed. */
+int shelf_abandon(sqlite3 *connection, enum shelf shelf, int64_t id, struct error *err);
 /* Appends the block's items to `out`; -EBADMSG if it is damaged. */
 int shelf_load(sqlite3 *connection, enum shelf shelf, int64_t id, struct contents *out,
                struct error *err);
+
+/* Tells which blocks may hold wanted traces. In doubt it says yes, so it never fails. */
+struct sifter {
+	struct statement lists;
+	const struct wanted *wanted;
+};
+
+struct sifter sifter_open(sqlite3 *connection, enum shelf shelf, const struct wanted *wanted);
+bool sifter_passes(struct sifter *sifter, int64_t id);
+void sifter_close(struct sifter *sifter);
 
 struct block_facts block_facts_of(const struct statement *row);
 /* An SQL condition for the blocks that may have a start in the range. */

@@ -45,6 +45,14 @@ void sql_bind(struct statement *statement, struct slice bytes)
 	                            bytes.length ? bytes.data : "", bytes.length, SQLITE_STATIC);
 }
 
+void sql_restart(struct statement *statement, int64_t value)
+{
+	if (!statement->prepared)
+		return;
+	sqlite3_reset(statement->prepared);
+	statement->status = sqlite3_bind_int64(statement->prepared, 1, value);
+}
+
 bool sql_next(struct statement *statement)
 {
 	if (statement->status == SQLITE_OK || statement->status == SQLITE_ROW)

@@ -19,6 +19,8 @@ __attribute__((format(printf, 2, 3))) struct statement sql_prepare(sqlite3 *conn
                                                                    const char *format, ...);
 /* Binds the next "?" to a blob, which must outlive the statement. */
 void sql_bind(struct statement *statement, struct slice bytes);
+/* Starts again, with a number for the only "?", and forgets any error. */
+void sql_restart(struct statement *statement, int64_t value);
 bool sql_next(struct statement *statement); /* false at the end, and after an error */
 int64_t sql_integer(const struct statement *statement, int column);
 struct slice sql_bytes(const struct statement *statement, int column); /* until the next row */

@@ -25,6 +25,7 @@ static inline struct embedded *embedded_of(struct store *store)
 	return (struct embedded *)store;
 }
 
+void embedded_note_damage(struct embedded *embedded, enum shelf shelf, int64_t id);
 /* shelf_load(), but a damaged block is no error: it is counted, and appends nothing. */
 int embedded_load(struct embedded *embedded, sqlite3 *connection, enum shelf shelf, int64_t id,
                   struct contents *out, struct error *err);

@@ -46,17 +46,19 @@ static int collect_block(struct lookup *lookup, sqlite3 *connection, int64_t id,
 static int collect(sqlite3 *connection, void *context, struct error *err)
 {
 	struct lookup *lookup = context;
-	struct statement lists =
-		sql_prepare(connection, "SELECT id, hashes FROM span_hashes ORDER BY id DESC");
-	size_t cut_before = lookup->collector.cut->traces.count;
+	const struct store_cut *cut = lookup->collector.cut;
+	size_t all_cut = cut->traces.count + lookup->wanted.numbers.count;
+	struct statement blocks =
+		sql_prepare(connection, "SELECT id FROM span_blocks ORDER BY id DESC");
+	struct sifter sifter = sifter_open(connection, SHELF_SPANS, &lookup->wanted);
 	int rc = 0;
-	while (!rc &&
-	       lookup->collector.cut->traces.count - cut_before < lookup->wanted.numbers.count &&
-	       sql_next(&lists)) {
-		if (wanted_may_be_in(&lookup->wanted, sql_bytes(&lists, 1)))
-			rc = collect_block(lookup, connection, sql_integer(&lists, 0), err);
+	while (!rc && cut->traces.count < all_cut && sql_next(&blocks)) {
+		int64_t id = sql_integer(&blocks, 0);
+		if (sifter_passes(&sifter, id))
+			rc = collect_block(lookup, connection, id, err);
 	}
-	return sql_close_after(&lists, rc, err);
+	sifter_close(&sifter);
+	return sql_close_after(&blocks, rc, err);
 }
 
 static int run(struct lookup *lookup, database_job *job, struct error *err)

@@ -1,0 +1,1 @@
+pythia_unit_tests(store USES pythia_store)
