@@ -24,6 +24,8 @@ enum http_status {
 	HTTP_UNAVAILABLE = 503, /* always sent with Retry-After */
 };
 
+#define HTTP_BODY_PADDING 64 /* zero bytes, for parsers that read ahead */
+
 #define MEDIA_JSON "application/json"
 #define MEDIA_PROTOBUF "application/x-protobuf"
 
@@ -41,7 +43,7 @@ struct http_request {
 	struct http_fields headers;
 	struct http_fields query;      /* percent-decoded, in order; a bare name has the value "" */
 	struct http_fields parameters; /* what the {names} in the route's pattern stood for */
-	struct slice body;             /* decompressed, and followed by a NUL */
+	struct slice body;             /* decompressed, and followed by HTTP_BODY_PADDING */
 	const char *peer;              /* the client's address, without the port */
 	struct arena arena;            /* for the handler too */
 };
