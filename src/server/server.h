@@ -28,7 +28,7 @@ struct server_options {
 	uint32_t share_index;  /* from 0: this worker's part of the trace ids */
 	uint32_t share_count;
 	int64_t window_ns;
-	int64_t retention_ns; /* the server enforces both */
+	int64_t retention_ns;
 	uint64_t retention_bytes;
 
 	/* HOST:PORT, or NULL for none. */
@@ -46,6 +46,9 @@ struct store;
 int server_open(const struct server_options *options, struct server **out, struct error *err);
 int server_listen(struct server *server, struct error *err);
 void server_close(struct server *server); /* accepts NULL, and one that never listened */
+
+/* Where it listens, and what to do next. */
+void server_write_greeting(const struct server *server, bool shows_token, FILE *out);
 
 const struct server_options *server_options(const struct server *server);
 struct store *server_store(const struct server *server);

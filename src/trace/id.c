@@ -7,10 +7,17 @@
 
 #define UUID_LENGTH 36
 
+static bool forgets_text;
+
+void id_forget_text(void)
+{
+	forgets_text = true;
+}
+
 /* Text that is not hex is interned and stands for its hash, which leads back to the text. */
 static uint64_t named_id(struct slice text)
 {
-	return symbol_intern(text)->hash;
+	return forgets_text ? slice_hash(text) : symbol_intern(text)->hash;
 }
 
 /* Bit 4 marks a digit, so that one test at the end covers every byte. */

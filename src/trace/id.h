@@ -30,3 +30,7 @@ static inline bool trace_id_is_zero(struct trace_id id)
 {
 	return !id.high && !id.low;
 }
+
+/* For a process that reads ids without end: text that is not hex still gives its id, but is not
+ * kept, so the id prints as hex. Call it before there are other threads. */
+void id_forget_text(void);

@@ -56,7 +56,7 @@ static bool is_port(struct slice name, size_t start, size_t end)
 	return host && name.data[host - 1] == (host == start - 1 ? ']' : '.');
 }
 
-static void append_template(struct buffer *out, struct slice name)
+void naming_append_template(struct buffer *out, struct slice name)
 {
 	name = without_query(name);
 	for (size_t start = 0, end = 0; start < name.length; start = end) {
@@ -76,7 +76,7 @@ const struct symbol *naming_template(struct naming *naming, const struct symbol 
 	uint32_t index = map_get_or_add(&naming->by_name, name->hash, 0, naming->templates.count);
 	if (index >= naming->templates.count) {
 		struct buffer text = { 0 };
-		append_template(&text, symbol_slice(name));
+		naming_append_template(&text, symbol_slice(name));
 		vec_push(&naming->templates,
 		         text.length ? symbol_intern(buffer_slice(&text)) : SYMBOL("(unnamed)"));
 		buffer_free(&text);
@@ -220,7 +220,7 @@ void naming_write_request_type(struct naming *naming, const struct trace *trace,
 		struct slice method = text_of(span, method_key(span));
 		if (method.length)
 			buffer_printf(out, "%.*s ", SLICE_ARGS(method));
-		append_template(out, route_of(span));
+		naming_append_template(out, route_of(span));
 	} else {
 		buffer_append(out, symbol_slice(naming_operation(naming, span)));
 	}

@@ -14,6 +14,8 @@ struct naming {
 /* A name without ids or a query string: "GET /users/42?tab=a" is "GET /users/{id}". */
 const struct symbol *naming_template(struct naming *naming, const struct symbol *name);
 
+void naming_append_template(struct buffer *out, struct slice name); /* interns nothing */
+
 static inline const struct symbol *naming_operation(struct naming *naming, const struct span *span)
 {
 	return naming_template(naming, span->name);

@@ -91,7 +91,7 @@ void span_add_attribute(struct decoder *decoder, struct attribute attribute)
 	if (attribute.key == WAIT_KEY)
 		decoder->span.flags |= SPAN_KERNEL;
 	if (!flag)
-		vec_push(&decoder->attributes, attribute);
+		attributes_push(decoder, attribute);
 	else if (is_true(&attribute))
 		decoder->span.flags |= flag;
 }
@@ -155,10 +155,18 @@ void span_add_tag(struct decoder *decoder, struct attribute tag)
 void span_add_event(struct decoder *decoder, int64_t time_ns, struct slice name,
                     struct attributes attributes)
 {
+	if (!gate_takes_parts(decoder->gate, 1))
+		return;
 	if (time_ns < 0 || time_ns > TIME_MAX_NS)
 		time_ns = 0;
 	vec_push(&decoder->events,
 	         (struct span_event){ time_ns, copy_text(decoder, name), attributes });
+}
+
+void span_add_link(struct decoder *decoder, struct span_link link)
+{
+	if (gate_takes_parts(decoder->gate, 1))
+		vec_push(&decoder->links, link);
 }
 
 static const struct span_extras *keep_extras(struct decoder *decoder)
@@ -188,8 +196,11 @@ bool span_complete(struct decoder *decoder)
 	if (trace_id_is_zero(span->trace)) {
 		decoder_warn(decoder, "skipped span %s, which has no trace id",
 		             span_id_text(span->id).text);
+		decoder->out->skipped_spans++;
 		return false;
 	}
+	if (!gate_takes_parts(decoder->gate, GATE_PARTS_PER_SPAN))
+		return false;
 	span->attributes = attributes_take(decoder, 0);
 	span->extras = keep_extras(decoder);
 	if (!span->resource)
@@ -200,8 +211,15 @@ bool span_complete(struct decoder *decoder)
 
 void span_finish(struct decoder *decoder)
 {
-	if (span_complete(decoder))
-		vec_push(&decoder->out->batch.spans, decoder->span);
+	if (!span_complete(decoder))
+		return;
+	const char *flaw = decoder->gate ? decoder->gate->span(decoder->gate, &decoder->span) : NULL;
+	if (flaw) {
+		decoder_warn(decoder, "skipped a span that %s", flaw);
+		decoder->out->skipped_spans++;
+		return;
+	}
+	vec_push(&decoder->out->batch.spans, decoder->span);
 }
 
 /* The index of the name, or the number itself; 0 if it is neither. */
@@ -273,10 +291,12 @@ const struct resource *resource_finish(struct decoder *decoder, size_t mark,
                                        const struct symbol *service)
 {
 	struct attributes attributes = attributes_take(decoder, mark);
-	decoder->in_resource = false;
 	if (!service || !service->length) {
 		const struct attribute *name = attributes_find(attributes, SYMBOL("service.name"));
 		service = decoder_name(decoder, attribute_slice(name));
 	}
+	decoder->in_resource = false;
+	if (decoder->gate)
+		return decoder->gate->resource(decoder->gate, service, attributes);
 	return resource_intern(service, attributes);
 }

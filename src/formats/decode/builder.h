@@ -17,6 +17,7 @@ void span_add_attribute(struct decoder *decoder, struct attribute attribute);
 void span_add_tag(struct decoder *decoder, struct attribute tag);
 void span_add_event(struct decoder *decoder, int64_t time_ns, struct slice name,
                     struct attributes attributes);
+void span_add_link(struct decoder *decoder, struct span_link link);
 /* Completes decoder->span. False, with a warning, if it belongs to no trace. */
 bool span_complete(struct decoder *decoder);
 /* Completes it and adds it to the batch. */
@@ -27,10 +28,15 @@ enum span_kind span_kind_parse(struct slice text);
 /* From "error", "STATUS_CODE_ERROR" or "2", in any case. */
 enum span_status span_status_parse(struct slice text);
 
-/* Nested lists of attributes: take a mark, push onto decoder->attributes, then take them off. */
+/* Nested lists of attributes: take a mark, push, then take them off. */
 static inline size_t attributes_mark(const struct decoder *decoder)
 {
 	return decoder->attributes.count;
+}
+static inline void attributes_push(struct decoder *decoder, struct attribute attribute)
+{
+	if (gate_takes_parts(decoder->gate, 1))
+		vec_push(&decoder->attributes, attribute);
 }
 struct attributes attributes_take(struct decoder *decoder, size_t mark);
 /* The same, as the members of an array or a map. */

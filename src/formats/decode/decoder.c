@@ -52,14 +52,24 @@ void decoder_refuse(struct decoder *decoder, const char *format, ...)
 	va_end(arguments);
 }
 
-const struct symbol *decoder_name(struct decoder *decoder, struct slice text)
+static const struct symbol *intern(struct decoder *decoder, enum name_use use, struct slice text)
 {
 	if (text.length > NAME_MAX_BYTES) {
 		decoder_warn(decoder, "a name of %zu bytes was shortened to the limit of %d",
 		             text.length, NAME_MAX_BYTES);
 		text = utf8_truncate(text, NAME_MAX_BYTES);
 	}
-	return symbol_intern(text);
+	return decoder->gate ? decoder->gate->name(decoder->gate, use, text) : symbol_intern(text);
+}
+
+const struct symbol *decoder_name(struct decoder *decoder, struct slice text)
+{
+	return intern(decoder, decoder->in_resource ? NAME_IN_RESOURCE : NAME_IN_SPAN, text);
+}
+
+const struct symbol *decoder_span_name(struct decoder *decoder, struct slice text)
+{
+	return intern(decoder, NAME_OF_SPAN, text);
 }
 
 struct slice decoder_check_text(struct decoder *decoder, struct slice text)

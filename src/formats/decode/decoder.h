@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "formats/decode/gate.h"
 #include "formats/input/stream.h"
 #include "trace/events/batch.h"
 #include "trace/trace_set.h"
@@ -24,6 +25,7 @@ struct decoded {
 	uint64_t understood;            /* records that are trace data, even if they hold no span */
 	uint64_t foreign;               /* records of another kind, such as metrics */
 	char *first_foreign;            /* what that one looks like */
+	uint64_t skipped_spans;         /* each is among the problems too */
 	uint64_t unmatched;             /* lines that a log's pattern does not match */
 	char *first_unmatched;          /* quoted, with its position */
 	char *problems[PROBLEMS_SHOWN]; /* each with its position */
@@ -35,6 +37,7 @@ struct decoded {
 struct decoder {
 	bool keep_extras;
 	struct decoded *out;
+	struct gate *gate;        /* NULL for input that is trusted */
 	struct position position; /* of the record in hand */
 
 	/* OTLP's context. */
@@ -69,6 +72,7 @@ __attribute__((format(printf, 2, 3))) void decoder_refuse(struct decoder *decode
 
 /* Interns a service, an operation or a key, shortened to NAME_MAX_BYTES. */
 const struct symbol *decoder_name(struct decoder *decoder, struct slice text);
+const struct symbol *decoder_span_name(struct decoder *decoder, struct slice text);
 /* Warns if the text is not UTF-8. Whatever copies it does the repair. */
 struct slice decoder_check_text(struct decoder *decoder, struct slice text);
 

@@ -95,14 +95,11 @@ static struct attribute to_container(struct decoder *decoder, const struct symbo
 		return (struct attribute){ .key = key };
 
 	size_t mark = attributes_mark(decoder);
-	json_for_each(item, value) {
-		struct attribute element = to_attribute(decoder, NULL, item, depth + 1);
-		vec_push(&decoder->attributes, element);
-	}
+	json_for_each(item, value)
+		attributes_push(decoder, to_attribute(decoder, NULL, item, depth + 1));
 	json_for_each_member(member, value) {
 		const struct symbol *name = decoder_name(decoder, member.key);
-		struct attribute entry = to_attribute(decoder, name, member.value, depth + 1);
-		vec_push(&decoder->attributes, entry);
+		attributes_push(decoder, to_attribute(decoder, name, member.value, depth + 1));
 	}
 	return attributes_take_as(decoder, mark, key,
 	                          json_type(value) == JSON_ARRAY ? VALUE_ARRAY : VALUE_MAP);

@@ -60,3 +60,20 @@ bool wire_take_field(struct slice *rest, struct wire_field *field)
 	*rest = slice_range(after, field->bytes.length, after.length);
 	return true;
 }
+
+struct wire_field wire_find_field(struct slice message, uint64_t tag)
+{
+	struct wire_field found = { .bytes = slice_of("") };
+	for (struct wire_field field; wire_take_field(&message, &field);) {
+		if (field.tag == tag)
+			found = field;
+	}
+	return found;
+}
+
+bool wire_is_message(struct slice message)
+{
+	for (struct wire_field field; wire_take_field(&message, &field);)
+		continue;
+	return !message.length;
+}

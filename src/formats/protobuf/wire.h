@@ -29,6 +29,10 @@ bool wire_take_header(struct slice *rest, struct wire_field *field);
  */
 bool wire_take_field(struct slice *rest, struct wire_field *field);
 
+/* The last field with the tag, or an empty one. */
+struct wire_field wire_find_field(struct slice message, uint64_t tag);
+bool wire_is_message(struct slice message); /* whole fields, whatever is in them */
+
 static inline uint64_t wire_content_length(const struct wire_field *field)
 {
 	return (field->tag & 7) == WIRE_BYTES ? field->value : 0;

@@ -51,7 +51,7 @@ static struct attribute read_list(struct decoder *decoder, const struct symbol *
 		struct attribute member = type == VALUE_MAP
 		                                  ? read_key_value(decoder, item, depth + 1)
 		                                  : read_value(decoder, NULL, item, depth + 1);
-		vec_push(&decoder->attributes, member);
+		attributes_push(decoder, member);
 	}
 	return attributes_take_as(decoder, mark, key, type);
 }
@@ -97,10 +97,8 @@ static struct attribute read_key_value(struct decoder *decoder, struct json pair
 
 static void push_attributes(struct decoder *decoder, struct json owner)
 {
-	json_for_each(pair, json_get(owner, "attributes")) {
-		struct attribute attribute = read_key_value(decoder, pair, 0);
-		vec_push(&decoder->attributes, attribute);
-	}
+	json_for_each(pair, json_get(owner, "attributes"))
+		attributes_push(decoder, read_key_value(decoder, pair, 0));
 }
 
 static struct attributes read_attributes(struct decoder *decoder, struct json owner)
@@ -130,7 +128,7 @@ static void read_link(struct decoder *decoder, struct json object)
 		else if (KEY_IS(member, "spanId", "span_id"))
 			link.span = read_span_id(member.value);
 	}
-	vec_push(&decoder->links, link);
+	span_add_link(decoder, link);
 }
 
 /* An enumeration's name, or its number as text. */
@@ -157,7 +155,7 @@ static void read_member(struct decoder *decoder, struct json_member member)
 	} else if (KEY_IS(member, "parentSpanId", "parent_span_id")) {
 		span->parent_id = read_span_id(member.value);
 	} else if (slice_is(member.key, "name")) {
-		span->name = decoder_name(decoder, json_text(member.value));
+		span->name = decoder_span_name(decoder, json_text(member.value));
 	} else if (slice_is(member.key, "kind")) {
 		span->kind = span_kind_parse(enum_text(member.value));
 	} else if (KEY_IS(member, "traceState", "trace_state")) {

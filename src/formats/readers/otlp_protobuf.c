@@ -55,17 +55,6 @@ static bool next_field(struct decoder *decoder, struct slice *rest, struct wire_
 	return false;
 }
 
-/* The last field with the tag, or an empty one. */
-static struct wire_field find_field(struct slice message, uint64_t tag)
-{
-	struct wire_field found = { .bytes = slice_of("") };
-	for (struct wire_field field; wire_take_field(&message, &field);) {
-		if (field.tag == tag)
-			found = field;
-	}
-	return found;
-}
-
 static struct attribute read_pair(struct decoder *decoder, struct slice message, int depth);
 static struct attribute read_value(struct decoder *decoder, const struct symbol *key,
                                    struct slice message, int depth);
@@ -82,7 +71,7 @@ static struct attribute read_list(struct decoder *decoder, const struct symbol *
 		struct attribute member =
 			type == VALUE_MAP ? read_pair(decoder, field.bytes, depth + 1)
 					  : read_value(decoder, NULL, field.bytes, depth + 1);
-		vec_push(&decoder->attributes, member);
+		attributes_push(decoder, member);
 	}
 	return attributes_take_as(decoder, mark, key, type);
 }
@@ -140,10 +129,8 @@ static struct attribute read_pair(struct decoder *decoder, struct slice message,
 static void push_attributes(struct decoder *decoder, struct slice message, uint64_t tag)
 {
 	for (struct wire_field field; next_field(decoder, &message, &field);) {
-		if (field.tag == tag) {
-			struct attribute attribute = read_pair(decoder, field.bytes, 0);
-			vec_push(&decoder->attributes, attribute);
-		}
+		if (field.tag == tag)
+			attributes_push(decoder, read_pair(decoder, field.bytes, 0));
 	}
 }
 
@@ -157,19 +144,19 @@ static struct attributes read_attributes(struct decoder *decoder, struct slice m
 
 static void read_event(struct decoder *decoder, struct slice message)
 {
-	span_add_event(decoder, (int64_t)find_field(message, TAG_EVENT_TIME).value,
-	               find_field(message, TAG_EVENT_NAME).bytes,
+	span_add_event(decoder, (int64_t)wire_find_field(message, TAG_EVENT_TIME).value,
+	               wire_find_field(message, TAG_EVENT_NAME).bytes,
 	               read_attributes(decoder, message, TAG_EVENT_ATTRIBUTE));
 }
 
 static void read_link(struct decoder *decoder, struct slice message)
 {
 	struct span_link link = {
-		.trace = otlp_id_from_bytes(find_field(message, TAG_LINK_TRACE_ID).bytes),
-		.span = otlp_id_from_bytes(find_field(message, TAG_LINK_SPAN_ID).bytes).low,
+		.trace = otlp_id_from_bytes(wire_find_field(message, TAG_LINK_TRACE_ID).bytes),
+		.span = otlp_id_from_bytes(wire_find_field(message, TAG_LINK_SPAN_ID).bytes).low,
 		.attributes = read_attributes(decoder, message, TAG_LINK_ATTRIBUTE),
 	};
-	vec_push(&decoder->links, link);
+	span_add_link(decoder, link);
 }
 
 static void read_status(struct decoder *decoder, struct slice message)
@@ -200,7 +187,7 @@ static void read_span_field(struct decoder *decoder, const struct wire_field *fi
 		span_set_trace_state(decoder, field->bytes);
 		break;
 	case TAG_SPAN_NAME:
-		span->name = decoder_name(decoder, decoder_check_text(decoder, field->bytes));
+		span->name = decoder_span_name(decoder, decoder_check_text(decoder, field->bytes));
 		break;
 	case TAG_SPAN_KIND:
 		span->kind = field->value <= SPAN_KIND_CONSUMER ? field->value : 0;
@@ -254,21 +241,23 @@ static void read_span(struct decoder *decoder, struct slice message)
 		else
 			read_span_field(decoder, &field);
 	}
-	if (message.length)
+	if (message.length) {
 		decoder_warn(decoder, "skipped a span that is malformed protobuf");
-	else
-		otlp_span_finish(decoder, start_ns, end_ns);
+		decoder->out->skipped_spans++;
+		return;
+	}
+	otlp_span_finish(decoder, start_ns, end_ns);
 }
 
 static void read_scope(struct decoder *decoder, struct slice message)
 {
-	otlp_set_scope(decoder, find_field(message, TAG_SCOPE_NAME).bytes,
-	               find_field(message, TAG_SCOPE_VERSION).bytes);
+	otlp_set_scope(decoder, wire_find_field(message, TAG_SCOPE_NAME).bytes,
+	               wire_find_field(message, TAG_SCOPE_VERSION).bytes);
 }
 
 static void read_scope_spans(struct decoder *decoder, struct slice message)
 {
-	read_scope(decoder, find_field(message, TAG_GROUP_CONTEXT).bytes);
+	read_scope(decoder, wire_find_field(message, TAG_GROUP_CONTEXT).bytes);
 	for (struct wire_field field; next_field(decoder, &message, &field);) {
 		if (field.tag == TAG_GROUP_ITEM)
 			read_span(decoder, field.bytes);

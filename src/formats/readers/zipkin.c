@@ -3,19 +3,15 @@
 
 static void push_if_present(struct decoder *decoder, const struct symbol *key, struct json value)
 {
-	if (json_text(value).length) {
-		struct attribute attribute = json_to_attribute(decoder, key, value);
-		vec_push(&decoder->attributes, attribute);
-	}
+	if (json_text(value).length)
+		attributes_push(decoder, json_to_attribute(decoder, key, value));
 }
 
 static void push_port(struct decoder *decoder, const struct symbol *key, struct json endpoint)
 {
 	struct json port = json_get(endpoint, "port");
-	if (!json_is_null(port)) {
-		struct attribute attribute = json_to_int_attribute(decoder, key, port);
-		vec_push(&decoder->attributes, attribute);
-	}
+	if (!json_is_null(port))
+		attributes_push(decoder, json_to_int_attribute(decoder, key, port));
 }
 
 static struct json address_of(struct json endpoint)
@@ -71,13 +67,11 @@ static void read_member(struct decoder *decoder, struct json_member member)
 	else if (slice_is(member.key, "parentId"))
 		span->parent_id = json_to_span_id(member.value);
 	else if (slice_is(member.key, "name"))
-		span->name = decoder_name(decoder, json_text(member.value));
+		span->name = decoder_span_name(decoder, json_text(member.value));
 	else if (slice_is(member.key, "kind"))
 		span->kind = span_kind_parse(json_text(member.value));
 	else if (slice_is(member.key, "shared") && json_type(member.value) == JSON_TRUE)
 		span->flags |= SPAN_SHARED_ID;
-	else if (slice_is(member.key, "localEndpoint"))
-		read_local_endpoint(decoder, member.value);
 	else if (slice_is(member.key, "remoteEndpoint"))
 		read_remote_endpoint(decoder, member.value);
 	else if (slice_is(member.key, "tags"))
@@ -95,6 +89,7 @@ static bool recognise(struct json object)
 static void decode(struct decoder *decoder, struct json object)
 {
 	span_begin(decoder);
+	read_local_endpoint(decoder, json_get(object, "localEndpoint"));
 	json_for_each_member(member, object)
 		read_member(decoder, member);
 

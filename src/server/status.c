@@ -1,0 +1,81 @@
+/* What the server says of itself. */
+#include "base/text.h"
+#include "server/state.h"
+
+#define MEDIA_TEXT "text/plain; charset=utf-8"
+#define UNUSED __attribute__((unused))
+
+static void get_health(void *server UNUSED, struct http_request *request UNUSED,
+                       struct http_response *response)
+{
+	response->content_type = MEDIA_TEXT;
+	buffer_printf(&response->body, "ok\n");
+}
+
+static void get_home(void *server UNUSED, struct http_request *request UNUSED,
+                     struct http_response *response)
+{
+	response->content_type = MEDIA_TEXT;
+	buffer_printf(&response->body, "This is a Pythia server. Its findings are at /api/v1/report, "
+	                               "which needs `Authorization: Bearer TOKEN`.\n");
+}
+
+static void get_metrics(void *context, struct http_request *request UNUSED,
+                        struct http_response *response)
+{
+	struct server *server = context;
+	struct metrics *metrics = server->metrics;
+	struct traffic_figures figures = traffic_figures(server->traffic);
+	metric_set(metrics_gauge(metrics, "pythia_connections", "Open connections."),
+	           (double)figures.connections);
+	metric_set(metrics_gauge(metrics, "pythia_request_bytes", "What open requests hold."),
+	           (double)figures.held_bytes);
+	metric_set(metrics_counter(metrics, "pythia_cut_connections_total",
+	                           "Connections closed for being slow or idle."),
+	           (double)figures.cut_connections);
+
+	FILE *out = http_respond(response, HTTP_OK, "text/plain; version=0.0.4; charset=utf-8");
+	metrics_write(metrics, out);
+	fclose(out);
+}
+
+void server_add_status_routes(struct server *server)
+{
+	static const struct route table[] = {
+		{ "GET", "/healthz", RIGHT_MONITOR, get_health, 0 },
+		{ "GET", "/metrics", RIGHT_MONITOR, get_metrics, 0 },
+		{ "GET", "/", RIGHT_NONE, get_home, 0 },
+	};
+	server_add_routes(server, table, ARRAY_LEN(table), server);
+}
+
+void server_write_greeting(const struct server *server, bool shows_token, FILE *out)
+{
+	static const char *const labels[] = { "API", "OTLP/HTTP", "OTLP/gRPC", "Zipkin" };
+	const char *scheme = server->options.certificate_file ? "https" : "http";
+	const char *folder = server->options.data_folder;
+	text_print_line(out, "Pythia is serving, with its data in %s", folder);
+	for (enum door_purpose purpose = 0; purpose < DOOR_COUNT; purpose++) {
+		const struct door *door = &server->doors[purpose];
+		if (!door->is_open)
+			continue;
+		fprintf(out, "  %-10s %s://%s", labels[purpose], scheme, door->endpoint.address.text);
+		if (purpose == DOOR_API && shows_token)
+			fprintf(out, "/#token=%s", server->tokens.texts[0]);
+		fputs(purpose == DOOR_ZIPKIN ? "/api/v2/spans\n" : "\n", out);
+	}
+
+	const struct door *otlp = &server->doors[DOOR_OTLP_HTTP];
+	if (otlp->is_open)
+		fprintf(out, "To send it spans, start a service with OTEL_EXPORTER_OTLP_ENDPOINT=%s://%s\n",
+		        scheme, otlp->endpoint.address.text);
+	if (otlp->is_open && !otlp->endpoint.is_loopback)
+		text_print_line(out, "  and OTEL_EXPORTER_OTLP_HEADERS=\"Authorization=Bearer%%20$(cat %s/%s)\"",
+		                folder, tokens_file_for(RIGHT_SEND));
+	if (server->options.roles & ROLE_API)
+		text_print_line(out,
+		                "For its findings: curl -H \"Authorization: Bearer $(cat %s/token)\" "
+		                "%s://%s/api/v1/report",
+		                folder, scheme, server->doors[DOOR_API].endpoint.address.text);
+	fputs("Ctrl-C stops it.\n", out);
+}
