@@ -1,6 +1,7 @@
 #include "cli/flags.h"
 
 #include "cli/flag_values.h"
+#include "cli/serve_values.h"
 
 #define SETS(member) .offset = offsetof(struct options, member)
 
@@ -79,6 +80,36 @@ static const struct flag flags[] = {
 	  SETS(ca_file) },
 	{ "--max-traces", FLAGS_INPUT, "COUNT", "fetch the newest so many from a server (20000)",
 	  .parse = parse_max_traces },
+
+	{ "--data", FLAGS_SERVE, "DIR", "for tokens and spans; by default ~/.local/state/pythia",
+	  SETS(server.data_folder) },
+	{ "--listen", FLAGS_SERVE, "HOST:PORT", "for the API; by default 127.0.0.1:7840",
+	  SETS(server.api_address) },
+	{ "--otlp-http", FLAGS_SERVE, "HOST:PORT", "by default 127.0.0.1:4318; or none",
+	  SETS(server.otlp_http_address) },
+	{ "--otlp-grpc", FLAGS_SERVE, "HOST:PORT", "by default 127.0.0.1:4317; or none",
+	  SETS(server.otlp_grpc_address) },
+	{ "--zipkin", FLAGS_SERVE, "HOST:PORT", "for Zipkin's senders, besides the OTLP/HTTP port",
+	  SETS(server.zipkin_address) },
+	{ "--window", FLAGS_SERVE, "TIME", "how far back the diagnosis looks; by default 5m",
+	  .parse = parse_window },
+	{ "--retention", FLAGS_SERVE, "TIME", "how long traces are kept; by default 7d",
+	  .parse = parse_retention },
+	{ "--retention-size", FLAGS_SERVE, "SIZE", "how much is kept; by default 10GiB in --data",
+	  .parse = parse_retention_size },
+	{ "--store", FLAGS_SERVE, "URL", "clickhouse://..., in place of the embedded store",
+	  SETS(server.store_url) },
+	{ "--role", FLAGS_SERVE, "ROLE,...", "receiver, worker, api or all (the default)",
+	  .parse = parse_roles },
+	{ "--share", FLAGS_SERVE, "I/N", "this worker's part of the traces: 1/2, 2/2",
+	  .parse = parse_share },
+	{ "--tls-cert", FLAGS_SERVE, "FILE", "the certificate chain for all ports, in PEM",
+	  SETS(server.certificate_file) },
+	{ "--tls-key", FLAGS_SERVE, "FILE", "its private key", SETS(server.key_file) },
+	{ "--no-tls", FLAGS_SERVE, NULL, "listen beyond loopback even without TLS",
+	  SETS(server.is_tls_waived) },
+	{ "--host-name", FLAGS_SERVE, "NAME", "a name by which clients call this server",
+	  .parse = parse_host_name, .repeats = true },
 
 	{ "--config", FLAGS_COMMON, "FILE", "expectations, accepted variance and overrides",
 	  SETS(config) },

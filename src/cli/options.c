@@ -166,6 +166,7 @@ void options_free(struct options *options)
 	vec_free(&options->queries);
 	vec_free(&options->good);
 	vec_free(&options->headers);
+	vec_free(&options->host_names);
 	vec_free(&options->cluster_on);
 	vec_free(&options->what_ifs);
 	vec_free(&options->columns);

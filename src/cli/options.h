@@ -6,6 +6,7 @@
 #include "control/loop.h"
 #include "formats/write.h"
 #include "report/query_render.h"
+#include "server/server.h"
 #include "trace/selection.h"
 
 typedef VEC(const char *) string_list;
@@ -48,6 +49,9 @@ struct options {
 	const struct query_text *query; /* once `query` has taken it off the inputs */
 	enum row_format row_format;
 	bool has_row_format, explain;
+
+	struct server_options server; /* zeroed where not given */
+	string_list host_names;
 
 	string_list good;
 	const char *trace;

@@ -1,1 +1,1 @@
-pythia_module(server USES pythia_formats pythia_net)
+pythia_module(server USES pythia_formats pythia_net pythia_store)
