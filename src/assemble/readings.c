@@ -46,7 +46,8 @@ static int64_t rounded_us(int64_t ns)
 	return (ns + NS_PER_US / 2) / NS_PER_US;
 }
 
-static void add_metric(struct attribute *items, uint32_t *count, enum metric metric, int64_t value)
+static void add_metric(struct attribute *items, uint32_t *count, enum span_metric metric,
+                       int64_t value)
 {
 	if (!attributes_find((struct attributes){ items, *count }, metric_key(metric)))
 		items[(*count)++] = attribute_int(metric_key(metric), value);

@@ -8,8 +8,8 @@ static const struct {
 	const char *flag, *label, *hint;
 	const struct listener_kind *kind;
 } purposes[] = {
-	[DOOR_API] = { "--listen", "api", "the API is under /api/v1, and spans go to the OTLP ports",
-	               &http_listener },
+	[DOOR_API] = { "--listen", "api",
+	               "the API is under /api/v1, and spans go to the OTLP ports", &http_listener },
 	[DOOR_OTLP_HTTP] = { "--otlp-http", "otlp_http",
 	                     "this port takes only traces, at /v1/traces and /api/v2/spans",
 	                     &http_listener },
@@ -32,8 +32,8 @@ static struct metric *count_of(const struct door *door, enum http_status status)
 	                       "Requests answered; for gRPC, by HTTP's nearest status.");
 }
 
-static void refuse(void *context, const struct http_request *request, struct http_response *response,
-                   enum http_status status, const char *why)
+static void refuse(void *context, const struct http_request *request,
+                   struct http_response *response, enum http_status status, const char *why)
 {
 	const struct door *door = context;
 	if (door->purpose == DOOR_API)
@@ -50,14 +50,15 @@ static enum http_status explain_no_route(const struct door *door, struct http_re
                                          struct error *why)
 {
 	/* Which paths there are is not for strangers to learn. */
-	bool is_guarded = !door->policy.is_loopback ||
-	                  (door->purpose == DOOR_API && slice_starts_with(slice_of(request->path), "/api"));
+	bool is_guarded =
+		!door->policy.is_loopback ||
+		(door->purpose == DOOR_API && slice_starts_with(slice_of(request->path), "/api"));
 	if (is_guarded &&
 	    access_check_right(&door->policy, request, RIGHT_READ, why) == HTTP_UNAUTHORIZED)
 		return HTTP_UNAUTHORIZED;
 	if (!allowed.length)
-		return error_set(why, HTTP_NOT_FOUND, "there is nothing at %.200s; %s", request->path,
-		                 purposes[door->purpose].hint);
+		return error_set(why, HTTP_NOT_FOUND, "there is nothing at %.200s; %s",
+		                 request->path, purposes[door->purpose].hint);
 	http_response_add_header(response, "Allow", arena_string(&request->arena, allowed));
 	return error_set(why, HTTP_METHOD_NOT_ALLOWED, "%.200s takes only %s", request->path,
 	                 allowed.data);
@@ -71,8 +72,10 @@ static size_t screen(void *context, struct http_request *request, struct http_re
 	const struct bound_route *bound = routes_find(&door->routes, request, &allowed);
 	enum http_status status = access_check_site(&door->policy, request, &why);
 	if (status == HTTP_OK)
-		status = bound ? access_check_right(&door->policy, request, bound->route->right, &why)
-		               : explain_no_route(door, request, response, buffer_slice(&allowed), &why);
+		status = bound ? access_check_right(&door->policy, request, bound->route->right,
+		                                    &why)
+		               : explain_no_route(door, request, response, buffer_slice(&allowed),
+		                                  &why);
 	buffer_free(&allowed);
 	if (!bound || status != HTTP_OK) {
 		refuse(context, request, response, status, why.message);
@@ -89,7 +92,8 @@ static void handle(void *context, struct http_request *request, struct http_resp
 	bound->route->handle(bound->context, request, response);
 	if (door->purpose == DOOR_API && bound->route->right != RIGHT_NONE)
 		http_response_add_header(response, "Cache-Control", "no-store");
-	metric_add(response->status > HTTP_OK ? count_of(door, response->status) : door->answered, 1);
+	metric_add(response->status > HTTP_OK ? count_of(door, response->status) : door->answered,
+	           1);
 }
 
 int door_open(struct door *door, enum door_purpose purpose, const char *address, struct error *err)
@@ -98,8 +102,8 @@ int door_open(struct door *door, enum door_purpose purpose, const char *address,
 	int rc = endpoint_open(&door->endpoint, address, err);
 	door->is_open = !rc;
 	if (rc)
-		return error_wrap(err, rc, "cannot listen on %s (%s chooses another address)", address,
-		                  door_flag(purpose));
+		return error_wrap(err, rc, "cannot listen on %s (%s chooses another address)",
+		                  address, door_flag(purpose));
 	return 0;
 }
 
@@ -125,5 +129,5 @@ void door_close(struct door *door)
 		purposes[door->purpose].kind->stop(door->listener);
 	if (door->is_open)
 		close(door->endpoint.fd);
-	routes_free(&door->routes);
+	routes_release(&door->routes);
 }

@@ -41,7 +41,7 @@ const struct bound_route *routes_find(const struct routes *routes, struct http_r
 	return NULL;
 }
 
-void routes_free(struct routes *routes)
+void routes_release(struct routes *routes)
 {
 	vec_free(&routes->list);
 }

@@ -41,4 +41,4 @@ void routes_add(struct routes *routes, const struct route *table, size_t count, 
  * `allowed` lists the methods that the path does take. */
 const struct bound_route *routes_find(const struct routes *routes, struct http_request *request,
                                       struct buffer *allowed);
-void routes_free(struct routes *routes);
+void routes_release(struct routes *routes);

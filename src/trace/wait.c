@@ -30,7 +30,7 @@ enum wait_kind span_wait(const struct span *span)
 	return wait_named(attribute_slice(attributes_find(span->attributes, WAIT_KEY)));
 }
 
-const struct symbol *metric_key(enum metric metric)
+const struct symbol *metric_key(enum span_metric metric)
 {
 	switch (metric) {
 	case METRIC_CPU_US:
@@ -48,9 +48,9 @@ const struct symbol *metric_key(enum metric metric)
 	}
 }
 
-enum metric metric_of(const struct symbol *key)
+enum span_metric metric_of(const struct symbol *key)
 {
-	enum metric metric = 0;
+	enum span_metric metric = 0;
 	while (metric < METRIC_COUNT && metric_key(metric) != key)
 		metric++;
 	return metric;

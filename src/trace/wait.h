@@ -42,7 +42,7 @@ enum wait_kind wait_named(struct slice name);
 enum wait_kind span_wait(const struct span *span); /* of a kernel span */
 
 /* Integer attributes of any other span: what its thread used between its start and its end. */
-enum metric {
+enum span_metric {
 	METRIC_CPU_US,
 	METRIC_RUNQUEUE_US,
 	METRIC_PAGE_FAULTS,
@@ -52,5 +52,5 @@ enum metric {
 	METRIC_COUNT,
 };
 
-const struct symbol *metric_key(enum metric metric);
-enum metric metric_of(const struct symbol *key); /* METRIC_COUNT for any other key */
+const struct symbol *metric_key(enum span_metric metric);
+enum span_metric metric_of(const struct symbol *key); /* METRIC_COUNT for any other key */

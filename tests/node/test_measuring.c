@@ -18,19 +18,19 @@
 #define WARNING "CPU time and page faults are missing for 1 process"
 #define COMMAND(...) ((char *[]){ __VA_ARGS__, NULL })
 
-static int64_t metric(const struct span *span, enum metric metric)
+static int64_t metric(const struct span *span, enum span_metric metric)
 {
 	const struct attribute *found = attributes_find(span->attributes, metric_key(metric));
 	return found ? found->integer : ABSENT;
 }
 
-static int64_t root_metric(struct answer answer, enum metric which)
+static int64_t root_metric(struct answer answer, enum span_metric which)
 {
 	return metric(answer.trace->spans, which);
 }
 
 /* A process is measured only once the node has answered its plea. */
-static struct answer ask_until(const char *text, enum metric wanted)
+static struct answer ask_until(const char *text, enum span_metric wanted)
 {
 	for (int tries = 1;; tries++) {
 		struct answer answer = rig_ask(text);

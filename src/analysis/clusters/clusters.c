@@ -179,7 +179,7 @@ static void split_group(struct splitter *splitter, const struct edge_table *tabl
 	free(usual);
 	for (size_t i = 0; i < parts.count; i++)
 		vec_free(&parts.items[i].members);
-	metrics_free(&metrics);
+	metrics_release(&metrics);
 	cohort_free(&cohort);
 }
 

@@ -219,7 +219,7 @@ struct metrics metrics_default(const struct cohort *cohort)
 	add_duration(&metrics);
 	vec_last(&metrics.dimensions)->is_last_resort = true;
 	add_sites(&metrics);
-	for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+	for (enum span_metric metric = 0; metric < METRIC_COUNT; metric++)
 		add_attribute(&metrics, metric_key(metric));
 	return metrics;
 }
@@ -240,7 +240,7 @@ struct metrics metrics_named(const struct cohort *cohort, struct metric_names na
 	return metrics;
 }
 
-void metrics_free(struct metrics *metrics)
+void metrics_release(struct metrics *metrics)
 {
 	vec_for_each(dimension, &metrics->dimensions)
 		free(dimension->values);

@@ -21,4 +21,4 @@ struct metrics {
 struct metrics metrics_default(const struct cohort *cohort);
 /* Leaves out those that no member has, and sets `found` for each of the others. */
 struct metrics metrics_named(const struct cohort *cohort, struct metric_names names, bool *found);
-void metrics_free(struct metrics *metrics);
+void metrics_release(struct metrics *metrics);

@@ -46,7 +46,7 @@ static double add_states(struct passage *passage, const struct trace *trace, str
 }
 
 /* NAN if it has none. */
-static double metric_in(const struct span *span, enum metric metric)
+static double metric_in(const struct span *span, enum span_metric metric)
 {
 	double value = NAN;
 	attribute_to_number(attributes_find(span->attributes, metric_key(metric)), &value);
@@ -54,7 +54,7 @@ static double metric_in(const struct span *span, enum metric metric)
 }
 
 /* Less that of the children that ran on its thread. */
-static double own_metric(const struct trace *trace, uint32_t index, enum metric metric)
+static double own_metric(const struct trace *trace, uint32_t index, enum span_metric metric)
 {
 	const struct span *span = &trace->spans[index];
 	double value = metric_in(span, metric);

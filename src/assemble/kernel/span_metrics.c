@@ -45,7 +45,7 @@ void span_metrics_add(struct span *span, const struct timeline *thread, struct a
 	struct attribute *items = ARENA_NEW(arena, struct attribute, count + METRIC_COUNT);
 	if (count)
 		memcpy(items, span->attributes.items, count * sizeof(*items));
-	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+	for (enum span_metric metric = 0; metric < METRIC_COUNT; metric++) {
 		if ((sources & source_of[metric]) &&
 		    !attributes_find(span->attributes, metric_key(metric)))
 			items[count++] = attribute_int(metric_key(metric), values[metric]);

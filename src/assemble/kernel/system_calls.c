@@ -71,7 +71,7 @@ const struct symbol *system_call_name(int64_t number)
 	return (uint64_t)number < ARRAY_LEN(names) ? names[number] : NULL;
 }
 
-enum metric system_call_metric(const struct symbol *name)
+enum span_metric system_call_metric(const struct symbol *name)
 {
 	enum family family = family_of(name);
 	if (family == FAMILY_READ)

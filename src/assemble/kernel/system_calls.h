@@ -15,7 +15,7 @@ struct blockage {
 enum wait_kind blockage_wait(struct blockage blockage);
 
 /* METRIC_BYTES_READ or METRIC_BYTES_WRITTEN if its result counts those; else METRIC_COUNT. */
-enum metric system_call_metric(const struct symbol *name);
+enum span_metric system_call_metric(const struct symbol *name);
 
 /* By its number on this machine. NULL if there is none. */
 const struct symbol *system_call_name(int64_t number);

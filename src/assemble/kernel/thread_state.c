@@ -175,7 +175,8 @@ static void add_mark(struct thread_state *state, struct mark mark)
 	vec_push(&timeline->marks, mark);
 }
 
-static void count(struct thread_state *state, int64_t time_ns, enum metric metric, int64_t amount)
+static void count(struct thread_state *state, int64_t time_ns, enum span_metric metric,
+                  int64_t amount)
 {
 	if (metric != METRIC_COUNT && amount > 0)
 		add_mark(state, (struct mark){ time_ns, amount, .metric = metric });

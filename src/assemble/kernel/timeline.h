@@ -44,7 +44,7 @@ struct mark {
 	int64_t amount;
 	int64_t seek_bytes; /* from the end of its last request to the same disk */
 	uint8_t kind;       /* enum mark_kind */
-	uint8_t metric;     /* enum metric */
+	uint8_t metric;     /* enum span_metric */
 };
 
 /* A time in which it worked for one request. */
