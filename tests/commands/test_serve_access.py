@@ -70,14 +70,14 @@ class OnLoopback(serving.ServerCase):
 
     def test_each_token_has_its_rights(self):
         server = self.serve()
-        for name, expected in (("token", [True, True]), ("token.control", [True, True]),
-                               ("token.read", [True, False]), ("token.send", [False, False]),
-                               ("token.node", [False, False])):
+        for name, expected in (("token", [200, 204]), ("token.control", [200, 204]),
+                               ("token.read", [200, 403]), ("token.send", [403, 403]),
+                               ("token.node", [403, 403])):
             token = (server.data / name).read_text()
             answers = (server.call("/api/v1/groups", token=token),
-                       server.call("/api/v1/config", "{}", "PUT", token=token))
+                       server.call("/api/v1/expectations", "{}", "PUT", token=token))
             self.assertEqual([answer.status for answer in answers],
-                             [200 if is_allowed else 403 for is_allowed in expected], name)
+                             expected, name)
 
     def test_web_pages_of_other_sites_are_refused(self):
         server = self.serve("--host-name", "pythia.example")
