@@ -1,5 +1,6 @@
 #include "store/backend.h"
 
+#include "store/clickhouse/clickhouse.h"
 #include "store/embedded/embedded.h"
 
 static const struct {
@@ -7,6 +8,8 @@ static const struct {
 	int (*open)(const char *location, struct store **out, struct error *err);
 } kinds[] = {
 	{ NULL, embedded_open },
+	{ "clickhouse", clickhouse_open },
+	{ "clickhouse+https", clickhouse_open },
 };
 
 int store_open(const char *location, struct store **out, struct error *err)
