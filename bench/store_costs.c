@@ -1,4 +1,4 @@
-/* The embedded store's unit costs, on one thread, beside a plain table with a row for each span.
+/* The embedded store's unit costs, beside a plain table with a row for each span.
  *
  * Usage: store_costs [SPANS [SPANS_PER_BATCH [SPANS_PER_TRACE]]]
  * It works in a folder under TMPDIR. The run fails unless every read finds what was written. */
@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/workers.h"
 #include "store/embedded/sql.h"
 #include "store/store.h"
 #include "store_traffic.h"
@@ -16,6 +17,8 @@
 #define SPANS_PER_FOLLOW 20000
 #define BASELINE_SPANS 200000
 #define QUERY_ROUNDS 9
+#define SENDER_COUNT 8
+#define BATCHES_PER_SENDER 400
 
 static struct error error;
 static struct store *store;
@@ -177,6 +180,32 @@ static void measure_query(const char *what, size_t (*query)(int round), size_t e
 	       (double)worst_ns / 1e6);
 }
 
+static void send_batches(void *context, size_t sender)
+{
+	int64_t *cpu_ns = context;
+	struct error err;
+	struct span_batch batch =
+		traffic_spans(span_count + sender * batch_spans, batch_spans, trace_spans);
+	cpu_ns[sender] = -thread_cpu_ns();
+	for (int i = 0; i < BATCHES_PER_SENDER; i++) {
+		if (store_add_spans(store, batch.spans.items, batch.spans.count, &err))
+			errx(1, "%s", err.message);
+	}
+	cpu_ns[sender] += thread_cpu_ns();
+	span_batch_free(&batch);
+}
+
+static void measure_shared_commits(void)
+{
+	int64_t cpu_ns[SENDER_COUNT];
+	struct cost cost = { .wall_ns = -monotonic_ns() };
+	workers_run(SENDER_COUNT, send_batches, cpu_ns);
+	cost.wall_ns += monotonic_ns();
+	for (size_t i = 0; i < SENDER_COUNT; i++)
+		cost.cpu_ns += cpu_ns[i];
+	print_cost("adding, from 8 threads", cost, batch_spans * SENDER_COUNT * BATCHES_PER_SENDER);
+}
+
 static int insert_plainly(sqlite3 *plain, const struct span_batch *batch)
 {
 	CHECKED(sql_run(plain, &error, "BEGIN"));
@@ -250,6 +279,7 @@ int main(int argc, char **argv)
 	measure_query("a group's 50 slowest", find_slowest, 50);
 	measure_query("a search through every row", find_nothing, 0);
 	measure_query("a summary of all requests", summarize, span_count / trace_spans);
+	measure_shared_commits();
 	store_close(store);
 	measure_baseline(adding);
 	if (unlink("store.sqlite") || unlink("plain.sqlite") || chdir("..") || rmdir(folder))

@@ -26,10 +26,10 @@ static struct map_entry *find(const struct map *map, uint64_t key_a, uint64_t ke
 	}
 }
 
-static void grow(struct map *map)
+static void grow(struct map *map, size_t capacity)
 {
 	struct map old = *map;
-	map->capacity = old.capacity ? 2 * old.capacity : 16;
+	map->capacity = capacity;
 	map->entries = NEW(struct map_entry, map->capacity);
 	for (size_t i = 0; i < old.capacity; i++) {
 		if (old.entries[i].used)
@@ -42,7 +42,7 @@ static struct map_entry *find_or_add(struct map *map, uint64_t key_a, uint64_t k
                                      uint32_t fresh)
 {
 	if (2 * map->count >= map->capacity)
-		grow(map);
+		grow(map, map->capacity ? 2 * map->capacity : 16);
 	struct map_entry *entry = find(map, key_a, key_b);
 	if (!entry->used) {
 		*entry = (struct map_entry){ key_a, key_b, fresh, true };
@@ -67,6 +67,15 @@ void map_set(struct map *map, uint64_t key_a, uint64_t key_b, uint32_t value)
 uint32_t map_get_or_add(struct map *map, uint64_t key_a, uint64_t key_b, uint32_t fresh)
 {
 	return find_or_add(map, key_a, key_b, fresh)->value;
+}
+
+void map_reserve(struct map *map, size_t count)
+{
+	size_t capacity = 16;
+	while (capacity < 2 * count)
+		capacity *= 2;
+	if (capacity > map->capacity)
+		grow(map, capacity);
 }
 
 void map_remove(struct map *map, uint64_t key_a, uint64_t key_b)

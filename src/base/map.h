@@ -16,6 +16,7 @@ uint32_t map_get(const struct map *map, uint64_t key_a, uint64_t key_b);
 void map_set(struct map *map, uint64_t key_a, uint64_t key_b, uint32_t value);
 /* Returns the key's value, which becomes `fresh` if it had none. */
 uint32_t map_get_or_add(struct map *map, uint64_t key_a, uint64_t key_b, uint32_t fresh);
+void map_reserve(struct map *map, size_t count); /* so that it need not grow step by step */
 void map_remove(struct map *map, uint64_t key_a, uint64_t key_b);
 void map_clear(struct map *map);
 void map_free(struct map *map);

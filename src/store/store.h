@@ -106,7 +106,7 @@ int store_list_documents(struct store *store, const char *prefix, struct store_n
 
 /* Retention. */
 
-/* Makes these traces, as they are stored now, and their rows the last to be dropped. Citing one
+/* Makes these traces and their rows the last to be dropped. Citing one
  * again is cheap, and renews it. */
 int store_cite(struct store *store, const struct trace_id *ids, size_t count, struct error *err);
 

@@ -1,11 +1,46 @@
 #include "store/codec/columns.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <zstd.h>
 
 #define BLOCK_VERSION 1
 #define COMPRESSION_LEVEL 1
 #define SHORTEST_COMPRESSED_BYTES 48
+
+/* Making a context costs more than a small block does, so each thread keeps its own. */
+struct contexts {
+	ZSTD_CCtx *packing;
+	ZSTD_DCtx *unpacking;
+};
+
+static pthread_key_t contexts_key;
+
+static void free_contexts(void *value)
+{
+	struct contexts *contexts = value;
+	ZSTD_freeCCtx(contexts->packing);
+	ZSTD_freeDCtx(contexts->unpacking);
+	free(contexts);
+}
+
+static void make_contexts_key(void)
+{
+	pthread_key_create(&contexts_key, free_contexts);
+}
+
+static struct contexts own_contexts(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	pthread_once(&once, make_contexts_key);
+	struct contexts *contexts = pthread_getspecific(contexts_key);
+	if (!contexts) {
+		contexts = NEW(struct contexts, 1);
+		*contexts = (struct contexts){ ZSTD_createCCtx(), ZSTD_createDCtx() };
+		pthread_setspecific(contexts_key, contexts);
+	}
+	return *contexts;
+}
 
 /* Where compression saves less than a sixteenth, as with random ids, it is not worth undoing. */
 static struct slice compress(ZSTD_CCtx *context, struct slice plain, struct buffer *scratch)
@@ -28,7 +63,7 @@ void columns_pack(struct buffer *columns, size_t count, struct buffer *out)
 	column_put(out, BLOCK_VERSION);
 	column_put(out, count);
 
-	ZSTD_CCtx *context = ZSTD_createCCtx();
+	ZSTD_CCtx *context = own_contexts().packing;
 	struct buffer scratch = { 0 };
 	for (size_t i = 0; i < count; i++) {
 		column_put(out, columns[i].length);
@@ -36,7 +71,6 @@ void columns_pack(struct buffer *columns, size_t count, struct buffer *out)
 		buffer_free(&columns[i]);
 	}
 	buffer_free(&scratch);
-	ZSTD_freeCCtx(context);
 
 	struct slice body = slice_range(buffer_slice(out), start + sizeof(uint64_t), out->length);
 	uint64_t checksum = htole64(slice_hash(body));
@@ -70,13 +104,12 @@ int columns_unpack(struct slice block, struct column *columns, size_t count, str
 		return error_set(err, -EBADMSG, "the block has format %" PRIu64 ", not %d", version,
 		                 BLOCK_VERSION);
 
-	ZSTD_DCtx *context = ZSTD_createDCtx();
+	ZSTD_DCtx *context = own_contexts().unpacking;
 	if (!context)
 		return error_set(err, -ENOMEM, "there is no memory to unpack a block");
 	bool is_sound = column_take(&source) == count;
 	for (size_t i = 0; is_sound && i < count; i++)
 		is_sound = unpack_column(context, &source, arena, &columns[i]);
-	ZSTD_freeDCtx(context);
 	return is_sound ? 0 : error_set(err, -EBADMSG, "the block's columns cannot be unpacked");
 }
 
@@ -100,4 +133,20 @@ size_t columns_unpacked_bytes(struct slice block)
 		column_take_text(&source);
 	}
 	return bytes;
+}
+
+uint64_t column_take_bytewise(struct column *column)
+{
+	uint64_t value = 0;
+	size_t limit = MIN(column->rest.length, VARINT_MAX_BYTES);
+	for (size_t i = 0; i < limit; i++) {
+		uint8_t byte = column->rest.data[i];
+		value |= (uint64_t)(byte & 0x7f) << 7 * i;
+		if (byte < 0x80) {
+			column->rest = slice_range(column->rest, i + 1, column->rest.length);
+			return value;
+		}
+	}
+	column->is_overrun = true;
+	return 0;
 }

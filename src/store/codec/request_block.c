@@ -4,7 +4,8 @@
 
 enum request_column {
 	COLUMN_TRACE_IDS, /* two words */
-	COLUMN_NAMES,     /* group, service and operation */
+	COLUMN_KINDS,     /* a number for each group, service and operation */
+	COLUMN_NAMES,     /* those three, for each new kind */
 	COLUMN_STARTS,    /* after that of the row before */
 	COLUMN_DURATIONS,
 	COLUMN_WEIGHTS,
@@ -12,18 +13,35 @@ enum request_column {
 	REQUEST_COLUMN_COUNT,
 };
 
+struct kind {
+	const struct symbol *group, *service, *operation;
+};
+
+static void put_kind(struct buffer *columns, struct map *kinds, struct map *symbols,
+                     const struct request_row *row)
+{
+	uint32_t fresh = kinds->count;
+	uint64_t place = hash_pair(row->service->hash, row->operation->hash);
+	uint32_t number = map_get_or_add(kinds, (uintptr_t)row->group, place, fresh);
+	column_put(&columns[COLUMN_KINDS], number);
+	if (number != fresh)
+		return;
+	symbol_put(&columns[COLUMN_NAMES], symbols, row->group);
+	symbol_put(&columns[COLUMN_NAMES], symbols, row->service);
+	symbol_put(&columns[COLUMN_NAMES], symbols, row->operation);
+}
+
 void request_block_encode(const struct request_row *rows, size_t count, struct buffer *out)
 {
 	struct buffer columns[REQUEST_COLUMN_COUNT] = { 0 };
+	struct map kinds = { 0 };
 	struct map symbols = { 0 };
 	uint64_t last_start_ns = 0;
 	for (size_t i = 0; i < count; i++) {
 		const struct request_row *row = &rows[i];
 		column_put_word(&columns[COLUMN_TRACE_IDS], row->trace.high);
 		column_put_word(&columns[COLUMN_TRACE_IDS], row->trace.low);
-		symbol_put(&columns[COLUMN_NAMES], &symbols, row->group);
-		symbol_put(&columns[COLUMN_NAMES], &symbols, row->service);
-		symbol_put(&columns[COLUMN_NAMES], &symbols, row->operation);
+		put_kind(columns, &kinds, &symbols, row);
 		column_put(&columns[COLUMN_STARTS], zigzag(row->start_ns - last_start_ns));
 		column_put(&columns[COLUMN_DURATIONS], row->duration_ns);
 		column_put_real(&columns[COLUMN_WEIGHTS], row->weight);
@@ -32,22 +50,36 @@ void request_block_encode(const struct request_row *rows, size_t count, struct b
 		last_start_ns = row->start_ns;
 	}
 	columns_pack(columns, REQUEST_COLUMN_COUNT, out);
+	map_free(&kinds);
 	map_free(&symbols);
+}
+
+static struct kind take_kind(struct column *names, struct known_symbols *symbols)
+{
+	struct kind kind;
+	kind.group = symbol_take(names, symbols);
+	kind.service = symbol_take(names, symbols);
+	kind.operation = symbol_take(names, symbols);
+	return kind;
 }
 
 static int take_rows(struct column *columns, struct request_rows *out, struct error *err)
 {
 	size_t count = columns[COLUMN_TRACE_IDS].rest.length / sizeof(struct trace_id);
 	struct known_symbols symbols = { 0 };
+	VEC(struct kind) kinds = { 0 };
 	uint64_t start_ns = 0;
 	vec_reserve(&out->rows, out->rows.count + count);
 	for (size_t i = 0; i < count; i++) {
 		struct request_row *row = &out->rows.items[out->rows.count + i];
 		row->trace.high = column_take_word(&columns[COLUMN_TRACE_IDS]);
 		row->trace.low = column_take_word(&columns[COLUMN_TRACE_IDS]);
-		row->group = symbol_take(&columns[COLUMN_NAMES], &symbols);
-		row->service = symbol_take(&columns[COLUMN_NAMES], &symbols);
-		row->operation = symbol_take(&columns[COLUMN_NAMES], &symbols);
+		uint64_t kind = column_take_up_to(&columns[COLUMN_KINDS], kinds.count);
+		if (kind == kinds.count)
+			vec_push(&kinds, take_kind(&columns[COLUMN_NAMES], &symbols));
+		row->group = kinds.items[kind].group;
+		row->service = kinds.items[kind].service;
+		row->operation = kinds.items[kind].operation;
 		start_ns += unzigzag(column_take(&columns[COLUMN_STARTS]));
 		row->start_ns = (int64_t)start_ns;
 		row->duration_ns = (int64_t)column_take(&columns[COLUMN_DURATIONS]);
@@ -56,6 +88,7 @@ static int take_rows(struct column *columns, struct request_rows *out, struct er
 		row->span_count = size >> 1;
 		row->has_failed = size & 1;
 	}
+	vec_free(&kinds);
 	vec_free(&symbols.symbols);
 	int rc = columns_check_ends(columns, REQUEST_COLUMN_COUNT, err);
 	if (!rc)

@@ -279,6 +279,8 @@ void span_block_encode(const struct span *spans, size_t count, struct buffer *ou
 {
 	struct encoder encoder = { .unit_ns = NS_PER_US };
 	encoder.structure = &encoder.columns[COLUMN_STRUCTURE];
+	map_reserve(&encoder.span_by_id, count);
+	map_reserve(&encoder.text_by_hash, count);
 	for (size_t i = 0; i < count; i++) {
 		const struct span *span = &spans[i];
 		column_put_word(&encoder.columns[COLUMN_IDS], span->id);

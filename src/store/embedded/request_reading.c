@@ -13,10 +13,10 @@ static bool name_passes(const char *wanted, const struct symbol *name)
 
 static bool row_passes(const struct request_filter *filter, const struct request_row *row)
 {
-	return time_range_holds(filter->range, row->start_ns) &&
+	return filter->outcome != (row->has_failed ? OUTCOME_SUCCEEDED : OUTCOME_FAILED) &&
+	       time_range_holds(filter->range, row->start_ns) &&
 	       (!filter->min_duration_ns || row->duration_ns >= filter->min_duration_ns) &&
 	       (!filter->max_duration_ns || row->duration_ns <= filter->max_duration_ns) &&
-	       filter->outcome != (row->has_failed ? OUTCOME_SUCCEEDED : OUTCOME_FAILED) &&
 	       name_passes(filter->group, row->group) &&
 	       name_passes(filter->service, row->service) &&
 	       name_passes(filter->operation, row->operation);
@@ -38,7 +38,8 @@ struct searching {
 	const struct request_search *search;
 	size_t enough; /* one more than the end of the page */
 	VEC(struct request_row) best;
-	int64_t bar; /* no row with a lower rank can be among them */
+	int64_t bar;           /* no row with a lower rank can be among them */
+	struct contents block; /* kept for its memory */
 };
 
 static int64_t rank_of(enum request_order order, int64_t start_ns, int64_t duration_ns)
@@ -96,14 +97,14 @@ static int search_block(struct searching *searching, sqlite3 *connection, int64_
                         struct error *err)
 {
 	const struct request_search *search = searching->search;
-	struct contents contents = { 0 };
-	int rc = embedded_load(searching->embedded, connection, SHELF_REQUESTS, id, &contents, err);
-	vec_for_each(row, &contents.requests.rows) {
+	struct contents *block = &searching->block;
+	block->requests.rows.count = 0;
+	int rc = embedded_load(searching->embedded, connection, SHELF_REQUESTS, id, block, err);
+	vec_for_each(row, &block->requests.rows) {
 		if (rank_of(search->order, row->start_ns, row->duration_ns) >= searching->bar &&
 		    row_passes(&search->filter, row))
 			vec_push(&searching->best, *row);
 	}
-	contents_free(&contents);
 	/* Sorting only now and then keeps a long page from costing its length for every block. */
 	if (searching->best.count >= searching->enough + searching->enough / 4)
 		keep_best(searching);
@@ -144,6 +145,7 @@ int embedded_find_requests(struct store *store, const struct request_search *sea
 		vec_push(&out->rows, searching.best.items[i]);
 	out->has_more = searching.best.count > end;
 	vec_free(&searching.best);
+	contents_free(&searching.block);
 	return rc;
 }
 
