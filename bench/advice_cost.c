@@ -13,8 +13,8 @@
 
 static const char *const texts[] = {
 	"From m In metric GroupBy m.host Select COUNT, SUM(m.delta)",
-	"From r In read Join c In MostRecent(client) On c -> r GroupBy c.procName "
-	"Select COUNT, SUM(r.delta)",
+	("From r In read Join c In MostRecent(client) On c -> r GroupBy c.procName "
+	 "Select COUNT, SUM(r.delta)"),
 	"From s In step GroupBy s.kind Select COUNT, MAX(s.duration)",
 };
 

@@ -53,7 +53,7 @@ class Benchmark:
     flags: Sequence[str]
 
     def compare(self, *arguments: str | Path) -> Json:
-        command = [self.pythia, "compare", "--json", *self.flags, *arguments]
+        command: list[str | Path] = [self.pythia, "compare", "--json", *self.flags, *arguments]
         return dict(json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL)))
 
     def compare_parts(self, before: Recording, after: Recording) -> Json:
@@ -166,7 +166,7 @@ class Benchmark:
             child.returncode = os.waitstatus_to_exitcode(status)
         if child.returncode:
             sys.exit(f"pythia {arguments} failed")
-        return usage.ru_utime + usage.ru_stime
+        return float(usage.ru_utime + usage.ru_stime)
 
     def speed(self) -> bool:
         hotrod = self.corpus / "jaeger" / "hotrod"

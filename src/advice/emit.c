@@ -289,8 +289,11 @@ __attribute__((noinline, cold)) static bool add_to_overflow(struct tally *tally,
 	                    (struct combination){ advice, machine, weight }, RECORD_OVERFLOW);
 }
 
-bool emit_combination(struct tally *tally, const struct advice *advice,
-                      const struct advice_machine *machine, uint64_t weight)
+/* Inlined, it would leave the interpreter short of registers. */
+__attribute__((noinline, flatten)) bool emit_combination(struct tally *tally,
+                                                         const struct advice *advice,
+                                                         const struct advice_machine *machine,
+                                                         uint64_t weight)
 {
 	return add_to_group((struct target){ tally, advice->slot, GROUPS_SHARE },
 	                    (struct combination){ advice, machine, weight }, RECORD_GROUP) ||

@@ -34,6 +34,7 @@ struct wire_timeline {
 	int64_t ns_per_tick; /* times 2^32 */
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps writers apart */
 struct wire_queries {
 	/* Written by the node. A thread copies and verifies the set before it runs any of it. */
 	uint32_t revision; /* 0 while there is no query; else new for each set */

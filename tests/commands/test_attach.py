@@ -10,7 +10,7 @@ import time
 import harness
 from harness import pythia, pythia_json
 from servers import (PROGRAMS, RedisCase, ServerCase, code_of, connect, exchange, free_port,
-                     get_price, http_request, read_traces, redis, stack_of, wait_until)
+                     get_price, read_traces, redis, stack_of, wait_until)
 
 
 class Redis(RedisCase):

@@ -75,7 +75,8 @@ class Sides(harness.TestCase):
         self.assertEqual(self.compare(cache_misses, "--split", "cached=true")["verdict"], "healthy")
 
     def test_clusters(self):
-        self.assertEqual(first_place(self.compare(cache_misses, "--auto-split")), ("stock", "query"))
+        self.assertEqual(first_place(self.compare(cache_misses, "--auto-split")),
+                         ("stock", "query"))
         self.assertEqual(self.compare(checkout, "--auto-split")["verdict"], "healthy")
 
     def test_an_empty_side_says_what_was_seen(self):

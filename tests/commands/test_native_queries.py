@@ -20,8 +20,8 @@ class Functions(harness.TestCase):
                          [[amount, 200, amount, 2 * amount + 200] for amount in range(-2, 3)])
 
     def test_every_call_of_a_recursion_counts(self):
-        self.assertEqual(ask("From f In fibonacci Where f.duration >= 0 Select COUNT, MAX(f.return)"),
-                         [[21891, 6765]])
+        text = "From f In fibonacci Where f.duration >= 0 Select COUNT, MAX(f.return)"
+        self.assertEqual(ask(text), [[21891, 6765]])
 
     def test_a_call_that_never_returns_has_no_result(self):
         self.assertEqual(ask("From g In give_up Select g.code, g.return"), [[0, 1], [1, None]])
@@ -91,6 +91,11 @@ class Redis(RedisCase):
         self.assertEqual(counts, [[750]])
         self.assertEqual(lookups, [["existsCommand", 3 * 350], ["getCommand", 750]])
         self.assertEqual(code_of(server.pid), before)
+
+    def test_a_pattern_for_too_many_functions_is_told_the_limit(self):
+        done = pythia("query", 'From f In "*" Select COUNT', "--duration", "100ms",
+                      "--pid", self.serve_redis().pid)
+        self.assertRegex(done.stderr, "miss the calls of .* at most 4,096")
 
     def test_a_request_is_a_point_named_after_its_type(self):
         server = self.serve_redis()

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "base/units.h"
 #include "node/native/code.h"
 #include "node/queries/live_queries.h"
 
@@ -156,10 +157,8 @@ void advised_list_points(const struct crew *crew, bool with_all_exports,
 static const char *obstacle_of(const struct probed_function *function)
 {
 	enum obstacle obstacle = site_of_entry(function->module, function->function).obstacle;
-	if (obstacle)
-		return obstacle_text(obstacle);
-	return function->advised ? "another patch or a debugger has its first bytes"
-	                         : "the queries name too many functions";
+	return obstacle ? obstacle_text(obstacle)
+	                : "another patch or a debugger has its first bytes";
 }
 
 void advised_warn(const struct probes *probes, struct warnings *warnings)
@@ -170,7 +169,13 @@ void advised_warn(const struct probes *probes, struct warnings *warnings)
 		if (function->is_queried && (!function->advised || function->was_displaced))
 			first = count++ ? first : function;
 	}
-	if (first)
+	if (first && probes->advised_count == WIRE_ADVISED_FUNCTIONS)
+		warnings_add(warnings,
+		             "the queries miss the calls of %s function%s: they can have at most "
+		             "%s, so narrow the pattern",
+		             count_text(count).text, plural(count),
+		             count_text(WIRE_ADVISED_FUNCTIONS).text);
+	else if (first)
 		warnings_add(warnings,
 		             "the queries miss the calls of %zu function%s, such as %s: %s", count,
 		             plural(count), first->function->name->text, obstacle_of(first));
