@@ -16,6 +16,9 @@ target_link_libraries(shop PRIVATE Pythia::pythia)
 file(GLOB sources CONFIGURE_DEPENDS programs/queried/*.c)
 add_executable(queried ${sources})
 target_link_libraries(queried PRIVATE Pythia::pythia Threads::Threads m)
+# It waits within the C library, where an attach would take the address sanitizer for an allocator.
+target_compile_options(queried PRIVATE -fno-sanitize=address)
+target_link_options(queried PRIVATE -fno-sanitize=address)
 
 pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp)
 add_executable(confine programs/confine.c)
