@@ -10,3 +10,6 @@ add_executable(store_costs store_costs.c store_traffic.c)
 target_link_libraries(store_costs PRIVATE pythia_store)
 
 add_subdirectory(waits)
+
+add_executable(ingest_load ingest_load.c ingest_traffic.c)
+target_link_libraries(ingest_load PRIVATE pythia_formats)

@@ -26,16 +26,19 @@ static int open_doors(struct server *server, struct error *err)
 		                    options->otlp_grpc_address, options->zipkin_address };
 	for (enum door_purpose purpose = 0; purpose < DOOR_COUNT; purpose++) {
 		struct door *door = &server->doors[purpose];
-		if (!addresses[purpose] || (purpose != DOOR_API && !(options->roles & ROLE_RECEIVER)))
+		if (!addresses[purpose] ||
+		    (purpose != DOOR_API && !(options->roles & ROLE_RECEIVER)))
 			continue;
 		int rc = door_open(door, purpose, addresses[purpose], err);
 		if (rc)
 			return rc;
-		if (!door->endpoint.is_loopback && !options->certificate_file && !options->is_tls_waived)
-			return error_set(err, -EPERM,
-			                 "%s %s is beyond loopback, where tokens would travel in the "
-			                 "clear; give --tls-cert and --tls-key, or waive that with --no-tls",
-			                 door_flag(purpose), addresses[purpose]);
+		if (!door->endpoint.is_loopback && !options->certificate_file &&
+		    !options->is_tls_waived)
+			return error_set(
+				err, -EPERM,
+				"%s %s is beyond loopback, where tokens would travel in the "
+				"clear; give --tls-cert and --tls-key, or waive that with --no-tls",
+				door_flag(purpose), addresses[purpose]);
 	}
 	return 0;
 }
@@ -45,8 +48,8 @@ static int open_parts(struct server *server, struct error *err)
 	const struct server_options *options = &server->options;
 	int rc = 0;
 	if (options->certificate_file)
-		rc = tls_identity_load(&server->identity, options->certificate_file, options->key_file,
-		                       err);
+		rc = tls_identity_load(&server->identity, options->certificate_file,
+		                       options->key_file, err);
 	if (!rc)
 		rc = open_doors(server, err);
 	if (!rc)
@@ -117,7 +120,8 @@ int server_listen(struct server *server, struct error *err)
 	int rc = 0;
 	for (struct door *door = server->doors; door < server->doors + DOOR_COUNT && !rc; door++) {
 		if (door->is_open)
-			rc = door_listen(door, policy, identity, server->traffic, server->metrics, err);
+			rc = door_listen(door, policy, identity, server->traffic, server->metrics,
+			                 err);
 	}
 	return rc;
 }
@@ -165,7 +169,8 @@ struct metrics *server_metrics(const struct server *server)
 	return server->metrics;
 }
 
-void server_add_routes(struct server *server, const struct route *table, size_t count, void *context)
+void server_add_routes(struct server *server, const struct route *table, size_t count,
+                       void *context)
 {
 	routes_add(&server->doors[DOOR_API].routes, table, count, context);
 }
@@ -200,11 +205,8 @@ void server_log(const char *format, ...)
 	buffer_vprintf(&text, format, arguments);
 	va_end(arguments);
 
-	struct timespec now;
-	clock_gettime(CLOCK_REALTIME, &now);
 	flockfile(stderr);
-	text_print_line(stderr, "%s %s", timestamp_text(now.tv_sec * NS_PER_S + now.tv_nsec).text,
-	                buffer_slice(&text).data);
+	text_print_line(stderr, "%s %s", timestamp_text(unix_ns()).text, buffer_slice(&text).data);
 	funlockfile(stderr);
 	buffer_free(&text);
 }
