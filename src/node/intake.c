@@ -149,6 +149,7 @@ void intake_finish(struct intake *intake)
 {
 	wire_store(&intake->region.shared->lease_ticks, 0);
 	poll_and_drain(intake, timebase_now_ns(&intake->timebase));
+	roster_name_all(&intake->roster);
 	assembler_finish(intake->assembler, timebase_now_ns(&intake->timebase));
 }
 

@@ -117,6 +117,19 @@ static void end_predecessor(struct roster *roster, struct map *by_pid, uint32_t 
 	roster->ended_ns[earlier] = now_ns;
 }
 
+static void name_service(struct roster *roster, uint32_t slot)
+{
+	catalog_service(roster->catalog, wire_load(&shared_of(roster)->processes[slot].service));
+}
+
+void roster_name_all(struct roster *roster)
+{
+	for (uint32_t slot = 0; slot < WIRE_PROCESSES; slot++) {
+		if (roster->members[slot].serial)
+			name_service(roster, slot);
+	}
+}
+
 bool roster_poll(struct roster *roster, int64_t now_ns)
 {
 	struct map by_pid = { 0 };
@@ -136,8 +149,7 @@ bool roster_poll(struct roster *roster, int64_t now_ns)
 		    !sample_cpu_time(roster, member))
 			roster->ended_ns[slot] = now_ns;
 		if (now_ns - member->first_seen_ns >= NAMING_NS || roster->ended_ns[slot])
-			catalog_service(roster->catalog,
-			                wire_load(&shared_of(roster)->processes[slot].service));
+			name_service(roster, slot);
 		any_ended |= roster->ended_ns[slot] != 0;
 	}
 	return any_ended;

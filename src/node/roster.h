@@ -37,5 +37,8 @@ void roster_locate(struct roster *roster, uint16_t slot, pid_t pid, int64_t now_
 /* Looks at every process, and fills in `ended_ns`. Returns whether any has ended. */
 bool roster_poll(struct roster *roster, int64_t now_ns);
 
+/* At the end, so that the points of a process that was seen only briefly are listed too. */
+void roster_name_all(struct roster *roster);
+
 /* Frees the slots and rings of those that have ended. Drain the rings first. */
 void roster_release_ended(struct roster *roster);

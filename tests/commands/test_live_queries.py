@@ -243,6 +243,11 @@ class ComingAndGoing(ServerCase):
         self.order("mark-elsewhere", "unrelated", "mark", "related")
         self.assertEqual(self.interrupt()["rows"], [["related", 1]])
 
+    def test_the_points_of_a_brief_visit_are_not_said_to_be_unknown(self):
+        self.start_query()
+        self.order("mark", "first")
+        self.assertEqual(self.interrupt()["warnings"], [])
+
     def test_baggage_stays_with_its_context_while_pythia_is_suspended(self):
         self.start_query()
         self.addCleanup(self.process.send_signal, signal.SIGCONT)
