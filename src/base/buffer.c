@@ -51,6 +51,20 @@ struct slice buffer_slice(const struct buffer *buffer)
 	return (struct slice){ buffer->data ? buffer->data : "", buffer->length };
 }
 
+static ssize_t append_written(void *buffer, const char *bytes, size_t length)
+{
+	buffer_append(buffer, (struct slice){ bytes, length });
+	return (ssize_t)length;
+}
+
+FILE *buffer_open(struct buffer *buffer)
+{
+	FILE *out = fopencookie(buffer, "w", (cookie_io_functions_t){ .write = append_written });
+	if (!out) /* out of memory */
+		abort();
+	return out;
+}
+
 void buffer_clear(struct buffer *buffer)
 {
 	buffer->length = 0;

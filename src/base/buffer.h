@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdarg.h>
+#include <stdio.h>
 
 #include "base/slice.h"
 
@@ -19,5 +20,7 @@ __attribute__((format(printf, 2, 3))) void buffer_printf(struct buffer *buffer, 
 __attribute__((format(printf, 2, 0))) void buffer_vprintf(struct buffer *buffer, const char *format,
                                                           va_list arguments);
 struct slice buffer_slice(const struct buffer *buffer); /* its data is never NULL */
+/* What is written to the stream is appended, at the latest by fclose(). */
+FILE *buffer_open(struct buffer *buffer);
 void buffer_clear(struct buffer *buffer);
 void buffer_free(struct buffer *buffer);

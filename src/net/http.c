@@ -49,23 +49,13 @@ void http_request_free(struct http_request *request)
 	arena_free(&request->arena);
 }
 
-static ssize_t append_to_body(void *body, const char *bytes, size_t length)
-{
-	buffer_append(body, (struct slice){ bytes, length });
-	return (ssize_t)length;
-}
-
 FILE *http_respond(struct http_response *response, enum http_status status,
                    const char *content_type)
 {
 	response->status = status;
 	response->content_type = content_type;
 	buffer_clear(&response->body);
-	cookie_io_functions_t functions = { .write = append_to_body };
-	FILE *out = fopencookie(&response->body, "w", functions);
-	if (!out) /* out of memory */
-		abort();
-	return out;
+	return buffer_open(&response->body);
 }
 
 void http_fail(struct http_response *response, enum http_status status, const char *format, ...)

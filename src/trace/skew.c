@@ -219,6 +219,14 @@ void skew_correct(struct trace *traces, size_t count, struct skew *out)
 	map_free(&pairs.by_clocks);
 }
 
+void skew_add(struct skew *skew, const struct skew *other)
+{
+	skew->shifted_spans += other->shifted_spans;
+	skew->largest_shift_ns = MAX(skew->largest_shift_ns, other->largest_shift_ns);
+	vec_for_each(offset, &other->offsets)
+		vec_push(&skew->offsets, *offset);
+}
+
 void skew_free(struct skew *skew)
 {
 	vec_free(&skew->offsets);

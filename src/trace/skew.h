@@ -26,4 +26,5 @@ struct skew {
 };
 
 void skew_correct(struct trace *traces, size_t count, struct skew *out);
+void skew_add(struct skew *skew, const struct skew *other);
 void skew_free(struct skew *skew);

@@ -190,3 +190,14 @@ int compare_requests(const struct compare_plan *plan, struct selection *selectio
 	edge_table_free(&roll.table);
 	return rc;
 }
+
+enum division compare_plan_division(const struct compare_plan *plan, bool by_clusters)
+{
+	if (plan->by)
+		return DIVISION_ATTRIBUTE;
+	if (plan->at_ns)
+		return DIVISION_TIME;
+	if (plan->condition->key)
+		return DIVISION_CONDITION;
+	return by_clusters ? DIVISION_CLUSTERS : DIVISION_INPUTS;
+}

@@ -20,6 +20,9 @@ struct compare_plan {
 	struct metric_names metrics;
 };
 
+/* The division that the members which are set ask for. */
+enum division compare_plan_division(const struct compare_plan *plan, bool by_clusters);
+
 /* Fills the report's comparison, groups, findings and verdict, and adds to its warnings. With two
  * inputs, `selection` is the later. Spans that were recorded only during a search are taken out of
  * the selections. Fails if the plan names an attribute or metric that no request has. */

@@ -82,3 +82,15 @@ struct change *changes_by_kind(const struct execution_source *source, const chan
 	}
 	return changes;
 }
+
+int changes_parse(const char *const *texts, size_t count, change_list *out, struct error *err)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct change change;
+		int rc = change_parse(texts[i], &change, err);
+		if (rc)
+			return rc;
+		vec_push(out, change);
+	}
+	return 0;
+}

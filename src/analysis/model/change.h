@@ -6,6 +6,7 @@
 #include "trace/execution.h"
 
 int change_parse(const char *text, struct change *out, struct error *err);
+int changes_parse(const char *const *texts, size_t count, change_list *out, struct error *err);
 
 /* Fails, with the nearest name, if the source has no such segment. */
 int change_check(const struct change *change, const struct execution_source *source,

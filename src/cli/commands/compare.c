@@ -6,13 +6,10 @@
 
 static enum division division_of(const struct options *options)
 {
-	if (options->by)
-		return DIVISION_ATTRIBUTE;
-	if (options->at_ns)
-		return DIVISION_TIME;
-	if (options->split.key)
-		return DIVISION_CONDITION;
-	return options->auto_split ? DIVISION_CLUSTERS : DIVISION_INPUTS;
+	struct compare_plan plan = { .by = options->by,
+		                     .at_ns = options->at_ns,
+		                     .condition = &options->split };
+	return compare_plan_division(&plan, options->auto_split);
 }
 
 static int check_sides(const struct options *options, struct error *err)
@@ -58,11 +55,7 @@ static int load_before(struct second_input *before, const struct options *option
 	struct report *report = &input->report;
 	report->trace_count += before->set.traces.count;
 	report->span_count += before->set.record_count;
-	report->skew.shifted_spans += before->skew.shifted_spans;
-	report->skew.largest_shift_ns =
-		MAX(report->skew.largest_shift_ns, before->skew.largest_shift_ns);
-	vec_for_each(offset, &before->skew.offsets)
-		vec_push(&report->skew.offsets, *offset);
+	skew_add(&report->skew, &before->skew);
 	return rc;
 }
 

@@ -11,14 +11,7 @@
 
 static int parse_changes(const struct options *options, change_list *changes, struct error *err)
 {
-	vec_for_each(text, &options->what_ifs) {
-		struct change change;
-		int rc = change_parse(*text, &change, err);
-		if (rc)
-			return rc;
-		vec_push(changes, change);
-	}
-	return 0;
+	return changes_parse(options->what_ifs.items, options->what_ifs.count, changes, err);
 }
 
 static int check_flags(const struct options *options, struct error *err)

@@ -1,0 +1,18 @@
+/* The diagnosis of the chosen traces, with the figures of all the window's requests. */
+#pragma once
+
+#include "config/config.h"
+#include "result/report.h"
+#include "server/analyst/reporter/shelf.h"
+
+/* A zeroed one is ready. */
+struct assessment {
+	struct report report;
+	struct symbol_lease lease; /* the names of bins, which differ from one report to the next */
+};
+
+void assessment_make(struct assessment *assessment, const struct choice *choice,
+                     const struct shelf *shelf, const struct config *config);
+/* To be changed and freed by the caller, before the assessment is. */
+struct report assessment_copy_report(const struct assessment *assessment);
+void assessment_free(struct assessment *assessment);
