@@ -53,6 +53,7 @@ void server_write_greeting(const struct server *server, bool shows_token, FILE *
 const struct server_options *server_options(const struct server *server);
 struct store *server_store(const struct server *server);
 struct metrics *server_metrics(const struct server *server);
+const struct routes *server_routes(const struct server *server); /* those on --listen */
 
 /* On --listen. The table must outlive the server. */
 void server_add_routes(struct server *server, const struct route *table, size_t count,
