@@ -2,6 +2,7 @@
 
 import heapq
 import itertools
+import json
 from dataclasses import dataclass, field
 from random import Random
 
@@ -80,6 +81,11 @@ def record(make_request, count=400, gap_ms=100, seed=1):
                 itertools.count(1), records)
         documents.append({"resourceSpans": records})
     return lines(documents)
+
+
+def as_one_document(recording):
+    return {"resourceSpans": [group for line in recording.splitlines()
+                              for group in json.loads(line)["resourceSpans"]]}
 
 
 class Pool:
