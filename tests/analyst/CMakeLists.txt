@@ -1,0 +1,1 @@
+pythia_unit_tests(analyst USES pythia_server)
