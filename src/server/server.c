@@ -169,6 +169,11 @@ struct metrics *server_metrics(const struct server *server)
 	return server->metrics;
 }
 
+const struct routes *server_routes(const struct server *server)
+{
+	return &server->doors[DOOR_API].routes;
+}
+
 void server_add_routes(struct server *server, const struct route *table, size_t count,
                        void *context)
 {

@@ -66,8 +66,8 @@ class SameAsCommandsTest(serving.ServerCase):
             ("/compare", "compare", {"by": "cached"}),
             ("/compare", "compare", {"split": "duration>50ms"}),
             ("/anomalies", "anomalies", {}),
-            ("/model", "model", {"what_if": ["stock:query=0.5x"], "operation": "GET /checkout"}),
-            ("/query/points", "points", {"service": "auth", "until": MIDDLE}),
+            ("/model", "model", {"what_if": ["stock:query=0.5x"], "service": "web"}),
+            ("/query/points", "points", {"service": "web", "until": MIDDLE}),
         ]
         for path, command, parameters in cases:
             flags = [f"--{name.replace('_', '-')}={value}" for name, values in parameters.items()

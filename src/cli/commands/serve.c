@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "cli/command.h"
 #include "net/endpoint.h"
+#include "server/api/api.h"
 
 #define DEFAULT_WINDOW_NS (5 * 60 * NS_PER_S)
 #define DEFAULT_RETENTION_NS (7 * 24 * 3600 * NS_PER_S)
@@ -100,8 +101,11 @@ static bool is_logged_to_journal(void)
 
 static int start_modules(struct server *server, const struct options *options, struct error *err)
 {
-	(void)server, (void)options, (void)err;
-	return 0;
+	struct analyst *analyst = NULL;
+	int rc = analyst_start(server, options->config, &analyst, err);
+	if (!rc)
+		api_start(server, analyst);
+	return rc;
 }
 
 static int serve(const struct server_options *setup, const struct options *options,
