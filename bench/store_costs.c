@@ -18,7 +18,6 @@
 #define BASELINE_SPANS 200000
 #define QUERY_ROUNDS 9
 #define SENDER_COUNT 8
-#define BATCHES_PER_SENDER 400
 
 static struct error error;
 static struct store *store;
@@ -180,6 +179,11 @@ static void measure_query(const char *what, size_t (*query)(int round), size_t e
 	       (double)worst_ns / 1e6);
 }
 
+static size_t batches_per_sender(void)
+{
+	return span_count / 5 / SENDER_COUNT / batch_spans + 1;
+}
+
 static void send_batches(void *context, size_t sender)
 {
 	int64_t *cpu_ns = context;
@@ -187,7 +191,7 @@ static void send_batches(void *context, size_t sender)
 	struct span_batch batch =
 		traffic_spans(span_count + sender * batch_spans, batch_spans, trace_spans);
 	cpu_ns[sender] = -thread_cpu_ns();
-	for (int i = 0; i < BATCHES_PER_SENDER; i++) {
+	for (size_t i = 0; i < batches_per_sender(); i++) {
 		if (store_add_spans(store, batch.spans.items, batch.spans.count, &err))
 			errx(1, "%s", err.message);
 	}
@@ -203,7 +207,8 @@ static void measure_shared_commits(void)
 	cost.wall_ns += monotonic_ns();
 	for (size_t i = 0; i < SENDER_COUNT; i++)
 		cost.cpu_ns += cpu_ns[i];
-	print_cost("adding, from 8 threads", cost, batch_spans * SENDER_COUNT * BATCHES_PER_SENDER);
+	print_cost("adding, from 8 threads", cost,
+	           batch_spans * SENDER_COUNT * batches_per_sender());
 }
 
 static int insert_plainly(sqlite3 *plain, const struct span_batch *batch)

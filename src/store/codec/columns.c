@@ -134,19 +134,3 @@ size_t columns_unpacked_bytes(struct slice block)
 	}
 	return bytes;
 }
-
-uint64_t column_take_bytewise(struct column *column)
-{
-	uint64_t value = 0;
-	size_t limit = MIN(column->rest.length, VARINT_MAX_BYTES);
-	for (size_t i = 0; i < limit; i++) {
-		uint8_t byte = column->rest.data[i];
-		value |= (uint64_t)(byte & 0x7f) << 7 * i;
-		if (byte < 0x80) {
-			column->rest = slice_range(column->rest, i + 1, column->rest.length);
-			return value;
-		}
-	}
-	column->is_overrun = true;
-	return 0;
-}

@@ -89,31 +89,20 @@ static inline struct slice column_take_bytes(struct column *column, uint64_t len
 	return bytes;
 }
 
-/* A varint of up to 8 bytes, from a word that begins with it. Its length is too irregular to be
- * predicted, so this has no branch. */
-static inline uint64_t varint_in_word(uint64_t word, uint64_t last_bytes)
-{
-	word &= (last_bytes ^ (last_bytes - 1)) & 0x7f7f7f7f7f7f7f7f;
-	word = (word & 0x007f007f007f007f) | (word & 0x7f007f007f007f00) >> 1;
-	word = (word & 0x00003fff00003fff) | (word & 0x3fff00003fff0000) >> 2;
-	return (word & 0x000000000fffffff) | (word & 0x0fffffff00000000) >> 4;
-}
-
-uint64_t column_take_bytewise(struct column *column);
-
 static inline uint64_t column_take(struct column *column)
 {
-	uint64_t word = 0;
-	if (column->rest.length < sizeof(word))
-		return column_take_bytewise(column);
-	memcpy(&word, column->rest.data, sizeof(word));
-	word = le64toh(word);
-	uint64_t last_bytes = ~word & 0x8080808080808080;
-	if (!last_bytes)
-		return column_take_bytewise(column);
-	size_t length = __builtin_ctzll(last_bytes) / 8 + 1;
-	column->rest = slice_range(column->rest, length, column->rest.length);
-	return varint_in_word(word, last_bytes);
+	uint64_t value = 0;
+	size_t limit = MIN(column->rest.length, VARINT_MAX_BYTES);
+	for (size_t i = 0; i < limit; i++) {
+		uint8_t byte = column->rest.data[i];
+		value |= (uint64_t)(byte & 0x7f) << 7 * i;
+		if (byte < 0x80) {
+			column->rest = slice_range(column->rest, i + 1, column->rest.length);
+			return value;
+		}
+	}
+	column->is_overrun = true;
+	return 0;
 }
 
 /* A number that must not exceed `max`. */

@@ -63,33 +63,66 @@ static struct kind take_kind(struct column *names, struct known_symbols *symbols
 	return kind;
 }
 
+/* These work on copies of their columns, which the compiler can keep in registers. */
+
+static void take_kinds(struct column *columns, struct request_row *rows, size_t count)
+{
+	struct column numbers = columns[COLUMN_KINDS];
+	struct known_symbols symbols = { 0 };
+	VEC(struct kind) kinds = { 0 };
+	for (size_t i = 0; i < count; i++) {
+		uint64_t number = column_take_up_to(&numbers, kinds.count);
+		if (number == kinds.count)
+			vec_push(&kinds, take_kind(&columns[COLUMN_NAMES], &symbols));
+		rows[i].group = kinds.items[number].group;
+		rows[i].service = kinds.items[number].service;
+		rows[i].operation = kinds.items[number].operation;
+	}
+	columns[COLUMN_KINDS] = numbers;
+	vec_free(&kinds);
+	vec_free(&symbols.symbols);
+}
+
+static void take_ids_and_times(struct column *columns, struct request_row *rows, size_t count)
+{
+	struct column ids = columns[COLUMN_TRACE_IDS];
+	struct column starts = columns[COLUMN_STARTS];
+	struct column durations = columns[COLUMN_DURATIONS];
+	uint64_t start_ns = 0;
+	for (size_t i = 0; i < count; i++) {
+		rows[i].trace.high = column_take_word(&ids);
+		rows[i].trace.low = column_take_word(&ids);
+		start_ns += unzigzag(column_take(&starts));
+		rows[i].start_ns = (int64_t)start_ns;
+		rows[i].duration_ns = (int64_t)column_take(&durations);
+	}
+	columns[COLUMN_TRACE_IDS] = ids;
+	columns[COLUMN_STARTS] = starts;
+	columns[COLUMN_DURATIONS] = durations;
+}
+
+static void take_weights_and_sizes(struct column *columns, struct request_row *rows, size_t count)
+{
+	struct column weights = columns[COLUMN_WEIGHTS];
+	struct column sizes = columns[COLUMN_SIZES];
+	for (size_t i = 0; i < count; i++) {
+		rows[i].weight = column_take_real(&weights);
+		uint64_t size = column_take(&sizes);
+		rows[i].span_count = size >> 1;
+		rows[i].has_failed = size & 1;
+	}
+	columns[COLUMN_WEIGHTS] = weights;
+	columns[COLUMN_SIZES] = sizes;
+}
+
 static int take_rows(struct column *columns, struct request_rows *out, struct error *err)
 {
 	size_t count = columns[COLUMN_TRACE_IDS].rest.length / sizeof(struct trace_id);
-	struct known_symbols symbols = { 0 };
-	VEC(struct kind) kinds = { 0 };
-	uint64_t start_ns = 0;
 	vec_reserve(&out->rows, out->rows.count + count);
-	for (size_t i = 0; i < count; i++) {
-		struct request_row *row = &out->rows.items[out->rows.count + i];
-		row->trace.high = column_take_word(&columns[COLUMN_TRACE_IDS]);
-		row->trace.low = column_take_word(&columns[COLUMN_TRACE_IDS]);
-		uint64_t kind = column_take_up_to(&columns[COLUMN_KINDS], kinds.count);
-		if (kind == kinds.count)
-			vec_push(&kinds, take_kind(&columns[COLUMN_NAMES], &symbols));
-		row->group = kinds.items[kind].group;
-		row->service = kinds.items[kind].service;
-		row->operation = kinds.items[kind].operation;
-		start_ns += unzigzag(column_take(&columns[COLUMN_STARTS]));
-		row->start_ns = (int64_t)start_ns;
-		row->duration_ns = (int64_t)column_take(&columns[COLUMN_DURATIONS]);
-		row->weight = column_take_real(&columns[COLUMN_WEIGHTS]);
-		uint64_t size = column_take(&columns[COLUMN_SIZES]);
-		row->span_count = size >> 1;
-		row->has_failed = size & 1;
-	}
-	vec_free(&kinds);
-	vec_free(&symbols.symbols);
+	struct request_row *rows = out->rows.items + out->rows.count;
+	take_kinds(columns, rows, count);
+	take_ids_and_times(columns, rows, count);
+	take_weights_and_sizes(columns, rows, count);
 	int rc = columns_check_ends(columns, REQUEST_COLUMN_COUNT, err);
 	if (!rc)
 		out->rows.count += count;
