@@ -2,11 +2,12 @@
 
 import json
 import subprocess
+import sys
 
 import harness
 from harness import pythia
 from servers import (PROGRAMS, RedisCase, ServerCase, code_of, connect, exchange, get_price,
-                     redis)
+                     redis, wait_until)
 
 
 def ask(text):
@@ -68,6 +69,20 @@ class Functions(harness.TestCase):
                 self.assertIn(alone.stderr, done.stderr)
                 counts = {row[0]: row[1] for row in json.loads(done.stdout)["queries"][0]["rows"]}
                 self.assertEqual(counts["landmark"], int(alone.stderr.split()[0]))
+
+
+class LoadedLater(ServerCase):
+    def test_a_function_counts_once_its_library_is_there(self):
+        script = """if True:
+            import ctypes, time
+            time.sleep(0.3)
+            library = ctypes.CDLL("libsqlite3.so.0")
+            while True:
+                library.sqlite3_sleep(10)"""
+        self.start("From z In sqlite3_sleep Select COUNT", "--", sys.executable, "-S", "-c",
+                   script, command="query",
+                   form=("--format", "jsonl"))
+        wait_until(lambda: self.report.exists() and "COUNT" in self.report.read_text(), "a call")
 
 
 class Redis(RedisCase):

@@ -149,8 +149,10 @@ void native_observe(struct native *native, struct observation *observation)
 		recruiter_greet(&native->recruiter);
 		recruiter_scan(&native->recruiter);
 	}
-	if (!is_diagnosing(native))
+	if (!is_diagnosing(native)) {
+		crew_patch(&native->crew); /* no loop applies switches, and libraries may be new */
 		return;
+	}
 	arena_free(&native->arena);
 	for (size_t i = 0; i < observation->trace_count; i++)
 		labels_apply(&native->crew, (struct trace *)&observation->traces[i],
