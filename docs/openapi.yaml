@@ -334,6 +334,102 @@ paths:
       responses:
         "204": {description: It is stored.}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/nodes:
+    get:
+      summary: The nodes, and the processes that they are asked to enter. See docs/fleet.md.
+      x-right: read
+      responses:
+        "200":
+          description: >-
+            `nodes`, each with `host`, `connected`, `last_call`, `clock_offset_us`, `round_trip_us`,
+            `dropped_dispatches`, `addresses`, `allowed`, `warnings` and `processes`; and `targets`,
+            each with `process` or `port`, `host` and `reason`.
+          content: {application/json: {}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/nodes/calls:
+    post:
+      summary: A node's call. The answer is its orders. Both are private to `pythia node`.
+      x-right: node
+      requestBody: {content: {application/x-protobuf: {}}}
+      responses:
+        "200": {description: The orders., content: {application/x-protobuf: {}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/targets:
+    put:
+      summary: Ask nodes to enter processes, as far as each allows.
+      x-right: control
+      parameters:
+        - {name: process, in: query, required: true, description: A name or shell pattern., schema: {type: string}}
+        - {name: host, in: query, description: The same. Without it all hosts are meant., schema: {type: string}}
+      responses:
+        "204": {description: They are asked.}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      summary: Have nodes restore all code, and enter again only what is still asked for.
+      x-right: control
+      parameters:
+        - {name: process, in: query, description: As it was asked for. Without it all are meant., schema: {type: string}}
+      responses:
+        "204": {description: They are told.}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/points:
+    get:
+      summary: The points of all nodes.
+      x-right: read
+      responses:
+        "200":
+          description: >-
+            `points`, each with `kind`, `service`, `name`, `file`, `line`, `skeleton`, `on`,
+            `sample_rate` and `choice`.
+          content: {application/json: {}}
+        default: {$ref: "#/components/responses/Error"}
+    put:
+      summary: Keep a point on or off, or leave it to the search.
+      x-right: control
+      parameters:
+        - {name: service, in: query, required: true, schema: {type: string}}
+        - {name: name, in: query, required: true, schema: {type: string}}
+        - {name: choice, in: query, required: true, schema: {type: string, enum: ["on", "off", auto]}}
+        - {name: kind, in: query, schema: {type: string, enum: [span, variable, kernel], default: span}}
+      responses:
+        "204": {description: It is chosen.}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/lineage:
+    get:
+      summary: What the search has decided, and why.
+      x-right: read
+      responses:
+        "200": {description: "`instrumentation` as in a report; null if no node has traced.", content: {application/json: {}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/live-queries:
+    get:
+      summary: The queries that run on the nodes.
+      x-right: read
+      responses:
+        "200": {description: '`{"queries": [{"id", "text"}]}`', content: {application/json: {}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: Run a query in all processes that nodes trace.
+      x-right: control
+      requestBody: {content: {text/plain: {}}}
+      responses:
+        "200": {description: '`{"id"}`', content: {application/json: {}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/live-queries/{id}:
+    parameters:
+      - {name: id, in: path, required: true, schema: {type: integer}}
+    get:
+      summary: Its totals so far. One that is not read for ten minutes is removed.
+      x-right: read
+      responses:
+        "200": {$ref: "#/components/responses/AsCommand"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      summary: Remove it.
+      x-right: control
+      responses:
+        "204": {description: It is gone.}
+        default: {$ref: "#/components/responses/Error"}
 components:
   securitySchemes:
     token: {type: http, scheme: bearer}

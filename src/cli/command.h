@@ -28,6 +28,7 @@ enum flag_group {
 	FLAGS_PROCESSES = 1 << 12,  /* of all commands that can trace one */
 	FLAGS_LIVE_INPUT = 1 << 13, /* --pid, or a command after --, in place of an input */
 	FLAGS_SERVE = 1 << 14,
+	FLAGS_NODE = 1 << 15,
 };
 
 struct command {
@@ -44,7 +45,7 @@ struct command {
 };
 
 extern const struct command command_analyze, command_anomalies, command_attach, command_compare,
-	command_convert, command_doctor, command_model, command_path, command_points, command_query,
-	command_replay, command_run, command_serve;
+	command_convert, command_doctor, command_model, command_node, command_path, command_points,
+	command_query, command_replay, command_run, command_serve;
 
 const struct command *command_at(size_t index); /* NULL past the last */

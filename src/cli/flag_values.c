@@ -88,11 +88,35 @@ int parse_column(struct options *options, const char *value, struct error *err)
 	return formats_check_column(value, err);
 }
 
-int parse_duration(struct options *options, const char *value, struct error *err)
+static int parse_positive_time(const char *value, int64_t *out_ns, struct error *err)
 {
-	if (duration_parse(slice_of(value), &options->duration_ns) && options->duration_ns > 0)
+	if (duration_parse(slice_of(value), out_ns) && *out_ns > 0)
 		return 0;
 	return error_set(err, -EINVAL, "expected a time with its unit, such as 30s or 5m");
+}
+
+int parse_duration(struct options *options, const char *value, struct error *err)
+{
+	return parse_positive_time(value, &options->duration_ns, err);
+}
+
+int parse_patience(struct options *options, const char *value, struct error *err)
+{
+	return parse_positive_time(value, &options->node.patience_ns, err);
+}
+
+int parse_allowed(struct options *options, const char *value, struct error *err)
+{
+	(void)err;
+	vec_push(&options->node.allowed, symbol_of(value));
+	return 0;
+}
+
+int parse_attached(struct options *options, const char *value, struct error *err)
+{
+	(void)err;
+	vec_push(&options->node.attached, symbol_of(value));
+	return 0;
 }
 
 int parse_probe(struct options *options, const char *value, struct error *err)

@@ -26,3 +26,6 @@ int parse_what_if(struct options *options, const char *value, struct error *err)
 int parse_row_format(struct options *options, const char *value, struct error *err);
 int parse_query(struct options *options, const char *value, struct error *err);
 int parse_pids(struct options *options, const char *value, struct error *err);
+int parse_allowed(struct options *options, const char *value, struct error *err);
+int parse_attached(struct options *options, const char *value, struct error *err);
+int parse_patience(struct options *options, const char *value, struct error *err);

@@ -8,7 +8,7 @@ const struct command *command_at(size_t index)
 		&command_run,       &command_attach, &command_analyze, &command_compare,
 		&command_anomalies, &command_model,  &command_query,   &command_points,
 		&command_replay,    &command_path,   &command_convert, &command_serve,
-		&command_doctor,
+		&command_node,      &command_doctor,
 	};
 	return index < ARRAY_LEN(commands) ? commands[index] : NULL;
 }

@@ -164,6 +164,8 @@ void options_free(struct options *options)
 	vec_free(&options->inputs);
 	vec_free(&options->pids);
 	vec_free(&options->queries);
+	vec_free(&options->node.allowed);
+	vec_free(&options->node.attached);
 	vec_free(&options->good);
 	vec_free(&options->headers);
 	vec_free(&options->host_names);

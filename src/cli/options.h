@@ -52,6 +52,11 @@ struct options {
 
 	struct server_options server; /* zeroed where not given */
 	string_list host_names;
+	struct {
+		const char *server_url, *token_file;
+		glob_list allowed, attached;
+		int64_t patience_ns; /* 0 unless given */
+	} node;
 
 	string_list good;
 	const char *trace;

@@ -17,6 +17,7 @@ from live import GIVE_UP_S, LiveCase
 
 PROGRAMS = BUILD / "tests" / "commands"
 NGINX = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
+LOOPBACK = "127.0.0.1"
 NGINX_CONFIG = """
 daemon off; worker_processes 2; pid nginx.pid; error_log stderr crit;
 events {{ worker_connections 512; }}
@@ -24,9 +25,9 @@ http {{
     access_log off;
     client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .;
     uwsgi_temp_path .; scgi_temp_path .;
-    upstream backend {{ server 127.0.0.1:{backend}; keepalive 8; }}
+    upstream backend {{ server {backend_host}:{backend}; keepalive 8; }}
     server {{
-        listen 127.0.0.1:{port} {listen}; keepalive_requests 1000000; {server}
+        listen {host}:{port} {listen}; keepalive_requests 1000000; {server}
         location / {{
             proxy_pass http://backend; proxy_http_version 1.1; proxy_set_header Connection "";
             proxy_set_header traceparent "";
@@ -50,10 +51,10 @@ def wait_until(condition, what):
     return result
 
 
-def connect(port):
+def connect(port, host=LOOPBACK):
     def attempt():
         with contextlib.suppress(ConnectionRefusedError):
-            return socket.create_connection(("127.0.0.1", port), timeout=GIVE_UP_S)
+            return socket.create_connection((host, port), timeout=GIVE_UP_S)
     return wait_until(attempt, f"port {port}")
 
 
@@ -137,7 +138,8 @@ class ServerCase(LiveCase):
 
     def serve_nginx(self, backend_port, listen="", server=""):
         port = free_port()
-        config = NGINX_CONFIG.format(port=port, backend=backend_port, listen=listen, server=server)
+        config = NGINX_CONFIG.format(host=LOOPBACK, port=port, backend_host=LOOPBACK,
+                                     backend=backend_port, listen=listen, server=server)
         path = self.write("nginx.conf", config)
         return self.serve(NGINX, "-e", "stderr", "-p", self.scratch, "-c", path, port=port), port
 

@@ -12,8 +12,8 @@ static struct buffer encoded_dispatch(void)
 	vec_push(&dispatch.sightings, (struct stack_sighting){ .trace = { UINT64_MAX, 2 } });
 	vec_push(&dispatch.sightings.items->points, (struct point_number){ UINT32_MAX });
 	struct buffer bytes = { 0 };
-	message_encode(&dispatch_layout, &dispatch, &bytes);
-	message_free(&dispatch_layout, &dispatch);
+	codec_encode(&dispatch_layout, &dispatch, &bytes);
+	codec_free(&dispatch_layout, &dispatch);
 	return bytes;
 }
 
@@ -23,7 +23,7 @@ static void every_kind_of_member_comes_back_and_later_ones_are_passed_over(void 
 	struct buffer bytes = encoded_dispatch();
 	buffer_append(&bytes, slice_of("\xf8\x07\x01")); /* field 127 */
 	struct dispatch dispatch = { 0 };
-	assert_true(message_decode(&dispatch_layout, buffer_slice(&bytes), &dispatch));
+	assert_true(codec_decode(&dispatch_layout, buffer_slice(&bytes), &dispatch));
 	assert_true(dispatch.sequence == 7 && dispatch.epoch_ns == -1);
 	assert_true(dispatch.usage.record_cost_ns == 31.5);
 	assert_memory_equal(dispatch.spans.data, "a\0b", 3);
@@ -31,7 +31,7 @@ static void every_kind_of_member_comes_back_and_later_ones_are_passed_over(void 
 	assert_true(point->name == SYMBOL("items") && !point->file && point->is_leaf);
 	assert_int_equal(dispatch.sightings.items->trace.high, UINT64_MAX);
 	assert_int_equal(dispatch.sightings.items->points.items->index, UINT32_MAX);
-	message_free(&dispatch_layout, &dispatch);
+	codec_free(&dispatch_layout, &dispatch);
 	buffer_free(&bytes);
 }
 
@@ -44,9 +44,9 @@ static void damage_is_refused_or_harmless(void **state)
 		char *copy = memory_duplicate(bytes.data, bytes.length, 1);
 		copy[bit / 8] = (char)(copy[bit / 8] ^ 1 << bit % 8);
 		struct dispatch dispatch = { 0 };
-		refused += !message_decode(&dispatch_layout, (struct slice){ copy, bytes.length },
-		                           &dispatch);
-		message_free(&dispatch_layout, &dispatch);
+		refused += !codec_decode(&dispatch_layout, (struct slice){ copy, bytes.length },
+		                         &dispatch);
+		codec_free(&dispatch_layout, &dispatch);
 		free(copy);
 	}
 	assert_true(refused > bytes.length);

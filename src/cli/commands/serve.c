@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "net/endpoint.h"
 #include "server/api/api.h"
+#include "server/fleet/fleet.h"
 
 #define DEFAULT_WINDOW_NS (5 * 60 * NS_PER_S)
 #define DEFAULT_RETENTION_NS (7 * 24 * 3600 * NS_PER_S)
@@ -105,7 +106,10 @@ static int start_modules(struct server *server, const struct options *options, s
 	int rc = analyst_start(server, options->config, &analyst, err);
 	if (!rc)
 		api_start(server, analyst);
-	return rc;
+	if (rc || !(server_options(server)->roles & ROLE_API))
+		return rc;
+	struct loop_options loop = { .strategy = options->strategy, .budget = options->budget };
+	return fleet_start(server, analyst, loop, err);
 }
 
 static int serve(const struct server_options *setup, const struct options *options,
@@ -146,7 +150,7 @@ const struct command command_serve = {
 	.operands = "",
 	.summary = "Receive traces, keep them, and diagnose them all the time",
 	.example = "--data /var/lib/pythia --retention 3d",
-	.flag_groups = FLAGS_SERVE,
+	.flag_groups = FLAGS_SERVE | FLAGS_LOOP,
 	.check_operands = check_usage,
 	.run = run,
 };

@@ -38,7 +38,7 @@ static int open_dispatch(struct slice bytes, const struct node_call *call, struc
 {
 	struct dispatch *dispatch = &out->dispatch;
 	struct trace_set *parts = &(out->delivery = NEW(struct delivery, 1))->parts;
-	if (!message_decode(&dispatch_layout, bytes, dispatch))
+	if (!codec_decode(&dispatch_layout, bytes, dispatch))
 		return error_set(err, -EINVAL, "a dispatch is malformed");
 	int64_t shift_ns = (int64_t)((uint64_t)call->monotonic_to_server_ns - dispatch->epoch_ns);
 	dispatch->settled_ns = shifted(dispatch->settled_ns, shift_ns);
@@ -161,8 +161,8 @@ static void write_orders(const struct hub *hub, const struct member *member, int
 		         (struct wanted_query){ query->label.query, query->label.slot,
 		                                slice_of(query->plan->text) });
 	orders.answered_ns = fleet_wall_ns();
-	message_encode(&orders_layout, &orders, out);
-	message_free(&orders_layout, &orders);
+	codec_encode(&orders_layout, &orders, out);
+	codec_free(&orders_layout, &orders);
 }
 
 static int answer(struct hub *hub, const struct node_call *call, const opened_list *dispatches,
@@ -184,7 +184,7 @@ int hub_answer(struct hub *hub, struct slice bytes, struct buffer *orders, struc
 	struct node_call call = { 0 };
 	opened_list dispatches = { 0 };
 	int rc = 0;
-	if (!message_decode(&node_call_layout, bytes, &call) || !call.version)
+	if (!codec_decode(&node_call_layout, bytes, &call) || !call.version)
 		rc = error_set(err, -EINVAL, "this is no call of a node");
 	else if (call.version != FLEET_VERSION)
 		rc = error_set(err, -EPROTO, "the node speaks version %u, and this server %d",
@@ -198,11 +198,11 @@ int hub_answer(struct hub *hub, struct slice bytes, struct buffer *orders, struc
 		rc = error_set(err, -EINVAL, "the node's status is malformed");
 
 	vec_for_each(opened, &dispatches) {
-		message_free(&dispatch_layout, &opened->dispatch);
+		codec_free(&dispatch_layout, &opened->dispatch);
 		if (opened->delivery)
 			delivery_free(opened->delivery);
 	}
 	vec_free(&dispatches);
-	message_free(&node_call_layout, &call);
+	codec_free(&node_call_layout, &call);
 	return rc;
 }

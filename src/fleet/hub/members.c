@@ -10,7 +10,7 @@
 
 void member_free(struct member *member)
 {
-	message_free(&node_status_layout, &member->status);
+	codec_free(&node_status_layout, &member->status);
 	buffer_free(&member->encoded_status);
 	vec_free(&member->points);
 }
@@ -30,13 +30,13 @@ struct member *members_greet(struct hub *hub, const struct node_call *call, int6
 	struct buffer encoded = { 0 };
 	struct node_status status = { 0 };
 	buffer_append(&encoded, call->status);
-	if (!message_decode(&node_status_layout, buffer_slice(&encoded), &status) || !status.host) {
-		message_free(&node_status_layout, &status);
+	if (!codec_decode(&node_status_layout, buffer_slice(&encoded), &status) || !status.host) {
+		codec_free(&node_status_layout, &status);
 		buffer_free(&encoded);
 		return NULL;
 	}
 	struct member *member = find_or_add(hub, call->identity);
-	message_free(&node_status_layout, &member->status);
+	codec_free(&node_status_layout, &member->status);
 	buffer_free(&member->encoded_status);
 	member->status = status;
 	member->encoded_status = encoded;

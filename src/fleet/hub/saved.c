@@ -122,7 +122,7 @@ int saved_load(struct hub *hub, struct lineage *lineage, struct error *err)
 	struct buffer bytes = { 0 };
 	struct saved saved = { 0 };
 	int rc = store_get_document(hub->store, DOCUMENT, &bytes, err);
-	bool is_whole = !rc && message_decode(&saved_layout, buffer_slice(&bytes), &saved);
+	bool is_whole = !rc && codec_decode(&saved_layout, buffer_slice(&bytes), &saved);
 	if (saved.version > SAVED_VERSION)
 		rc = error_set(err, -EPROTO,
 		               "a newer Pythia has saved the fleet's state, in version %u; this "
@@ -132,7 +132,7 @@ int saved_load(struct hub *hub, struct lineage *lineage, struct error *err)
 		restore(hub, &saved, lineage);
 	else if (!rc)
 		rc = error_set(err, -EBADMSG, "the fleet's state in the store is damaged");
-	message_free(&saved_layout, &saved);
+	codec_free(&saved_layout, &saved);
 	buffer_free(&bytes);
 	return rc == -ENOENT ? 0 : rc;
 }
@@ -166,8 +166,8 @@ static void encode(const struct hub *hub, struct buffer *out)
 		vec_push(&saved.enabled, *point);
 	vec_for_each(step, &lineage->steps)
 		vec_push(&saved.steps, describe_step(step));
-	message_encode(&saved_layout, &saved, out);
-	message_free(&saved_layout, &saved);
+	codec_encode(&saved_layout, &saved, out);
+	codec_free(&saved_layout, &saved);
 }
 
 int saved_update(struct hub *hub, struct error *err)

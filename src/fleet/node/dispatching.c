@@ -63,5 +63,5 @@ void dispatching_send(struct post *post, const struct observation *observation,
 		buffer_free(tally);
 	post->tallies.count = 0;
 	free((char *)dispatch.spans.data);
-	message_free(&dispatch_layout, &dispatch);
+	codec_free(&dispatch_layout, &dispatch);
 }

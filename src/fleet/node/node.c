@@ -44,9 +44,9 @@ static void take_orders(struct node *node)
 {
 	uint64_t generation = node->orders.generation;
 	if (uplink_take_orders(node->post.uplink, &node->encoded_orders)) {
-		message_free(&orders_layout, &node->orders);
-		node->has_orders = message_decode(
-			&orders_layout, buffer_slice(&node->encoded_orders), &node->orders);
+		codec_free(&orders_layout, &node->orders);
+		node->has_orders = codec_decode(&orders_layout, buffer_slice(&node->encoded_orders),
+		                                &node->orders);
 	}
 	if (node->orders.generation != generation) {
 		leave_processes(node, "the server says so");
@@ -123,7 +123,7 @@ int node_run(const struct node_options *options, struct error *err)
 	uplink_stop(node.post.uplink);
 	warnings_free(&node.post.warnings);
 	map_free(&node.failures);
-	message_free(&orders_layout, &node.orders);
+	codec_free(&orders_layout, &node.orders);
 	buffer_free(&node.encoded_orders);
 	return rc;
 }

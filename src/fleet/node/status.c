@@ -55,7 +55,7 @@ void status_publish(struct post *post)
 		         (struct named_process){ process->pid, process->service });
 
 	uplink_set_status(post->uplink, &status);
-	message_free(&node_status_layout, &status);
+	codec_free(&node_status_layout, &status);
 	vec_free(&processes);
 	warnings_free(&warnings);
 	arena_free(&arena);

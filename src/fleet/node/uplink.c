@@ -59,7 +59,7 @@ static uint64_t write_body(struct uplink *uplink)
 		bytes += uplink->queue.items[i].length;
 	}
 	buffer_clear(&uplink->body);
-	message_encode(&node_call_layout, &call, &uplink->body);
+	codec_encode(&node_call_layout, &call, &uplink->body);
 	uint64_t end = uplink->removed + call.dispatches.count;
 	pthread_mutex_unlock(&uplink->lock);
 	vec_free(&call.dispatches);
@@ -96,12 +96,12 @@ static int exchange(struct uplink *uplink, struct error *err)
 	if (rc)
 		return rc;
 	struct orders orders = { 0 };
-	if (message_decode(&orders_layout, buffer_slice(&uplink->reply.body), &orders) &&
+	if (codec_decode(&orders_layout, buffer_slice(&uplink->reply.body), &orders) &&
 	    orders.received_ns)
 		server_clock_note(&uplink->clock, sent_ns, &orders, monotonic_ns());
 	else
 		rc = error_set(err, -EBADMSG, "the answer is not that of a Pythia server");
-	message_free(&orders_layout, &orders);
+	codec_free(&orders_layout, &orders);
 	return rc;
 }
 
@@ -199,7 +199,7 @@ void uplink_set_status(struct uplink *uplink, const struct node_status *status)
 {
 	pthread_mutex_lock(&uplink->lock);
 	buffer_clear(&uplink->status);
-	message_encode(&node_status_layout, status, &uplink->status);
+	codec_encode(&node_status_layout, status, &uplink->status);
 	pthread_mutex_unlock(&uplink->lock);
 }
 
@@ -207,7 +207,7 @@ void uplink_send(struct uplink *uplink, struct dispatch *dispatch)
 {
 	struct buffer encoded = { 0 };
 	dispatch->sequence = ++uplink->sequence;
-	message_encode(&dispatch_layout, dispatch, &encoded);
+	codec_encode(&dispatch_layout, dispatch, &encoded);
 	pthread_mutex_lock(&uplink->lock);
 	if (encoded.length > FLEET_CALL_BYTES_MAX / 2) {
 		buffer_free(&encoded);

@@ -15,7 +15,7 @@ static void encode_list(const struct layout *items, const struct list *list, uin
 {
 	for (size_t i = 0; i < list->count; i++) {
 		size_t start = proto_open(out, number);
-		message_encode(items, list->items + i * items->size, out);
+		codec_encode(items, list->items + i * items->size, out);
 		proto_close(out, start);
 	}
 }
@@ -52,7 +52,7 @@ static void encode_member(const struct layout_member *member, const void *place,
 		                utf8_truncate(symbol_slice(*name), CODEC_NAME_BYTES_MAX));
 }
 
-void message_encode(const struct layout *layout, const void *message, struct buffer *out)
+void codec_encode(const struct layout *layout, const void *message, struct buffer *out)
 {
 	for (size_t i = 0; i < layout->member_count; i++)
 		encode_member(&layout->members[i],
@@ -73,7 +73,7 @@ static bool decode_item(const struct layout *items, struct slice bytes, struct l
 {
 	list->items = vec_grow(list->items, &list->capacity, list->count + 1, items->size);
 	void *item = memset(list->items + list->count++ * items->size, 0, items->size);
-	return message_decode(items, bytes, item);
+	return codec_decode(items, bytes, item);
 }
 
 static bool decode_member(const struct layout_member *member, const struct wire_field *field,
@@ -95,7 +95,7 @@ static bool decode_member(const struct layout_member *member, const struct wire_
 	return true;
 }
 
-bool message_decode(const struct layout *layout, struct slice bytes, void *message)
+bool codec_decode(const struct layout *layout, struct slice bytes, void *message)
 {
 	for (struct wire_field field; wire_take_field(&bytes, &field);) {
 		uint64_t index = (field.tag >> 3) - 1;
@@ -107,7 +107,7 @@ bool message_decode(const struct layout *layout, struct slice bytes, void *messa
 	return !bytes.length;
 }
 
-void message_free(const struct layout *layout, void *message)
+void codec_free(const struct layout *layout, void *message)
 {
 	for (const struct layout_member *member = layout->members;
 	     member < layout->members + layout->member_count; member++) {
@@ -115,7 +115,7 @@ void message_free(const struct layout *layout, void *message)
 			continue;
 		struct list *list = (struct list *)((char *)message + member->offset);
 		for (size_t i = 0; i < list->count; i++)
-			message_free(member->items, list->items + i * member->items->size);
+			codec_free(member->items, list->items + i * member->items->size);
 		free(list->items);
 	}
 	memset(message, 0, layout->size);

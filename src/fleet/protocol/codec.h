@@ -29,8 +29,8 @@ struct layout {
 	size_t member_count;
 };
 
-void message_encode(const struct layout *layout, const void *message, struct buffer *out);
+void codec_encode(const struct layout *layout, const void *message, struct buffer *out);
 /* Into a zeroed struct, whose slices then point into `bytes`. It must be freed even if the bytes
  * are malformed, which gives false. */
-bool message_decode(const struct layout *layout, struct slice bytes, void *message);
-void message_free(const struct layout *layout, void *message); /* its lists; it is zeroed again */
+bool codec_decode(const struct layout *layout, struct slice bytes, void *message);
+void codec_free(const struct layout *layout, void *message); /* its lists; it is zeroed again */

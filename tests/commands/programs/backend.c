@@ -83,6 +83,8 @@ int main(int argc, char **argv)
 		                       .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
 	address.sin_port = htons(argc > 1 ? strtol(argv[1], NULL, 10) : 0);
 	is_serial = argc > 2;
+	if (getenv("BACKEND_ADDRESS"))
+		inet_pton(AF_INET, getenv("BACKEND_ADDRESS"), &address.sin_addr);
 	int listener = socket(AF_INET, SOCK_STREAM, 0);
 	if (listener < 0 || bind(listener, (struct sockaddr *)&address, sizeof(address)) ||
 	    listen(listener, 512)) {
