@@ -41,7 +41,7 @@ static void refuse(void *context, const struct http_request *request,
 	else
 		reply_with_failure(request, response, status, why);
 	if (status == HTTP_UNAUTHORIZED)
-		http_response_add_header(response, "WWW-Authenticate", "Bearer");
+		http_response_add_header(response, "WWW-Authenticate", "Bearer realm=\"pythia\"");
 	metric_add(count_of(door, status), 1);
 }
 

@@ -65,7 +65,8 @@ class OnLoopback(serving.ServerCase):
         for token in (None, "x", server.token[:-1], server.token + "0", server.token * 9):
             for path in ("/api/v1/report", "/api/v1/nothing", f"/api/v1/report?token={server.token}"):
                 answer = server.call(path, token=token)
-                self.assertEqual((answer.status, answer.headers["WWW-Authenticate"]), (401, "Bearer"))
+                self.assertEqual((answer.status, answer.headers["WWW-Authenticate"]),
+                                 (401, 'Bearer realm="pythia"'))
         self.assertEqual(server.call("/api/v1/nothing", token=server.token).status, 404)
 
     def test_each_token_has_its_rights(self):
