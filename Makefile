@@ -8,7 +8,7 @@ DEMO_FLAGS ?=
 
 sources = $(shell find $(1) -type f \( $(foreach suffix,$(2),-name '*.$(suffix)' -o) -false \))
 C_FILES = $(call sources,src include tests examples bench,c h cpp)
-PYTHON_FILES = $(call sources,tools examples bench,py)
+PYTHON_FILES = $(call sources,tools examples bench,py) tools/clickhouse-cluster
 
 # $(call cmake_configure,FOLDER,FLAGS). CMake's own make must not inherit this one's flags.
 cmake_configure = cmake -S . -B $(1) --log-level=WARNING $(2) $(CMAKE_FLAGS)
@@ -51,6 +51,7 @@ bench: all
 	python3 -B bench/log_clocks.py $(BUILD)
 	python3 -B bench/model.py $(BUILD)
 	python3 -B bench/query_speed.py $(BUILD)
+	python3 -B bench/cluster_costs.py $(BUILD)
 	python3 -B bench/query_overhead.py $(BUILD)
 
 lint:
@@ -61,7 +62,7 @@ lint:
 		xargs -n 1 -P $(JOBS) $(clang_tidy) -p $(BUILD)
 	@$(clang_tidy) $(filter %.bpf.c,$(C_FILES)) -- \
 		-target bpf -idirafter /usr/include/$(shell $(CC) -print-multiarch)
-	flake8
+	flake8 . tools/clickhouse-cluster
 	mypy --strict $(PYTHON_FILES)
 	shellcheck .ci/run tools/install-deps
 

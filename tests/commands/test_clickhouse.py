@@ -48,7 +48,7 @@ class Cluster:
             assert response.status == 200, answers[-1]
         return answers
 
-    def copy_back_in_time(self, source, target, earlier_ns):
+    def copy_blocks(self, source, target, earlier_ns=0):
         for table in ("traces", "blocks"):
             rest = self.ask(f"SELECT name FROM system.columns WHERE database = '{source}' "
                             f"AND table = '{table}' AND name != 'arrived_ns'")[0].split()
@@ -137,7 +137,7 @@ class Storing(ClusterCase):
         server = self.join("overtaken")
         server.send(spans[60:])
         await_requests(server, 20)
-        cluster.copy_back_in_time("slow", "overtaken", 0)
+        cluster.copy_blocks("slow", "overtaken")
         await_requests(server, 40)
 
     def test_absurd_times_and_quotes_are_only_data(self):
@@ -159,7 +159,7 @@ class Retention(ClusterCase):
         spans = trace_files.requests(20)
         self.join("earlier", "--role", "receiver").send(spans[:30])
         self.join("aged", "--role", "receiver").send(spans[30:])
-        cluster.copy_back_in_time("earlier", "aged", 3 * HOUR_NS)
+        cluster.copy_blocks("earlier", "aged", 3 * HOUR_NS)
         server = self.join("aged", "--role", "api", "--retention", "1h")
         eventually(lambda: not any(server.spans_of(span.trace) for span in spans[:30:3]))
         self.assertTrue(all(server.spans_of(span.trace) for span in spans[30::3]))
@@ -188,7 +188,8 @@ class Opening(ClusterCase):
 
     def test_a_newer_format_and_shards_in_another_order_are_refused(self):
         self.join("kept", "--role", "receiver").stop()
-        swapped = cluster.url("kept").replace(",".join(cluster.hosts), ",".join(cluster.hosts[::-1]))
+        first, second = cluster.hosts
+        swapped = cluster.url("kept").replace(f"{first},{second}", f"{second},{first}")
         self.assertIn("is shard 2 of 2, but the URL has it as 1 of 2", self.refusal(swapped))
         cluster.ask("INSERT INTO kept.pythia_format VALUES (99, 1, 2)")
         self.assertRegex(self.refusal(cluster.url("kept")), "newer Pythia.*format 99")

@@ -1,4 +1,4 @@
-"""URLs as INPUT: files, single traces, and searches of Jaeger and Tempo."""
+"""URLs as INPUT: files, single traces, and searches of Pythia, Jaeger and Tempo."""
 
 import gzip
 import os
@@ -9,6 +9,7 @@ from dataclasses import replace
 from unittest import mock
 
 import harness
+import serving
 from harness import pythia
 from trace_files import EPOCH_US, FORMATS, REQUEST, records_in, span_from
 from trace_servers import NOT_FOUND, Jaeger, OldJaeger, Tempo, serve
@@ -91,13 +92,33 @@ class Searches(FetchCase):
             self.assert_reads(REQUEST, server.url + "/jaeger/", *PERIOD,
                               "--header", "X-Scope-OrgID: shop", "--header", "X-Key: k")
         for _, _, headers in server.calls:
-            self.assertEqual([headers[name] for name in ("X-Scope-OrgID", "X-Key", "Authorization")],
-                             ["shop", "k", None])
+            sent = [headers[name] for name in ("X-Scope-OrgID", "X-Key", "Authorization")]
+            self.assertEqual(sent, ["shop", "k", None])
 
     def test_reads_one_trace(self):
         server = serve(self, OldJaeger(requests(2)))
         self.assert_reads(REQUEST, server.url + "/api/traces/a1")
         self.assert_reads(REQUEST, server.url + "/trace/a1?uiFind=render")
+
+
+class PythiaServer(FetchCase, serving.ServerCase):
+    def test_exports_what_it_was_sent(self):
+        spans = requests(5200)
+        server = self.serve()
+        server.send(spans)
+        serving.eventually(lambda: server.api("/groups?since=1")["groups"],
+                           lambda groups: groups and groups[0]["count"] == 5200)
+        self.assertIn("PYTHIA_TOKEN", pythia("analyze", server.url, status=1).stderr)
+        self.assert_reads(spans, f"{server.url}/#token={server.token}")
+        self.assert_reads(spans[-30:], server.url, "--max-traces", "10",
+                          "--header", f"Authorization: Bearer {server.token}",
+                          warning="stopped at 10 traces")
+        with mock.patch.dict(os.environ, PYTHIA_TOKEN=server.token):
+            self.assert_reads(REQUEST, f"{server.url}/api/v1/traces/a1")
+            self.assert_reads(spans[30:60], server.url,
+                              "--since", EPOCH_US + 10**6, "--until", EPOCH_US + 2 * 10**6)
+            self.assertIn("no trace matches",
+                          pythia("analyze", server.url, "--service", "none", status=1).stderr)
 
 
 class Files(FetchCase):

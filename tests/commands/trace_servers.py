@@ -22,11 +22,15 @@ class Handler(BaseHTTPRequestHandler):
         self.server.calls.append((url.path, query, self.headers))
         status, body, *headers = self.server.answer(url.path, query)
         body = body if isinstance(body, bytes) else compact(body)
-        self.send_response(status)
+        self.send_response_only(status)
         for header in [*headers, ("Content-Length", len(body))]:
             self.send_header(*header)
         self.end_headers()
         self.wfile.write(body)
+
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.do_GET()
 
     def log_message(self, *_):
         pass

@@ -189,13 +189,13 @@ int clickhouse_usage(struct store *store, struct store_usage *out, struct error 
 {
 	struct clickhouse *self = clickhouse_of(store);
 	struct buffer reply = { 0 };
-	int rc =
-		clickhouse_select_all(self,
-	                              "SELECT (SELECT sum(bytes_on_disk) " ACTIVE_PARTS "), "
-	                              "(SELECT sum(span_count) FROM blocks WHERE is_cited = 0), "
-	                              "(SELECT sum(rows) " ACTIVE_PARTS " AND table = 'requests'), "
-	                              "(SELECT uniqExact(trace_high, trace_low) FROM citations)",
-	                              &reply, err);
+	/* In later versions a subquery may be null, which would change how it is encoded. */
+	const char *sql =
+		"SELECT assumeNotNull((SELECT sum(bytes_on_disk) " ACTIVE_PARTS ")), "
+		"assumeNotNull((SELECT sum(span_count) FROM blocks WHERE is_cited = 0)), "
+		"assumeNotNull((SELECT sum(rows) " ACTIVE_PARTS " AND table = 'requests')), "
+		"assumeNotNull((SELECT uniqExact(trace_high, trace_low) FROM citations))";
+	int rc = clickhouse_select_all(self, sql, &reply, err);
 	for (struct slice rows = buffer_slice(&reply); rows.length;) {
 		out->bytes += binary_take_unsigned(&rows);
 		out->spans += binary_take_unsigned(&rows);
