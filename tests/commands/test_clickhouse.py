@@ -153,8 +153,6 @@ class Storing(ClusterCase):
                                  "WHERE database = 'odd' AND table IN ('blocks', 'requests')"):
             self.assertLessEqual(int(count), 2)
 
-
-class Retention(ClusterCase):
     def test_whole_hours_go_by_age(self):
         spans = trace_files.requests(20)
         self.join("earlier", "--role", "receiver").send(spans[:30])
@@ -163,20 +161,6 @@ class Retention(ClusterCase):
         server = self.join("aged", "--role", "api", "--retention", "1h")
         eventually(lambda: not any(server.spans_of(span.trace) for span in spans[:30:3]))
         self.assertTrue(all(server.spans_of(span.trace) for span in spans[30::3]))
-
-    def test_the_oldest_go_by_size(self):
-        spans = trace_files.requests(8000)
-        receiver = self.join("full", "--role", "receiver")
-        for first in range(0, len(spans), 3000):
-            receiver.send(spans[first:first + 3000])
-
-        def size():
-            return sum(map(int, cluster.ask("SELECT sum(bytes_on_disk) FROM system.parts "
-                                            "WHERE active AND database = 'full'")))
-        limit = size() * 3 // 4
-        server = self.join("full", "--role", "api", "--retention-size", f"{limit}B")
-        eventually(lambda: size() <= limit and not server.spans_of(spans[0].trace))
-        self.assertEqual(len(server.spans_of(spans[-1].trace)), 3)
 
 
 class Opening(ClusterCase):

@@ -366,6 +366,34 @@ TEST(age_counts_from_arrival_and_cited_traces_go_last)
 	assert_int_equal(usage_now().cited_traces, 0);
 }
 
+/* A store may delete in the background. */
+static void shrink_to(uint64_t max_bytes, uint64_t last_to_go)
+{
+	int64_t deadline_ns = monotonic_ns() + 60 * NS_PER_S;
+	do
+		MUST(store_maintain, store, (struct store_retention){ .max_bytes = max_bytes });
+	while (spans_of_trace(last_to_go) && monotonic_ns() < deadline_ns);
+	assert_int_equal(spans_of_trace(last_to_go), 0);
+}
+
+TEST(size_takes_the_oldest_first_and_cited_traces_last)
+{
+	for (uint64_t first = 0; first < 40000; first += 5000) {
+		add_traces(first, 5000, 3);
+		put_rows(first, 5000);
+	}
+	struct trace_id cited = sample_id(7);
+	MUST(store_cite, store, &cited, 1);
+
+	uint64_t limit = usage_now().bytes * 3 / 4;
+	shrink_to(limit, 6);
+	assert_int_equal(spans_of_trace(7), 3);
+	assert_int_equal(spans_of_trace(39999), 3);
+
+	shrink_to(1, 7);
+	assert_int_equal(spans_of_trace(39999), 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -382,6 +410,7 @@ int main(void)
 		STORE_TEST(a_later_row_replaces_the_earlier),
 		STORE_TEST(documents_are_kept_by_name),
 		STORE_TEST(age_counts_from_arrival_and_cited_traces_go_last),
+		STORE_TEST(size_takes_the_oldest_first_and_cited_traces_last),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
