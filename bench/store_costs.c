@@ -166,17 +166,15 @@ static size_t summarize(int round)
 
 static void measure_query(const char *what, size_t (*query)(int round), size_t expected)
 {
-	int64_t total_ns = 0, worst_ns = 0;
+	struct cost cost = { -thread_cpu_ns(), -monotonic_ns() };
 	for (int round = 0; round < QUERY_ROUNDS; round++) {
-		int64_t start_ns = monotonic_ns();
 		if (query(round) != expected)
 			errx(1, "%s: did not find %zu", what, expected);
-		int64_t took_ns = monotonic_ns() - start_ns;
-		total_ns += took_ns;
-		worst_ns = MAX(worst_ns, took_ns);
 	}
-	printf("%-28s %6.1f ms; %.1f at worst\n", what, per_span(total_ns, QUERY_ROUNDS) / 1e6,
-	       (double)worst_ns / 1e6);
+	double scale = 1.0 / QUERY_ROUNDS / NS_PER_MS;
+	printf("%-28s %6.1f ms of CPU and %6.1f ms in all\n", what,
+	       (double)(cost.cpu_ns + thread_cpu_ns()) * scale,
+	       (double)(cost.wall_ns + monotonic_ns()) * scale);
 }
 
 static size_t batches_per_sender(void)
