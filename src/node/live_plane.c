@@ -185,9 +185,15 @@ void live_plane_list_points(struct live_plane *live, const struct observation *o
 		native_list_points(live->native, is_listing, catalogue);
 }
 
+void live_plane_count_costs(const struct live_plane *live, struct instrumentation *out)
+{
+	kernel_points_report(live->kernel, out);
+	out->longest_pause_ns = live->native ? native_longest_pause_ns(live->native) : 0;
+}
+
 void live_plane_annotate(struct live_plane *live, struct report *report)
 {
-	kernel_points_report(live->kernel, report->instrumentation);
+	live_plane_count_costs(live, report->instrumentation);
 	if (live->native)
 		native_annotate(live->native, report);
 }

@@ -70,6 +70,8 @@ void live_plane_warn(struct live_plane *live, struct warnings *warnings);
 void live_plane_list_points(struct live_plane *live, const struct observation *observation,
                             bool is_listing, struct catalogue *catalogue);
 
+/* The longest pause, and the kernel's events. */
+void live_plane_count_costs(const struct live_plane *live, struct instrumentation *out);
 /* Adds what the programs' code can tell to a report that the loop has filled in. */
 void live_plane_annotate(struct live_plane *live, struct report *report);
 

@@ -4,6 +4,8 @@
 #include "fleet/hub/members.h"
 
 #define TIPS_MAX 8
+/* Before that, the places that a search passes on its way would only clutter the history. */
+#define SEARCH_SHOWN_AFTER_NS (20 * NS_PER_S)
 
 static const struct point *point_at(const struct hub *hub, struct frame frame)
 {
@@ -55,8 +57,11 @@ static void refine(const struct hub *hub, finding_list *findings)
 	finding_list refined = { 0 };
 	vec_for_each(finding, findings) {
 		struct frame frame = finding->blamed;
-		if (finding->ended_ns || map_get(&hub->joiner.followed, frame.service->hash,
-		                                 frame.name->hash) != MAP_MISSING)
+		bool is_passing = finding->unfinished &&
+		                  hub->now_ns - finding->began_ns < SEARCH_SHOWN_AFTER_NS;
+		if (finding->ended_ns || is_passing ||
+		    map_get(&hub->joiner.followed, frame.service->hash, frame.name->hash) !=
+		            MAP_MISSING)
 			continue;
 		annotate(hub, finding);
 		findings_add(&refined, finding);
@@ -132,6 +137,12 @@ static struct instrumentation *copy_instrumentation(const struct hub *hub)
 	copy->points = (point_name_list){ 0 };
 	vec_for_each(point, &hub->report.instrumentation->points)
 		vec_push(&copy->points, *point);
+	vec_for_each(member, &hub->members) {
+		copy->longest_pause_ns =
+			MAX(copy->longest_pause_ns, member->status.longest_pause_ns);
+		copy->kernel_events += member->status.kernel_events;
+		copy->kernel_events_lost += member->status.kernel_events_lost;
+	}
 	return copy;
 }
 

@@ -30,6 +30,15 @@ static void add_addresses(blob_list *list, struct arena *arena)
 	freeifaddrs(first);
 }
 
+static void add_costs(const struct live_plane *live, struct node_status *status)
+{
+	struct instrumentation costs = { 0 };
+	live_plane_count_costs(live, &costs);
+	status->longest_pause_ns = costs.longest_pause_ns;
+	status->kernel_events = costs.kernel_events;
+	status->kernel_events_lost = costs.kernel_events_lost;
+}
+
 void status_publish(struct post *post)
 {
 	char host[HOST_NAME_MAX + 1] = "";
@@ -47,6 +56,7 @@ void status_publish(struct post *post)
 	if (post->live) {
 		live_plane_warn(post->live, &warnings);
 		live_plane_list_processes(post->live, &processes);
+		add_costs(post->live, &status);
 	}
 	vec_for_each(text, &warnings.texts)
 		add_text(&status.warnings, *text, &arena);

@@ -76,6 +76,9 @@ static const struct layout_member node_status_members[] = {
 	LIST(node_status, allowed, blob_layout),
 	LIST(node_status, warnings, blob_layout),
 	LIST(node_status, processes, named_process_layout),
+	AS(node_status, longest_pause_ns, 64_BITS),
+	AS(node_status, kernel_events, 64_BITS),
+	AS(node_status, kernel_events_lost, 64_BITS),
 };
 const struct layout node_status_layout = LAYOUT(node_status);
 

@@ -66,6 +66,8 @@ struct node_status {
 	const struct symbol *host;
 	blob_list addresses, allowed, warnings; /* all text */
 	VEC(struct named_process) processes;    /* that it traces */
+	int64_t longest_pause_ns;
+	uint64_t kernel_events, kernel_events_lost;
 };
 
 struct node_call {

@@ -197,7 +197,6 @@ static void count_sites(const struct crew *crew, struct instrumentation *loop)
 	loop->available =
 		MAX(loop->available, loop->available + sites - MIN(functions, loop->available));
 	loop->peak_enabled = MAX(loop->peak_enabled, crew->peak_probes);
-	loop->longest_pause_ns = crew->longest_pause_ns;
 }
 
 /* Made before the peer was entered. The same time has since been judged in more detail. */

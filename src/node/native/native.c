@@ -200,6 +200,11 @@ bool native_warn(struct native *native, struct warnings *warnings)
 	return native->crew.hooked_services.count > 0;
 }
 
+int64_t native_longest_pause_ns(const struct native *native)
+{
+	return native->crew.longest_pause_ns;
+}
+
 void native_annotate(struct native *native, struct report *report)
 {
 	annotate_report(&native->crew, report);

@@ -33,6 +33,7 @@ void native_close_stalls(struct native *native);
 finding_list native_stall_news(const struct native *native); /* as live_plane_stall_news() */
 
 bool native_warn(struct native *native, struct warnings *warnings); /* whether it saw any socket */
+int64_t native_longest_pause_ns(const struct native *native);
 void native_annotate(struct native *native, struct report *report);
 void native_list_points(const struct native *native, bool with_all_exports,
                         struct catalogue *catalogue);
