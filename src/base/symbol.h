@@ -24,7 +24,7 @@ const struct symbol *symbol_with_hash(uint64_t hash); /* NULL if there is none *
  * resource_intern(), may be called in between. A zeroed lease is ready. */
 struct symbol_lease {
 	VEC(const struct symbol *) symbols;
-	struct map held;
+	struct map held; /* from (address, 0) to an index into `symbols` */
 };
 
 void symbol_lease_enter(struct symbol_lease *lease);

@@ -96,7 +96,7 @@ class ContinuousTest(serving.ServerCase):
         server = self.serve()
         flood = [Span(1, 0, "GET", 0, 5, "flooded", trace=1000 + n) for n in range(600)]
         server.send(trace_files.otlp(flood, with_url))
-        server.send(trace_files.requests(30))
+        server.send(trace_files.requests(30) + [Span(0xd, 0xe, "stray", 1, 2)])
         for first in range(2, 100_100, 25_025):
             server.send([Span(n, 1, "step", 1, 2, trace=7) for n in range(first, first + 25_025)])
         server.send([Span(1, 0, "batch", 0, 9, trace=7), Span(1, 0, "batch", 0, 9, trace=8)])
@@ -106,6 +106,7 @@ class ContinuousTest(serving.ServerCase):
         self.assertEqual((counts["flooded (other requests)"], counts["web GET /café"]), (100, 30))
         warnings = "\n".join(report["warnings"])
         self.assertIn("flooded has too many request types: 100", warnings)
+        self.assertIn(f"in 1 trace, such as {0xa1:032x}, spans whose parent has not", warnings)
         self.assertIn("1 trace not diagnosed: more than 100,000 spans", warnings)
         self.assertEqual([row["cut"] for row in server.api("/traces?group=web+batch")["traces"]],
                          [False, True])

@@ -26,22 +26,17 @@ static bool copy_requests(const struct shelf *shelf, struct selection *out)
 	return is_unsampled;
 }
 
-/* Findings may be copied and kept. Of the names that a diagnosis makes, only the subgroups' are
- * unbounded, and those may go unless a finding has them. */
-static void keep_lasting_names(const struct assessment *assessment)
+/* Some of the names that a diagnosis makes hold attributes' values, so they must not pile up. But a
+ * finding may be copied and kept. It has symbols all over, so any word that is one counts. */
+static void keep_names_in(const struct finding *finding, const struct symbol_lease *lease)
 {
-	struct map passing = { 0 };
-	vec_for_each(group, &assessment->report.groups) {
-		if (group->parent != GROUP_NONE)
-			map_set(&passing, (uintptr_t)group->name, 0, 0);
+	for (size_t at = 0; at < sizeof(*finding); at += sizeof(uintptr_t)) {
+		uintptr_t word = 0;
+		memcpy(&word, (const char *)finding + at, sizeof(word));
+		uint32_t index = map_get(&lease->held, word, 0);
+		if (index != MAP_MISSING)
+			symbol_keep(lease->symbols.items[index]);
 	}
-	vec_for_each(finding, &assessment->report.findings)
-		map_remove(&passing, (uintptr_t)finding->subgroup, 0);
-	vec_for_each(symbol, &assessment->lease.symbols) {
-		if (map_get(&passing, (uintptr_t)*symbol, 0) == MAP_MISSING)
-			symbol_keep(*symbol);
-	}
-	map_free(&passing);
 }
 
 static void diagnose_shelf(struct assessment *assessment, const struct shelf *shelf,
@@ -57,7 +52,8 @@ static void diagnose_shelf(struct assessment *assessment, const struct shelf *sh
 	symbol_lease_enter(&assessment->lease);
 	diagnose_traces_with(chosen.requests.items, chosen.requests.count, config, options, report);
 	symbol_lease_leave();
-	keep_lasting_names(assessment);
+	vec_for_each(finding, &report->findings)
+		keep_names_in(finding, &assessment->lease);
 	selection_free(&chosen);
 }
 
@@ -116,8 +112,11 @@ static void warn_of_unread(struct warnings *warnings, const struct choice *choic
 	size_t cut_count = 0;
 	vec_for_each(group, &choice->groups)
 		cut_count += group->cut_count;
+	vec_for_each(shelved, &shelf->traces)
+		cut_count += shelved->is_cut;
 	if (cut_count)
-		warnings_add(warnings, "%s trace%s not diagnosed: more than %s spans",
+		warnings_add(warnings,
+		             "%s trace%s not diagnosed: more than %s spans, or too many bytes",
 		             count_text(cut_count).text, plural(cut_count),
 		             count_text(TRACE_MAX_SPANS).text);
 	if (shelf->unread_count)
@@ -127,10 +126,29 @@ static void warn_of_unread(struct warnings *warnings, const struct choice *choic
 		             count_text(shelf->unread_count).text);
 }
 
+static void warn_of_orphans(struct warnings *warnings, const struct shelf *shelf)
+{
+	size_t count = 0;
+	const struct trace *example = NULL;
+	vec_for_each(shelved, &shelf->traces) {
+		const struct trace *trace = shelved->trace;
+		if (!trace || trace->spans[0].descendants + 1 == trace->span_count)
+			continue;
+		example = example ?: trace;
+		count++;
+	}
+	if (example)
+		warnings_add(warnings,
+		             "in %s trace%s, such as %s, spans whose parent has not arrived are "
+		             "left out",
+		             count_text(count).text, plural(count), trace_text(example).text);
+}
+
 void assessment_make(struct assessment *assessment, const struct choice *choice,
                      const struct shelf *shelf, const struct config *config)
 {
 	warn_of_unread(&assessment->report.warnings, choice, shelf);
+	warn_of_orphans(&assessment->report.warnings, shelf);
 	diagnose_shelf(assessment, shelf, config);
 	add_figures(&assessment->report, choice);
 }

@@ -8,7 +8,7 @@
 /* A zeroed one is ready. */
 struct assessment {
 	struct report report;
-	struct symbol_lease lease; /* the names of bins, which differ from one report to the next */
+	struct symbol_lease lease; /* of the names that only this report has */
 };
 
 void assessment_make(struct assessment *assessment, const struct choice *choice,

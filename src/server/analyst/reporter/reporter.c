@@ -10,7 +10,7 @@
 
 /* It rests for some times as long as a report took, within these bounds. */
 #define REST_MIN_NS NS_PER_S
-#define REST_MAX_NS (5 * NS_PER_S)
+#define REST_MAX_NS (4 * NS_PER_S)
 #define REST_PER_WORK 6
 #define SAVE_EVERY_NS (30 * NS_PER_S)
 #define CITE_ALL_EVERY_NS (300 * NS_PER_S)

@@ -31,6 +31,7 @@ static void carry_over(struct shelf *shelf, struct shelf *earlier, const struct 
 	if (known && known->row.span_count == row->span_count &&
 	    known->row.duration_ns == row->duration_ns && known->row.group == row->group) {
 		put(shelf, vec_last(&shelf->traces), known->trace);
+		vec_last(&shelf->traces)->is_cut = known->is_cut;
 		known->trace = NULL;
 	}
 }
@@ -42,12 +43,23 @@ static int compare_newness(const void *left, const void *right)
 	return COMPARE(b->start_ns, a->start_ns) ?: COMPARE(b->trace.low, a->trace.low);
 }
 
+static void shelve(struct shelf *shelf, const struct fetched *fetched)
+{
+	vec_for_each(trace, &fetched->set.traces) {
+		struct shelved_trace *place = find(shelf, trace->spans[0].trace);
+		if (!place || place->trace)
+			continue;
+		place->is_cut = fetched_is_cut(fetched, place->row.trace);
+		put(shelf, place, place->is_cut ? NULL : trace_clone(trace));
+	}
+}
+
 /* In order of time, as neighbours in time are neighbours in the store. */
 static int fetch_missing(struct shelf *shelf, struct store *store, struct error *err)
 {
 	VEC(struct request_row) missing = { 0 };
 	vec_for_each(shelved, &shelf->traces) {
-		if (!shelved->trace)
+		if (!shelved->trace && !shelved->is_cut)
 			vec_push(&missing, shelved->row);
 	}
 	vec_sort(&missing, compare_newness);
@@ -58,11 +70,7 @@ static int fetch_missing(struct shelf *shelf, struct store *store, struct error 
 		struct fetched fetched = { 0 };
 		taken = fetch_portion(store, missing.items + done, missing.count - done,
 		                      PORTION_SPANS, &fetched, err);
-		vec_for_each(trace, &fetched.set.traces) {
-			struct shelved_trace *place = find(shelf, trace->spans[0].trace);
-			if (place && !place->trace)
-				put(shelf, place, trace_clone(trace));
-		}
+		shelve(shelf, &fetched);
 		done += MAX(taken, 0);
 		fetched_free(&fetched);
 	}

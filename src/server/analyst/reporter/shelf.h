@@ -7,6 +7,7 @@ struct shelved_trace {
 	struct request_row row; /* a trace is read again when this changes */
 	struct trace *trace;    /* as it was sent, without extras; NULL if it is not at hand */
 	double scale;           /* its group's */
+	bool is_cut;            /* the store gives only a part */
 };
 
 /* A zeroed one is empty and ready. */

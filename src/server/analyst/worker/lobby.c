@@ -145,7 +145,7 @@ void lobby_add(struct lobby *lobby, const struct span_batch *batch, uint64_t rou
 static void depart(struct departure *departure)
 {
 	struct trace_set set = { 0 };
-	struct warnings repairs = { 0 }; /* the reporter tells of them */
+	struct warnings repairs = { 0 }; /* a row has no place for them */
 	trace_set_add(&set, &departure->batch);
 	trace_set_assemble(&set, &repairs);
 	departure->receive(departure->context, set.traces.items, set.traces.count);
