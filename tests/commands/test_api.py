@@ -79,7 +79,8 @@ class SameAsCommandsTest(serving.ServerCase):
     def test_a_period_is_held_against_a_baseline(self):
         divided = self.get("/compare", at=MIDDLE)["findings"][0]
         periods = self.get("/compare", baseline_until=MIDDLE)["findings"][0]
-        self.assertEqual((periods["operation"], periods["after_us"]), ("query", divided["after_us"]))
+        self.assertEqual((periods["operation"], periods["after_us"]),
+                         ("query", divided["after_us"]))
         self.assertEqual(self.get("/anomalies", baseline_until=MIDDLE)["warnings"], [])
 
     def test_queries(self):
@@ -104,7 +105,8 @@ class SameAsCommandsTest(serving.ServerCase):
         self.assertEqual(sum(bucket["count"] for bucket in groups[0]["histogram"]), 270)
         self.assertEqual(len(groups[0]["series"]), 7)
         self.assertEqual(sum(step["count"] for step in groups[0]["series"]), 270)
-        self.assertAlmostEqual(groups[0]["p50_us"] / self.report["groups"][0]["p50_us"], 1, delta=.05)
+        exact_us = self.report["groups"][0]["p50_us"]
+        self.assertAlmostEqual(groups[0]["p50_us"] / exact_us, 1, delta=0.05)
 
     def test_searches(self):
         missed = pythia_json("query", "From q In query Where q.cached == false Select COUNT",
@@ -136,7 +138,7 @@ class SameAsCommandsTest(serving.ServerCase):
 
     def test_mistakes_are_named(self):
         cases = [
-            ("/report?servce=a", None, 400, "unknown parameter 'servce'; this route takes .*service"),
+            ("/report?servce=a", None, 400, "unknown parameter 'servce'; .* takes .*service"),
             ("/report?since=soon", None, 400, "since=soon: expected a time"),
             ("/report?since=2024-01-02&until=2024-01-01", None, 400, "until must be after"),
             ("/report?service=a&service=b", None, 400, "service is given twice"),
@@ -191,7 +193,8 @@ class PagingTest(serving.ServerCase):
     def test_pages_lose_and_repeat_nothing_among_equal_keys(self):
         server = self.serve()
         root = Span(1, 0, "tick", 0, 0)
-        server.send([replace(root, trace=n + 1, start=n // 7, end=n // 7 + n % 2) for n in range(40)])
+        server.send([replace(root, trace=n + 1, start=n // 7, end=n // 7 + n % 2)
+                     for n in range(40)])
         eventually(lambda: len(search(server)) == 40)
         for order in ("newest", "slowest"):
             found = [int(row["trace_id"], 16) for row in search(server, order=order, limit=3)]

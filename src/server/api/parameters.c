@@ -11,7 +11,7 @@ struct parameter {
 	const char *name;
 	enum parameter_group group;
 	int (*parse)(const char *value, void *target, struct error *err);
-	size_t offset;
+	uint32_t offset;
 	bool repeats;
 };
 

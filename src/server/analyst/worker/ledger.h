@@ -20,6 +20,7 @@ struct ledger {
 	uint64_t written_count, recomputed_count, cut_count;
 };
 
-void ledger_enter(void *ledger, const struct trace *traces, size_t count); /* a lobby_receiver */
+/* A lobby_receiver, whose context is the ledger. */
+void ledger_enter(void *context, const struct trace *traces, size_t count);
 int ledger_settle(struct ledger *ledger, struct error *err);
 void ledger_free(struct ledger *ledger);

@@ -7,6 +7,7 @@
 #include "server/analyst/worker/lobby.h"
 
 #define BATCH_SPANS 16384
+#define TRICKLE_SPANS 1024 /* a store may give less than a batch though it has more */
 #define IDLE_NS (100 * NS_PER_MS)
 #define RELEASE_EVERY_NS (250 * NS_PER_MS)
 #define SAVE_EVERY_NS NS_PER_S
@@ -56,7 +57,7 @@ static int follow(struct worker *worker, bool *is_caught_up, struct error *err)
 	}
 	if (!rc)
 		worker->cursor = next;
-	*is_caught_up = !rc && batch.spans.count < BATCH_SPANS;
+	*is_caught_up = !rc && batch.spans.count < TRICKLE_SPANS;
 	span_batch_free(&batch);
 	return rc;
 }
