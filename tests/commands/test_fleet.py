@@ -13,6 +13,7 @@ import serving
 from harness import pythia
 from servers import NGINX, NGINX_CONFIG, PROGRAMS, ServerCase, code_of, connect, get_price
 from serving import eventually
+from workloads import key_values
 
 PORT = 8080
 
@@ -107,6 +108,10 @@ class ThreeHosts(FleetCase):
         self.assertLess(max(starts) - min(starts), 1)
         self.assertLess(abs(time.time() - min(starts)), 1000)
 
+        query = self.server.api("/live-queries", 'From r In "GET *" GroupBy r.host')["id"]
+        eventually(lambda: self.server.api(f"/live-queries/{query}")["rows"],
+                   lambda rows: [host for host, _ in rows] == ["back", "edge", "middle"])
+
 
 class OneHost(FleetCase):
     def setUp(self):
@@ -127,10 +132,10 @@ class OneHost(FleetCase):
             self.shop(connection, number)
             client = {"traceId": f"{number:032x}", "spanId": f"{0xaa:016x}", "name": "price",
                       "kind": 3, "startTimeUnixNano": start_ns, "endTimeUnixNano": time.time_ns(),
-                      "attributes": [{"key": "server.address", "value": {"stringValue": "127.0.0.1"}},
-                                     {"key": "server.port", "value": {"intValue": self.port}}]}
-            service = {"key": "service.name", "value": {"stringValue": "web"}}
-            self.server.send({"resourceSpans": [{"resource": {"attributes": [service]},
+                      "attributes": key_values({"server.address": "127.0.0.1",
+                                                "server.port": self.port})}
+            service = key_values({"service.name": "web"})
+            self.server.send({"resourceSpans": [{"resource": {"attributes": service},
                                                  "scopeSpans": [{"spans": [client]}]}]})
 
         self.load(lambda: connect(self.port), call_and_report)
@@ -165,7 +170,8 @@ class OneHost(FleetCase):
         eventually(self.traced)
         connection = self.enterContext(connect(self.port))
 
-        self.server.api(f"/points?service={self.name}&name=route&choice=on", method="PUT", status=204)
+        self.server.api(f"/points?service={self.name}&name=route&choice=on", method="PUT",
+                        status=204)
         numbers = iter(range(1, 10**6))
 
         def has_route():
@@ -194,7 +200,8 @@ class OneHost(FleetCase):
         wrong = pythia("node", "--server", self.server.url, "--token-file",
                        self.server.data / "token.read", status=1)
         self.assertIn("403", wrong.stderr)
-        self.assertIn("--no-tls", pythia("node", "--server", "http://pythia.invalid", status=2).stderr)
+        plain = pythia("node", "--server", "http://pythia.invalid", status=2)
+        self.assertIn("--no-tls", plain.stderr)
         self.assertIn("hots", self.server.api("/targets?process=a&hots=b", method="PUT",
                                               status=400)["error"])
         self.server.api("/live-queries", "From", status=400)

@@ -19,7 +19,7 @@ int hub_step(struct hub *hub, struct error *err);
 void hub_set_config(struct hub *hub, const struct config *config);
 
 /* Takes a node's call, and appends its orders. -EPROTO if the node is of another version. */
-int hub_answer(struct hub *hub, struct slice call, struct buffer *orders, struct error *err);
+int hub_answer(struct hub *hub, struct slice bytes, struct buffer *orders, struct error *err);
 
 /* Adds the loop's findings and instrumentation to a report on the stored traces, and has nodes look
  * into those of its findings that are from other tracers. */
