@@ -175,7 +175,8 @@ def operations_in(openapi):
     """Each method and path, with the names of its query's parameters."""
     paths = openapi.split("\npaths:")[1].split("\ncomponents:")[0]
     for path, item in re.findall(r"^  (/\S*):\n((?:   .*\n?)+)", paths, re.MULTILINE):
-        for method, body in re.findall(r"^    (\w+):\n((?:     .*\n?)+)", item, re.MULTILINE):
+        for method, body in re.findall(r"^    (get|post|put|delete):\n((?:     .*\n?)+)", item,
+                                       re.MULTILINE):
             names = re.findall(r"(?:/parameters/|\{name: )(\w+)", body)
             yield (method.upper(), path), set(names) - {"id"}
 
