@@ -127,7 +127,7 @@ def measure_cluster(options: argparse.Namespace) -> tuple[dict[str, float], floa
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
-    parser.add_argument("--seconds", type=int, default=30)
+    parser.add_argument("--seconds", type=int, default=20)
     parser.add_argument("--rate", type=int, default=350_000, help="the most spans a second")
     options = parser.parse_args()
     costs_s, span_bytes = measure_cluster(options)

@@ -311,6 +311,24 @@ TEST(a_later_row_replaces_the_earlier)
 	vec_free(&got.rows);
 }
 
+TEST(a_page_is_full_though_the_first_matches_were_replaced)
+{
+	put_rows(0, 400);
+	struct request_row later[300];
+	for (size_t i = 0; i < ARRAY_LEN(later); i++) {
+		later[i] = sample_row(100 + i);
+		later[i].start_ns -= NS_PER_S;
+	}
+	MUST(store_put_requests, store, later, ARRAY_LEN(later));
+
+	struct request_rows got = { 0 };
+	MUST(store_find_requests, store, &(struct request_search){ .limit = 3 }, &got);
+	assert_int_equal(got.rows.count, 3);
+	vec_for_each(row, &got.rows)
+		assert_int_equal(row->start_ns, sample_row(99 - (row - got.rows.items)).start_ns);
+	vec_free(&got.rows);
+}
+
 TEST(documents_are_kept_by_name)
 {
 	struct slice binary = { "\0\xff'\n", 4 };
@@ -408,6 +426,7 @@ int main(void)
 		STORE_TEST(summaries_match_the_rows),
 		STORE_TEST(a_series_has_every_step),
 		STORE_TEST(a_later_row_replaces_the_earlier),
+		STORE_TEST(a_page_is_full_though_the_first_matches_were_replaced),
 		STORE_TEST(documents_are_kept_by_name),
 		STORE_TEST(age_counts_from_arrival_and_cited_traces_go_last),
 		STORE_TEST(size_takes_the_oldest_first_and_cited_traces_last),

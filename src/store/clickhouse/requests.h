@@ -8,8 +8,9 @@
 	"trace_high, trace_low, group_name, service, operation, start_ns, duration_ns, weight, "   \
 	"span_count, has_failed"
 
-/* Appends "FROM ... WHERE ..." for the rows that pass the filter and have not been replaced. */
-void clickhouse_append_requests(struct buffer *sql, const struct request_filter *filter);
+/* Appends "FROM ... WHERE ..." for the rows that pass the filter. Some may have been replaced:
+ * ClickHouse removes those only when it merges, and only if their start has stayed the same. */
+void clickhouse_append_filter(struct buffer *sql, const struct request_filter *filter);
 
 int clickhouse_put_requests(struct store *store, const struct request_row *rows, size_t count,
                             struct error *err);

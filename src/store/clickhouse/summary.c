@@ -20,6 +20,26 @@ struct merging {
 	struct map places; /* of the groups in `out`, by symbol */
 };
 
+/* What replaces a row arrived later, so only the arrivals since the range's first are compared.
+ * Few traces have two rows, and those are found first, by half of the id, which is cheap. */
+static void append_current_rows(struct buffer *sql, const struct request_filter *filter)
+{
+	struct buffer recent = { 0 };
+	buffer_printf(&recent, "FROM requests WHERE arrived_ns >= (SELECT min(arrived_ns)");
+	clickhouse_append_filter(&recent, &(struct request_filter){ .range = filter->range });
+	buffer_printf(&recent, ")");
+
+	clickhouse_append_filter(sql, filter);
+	buffer_printf(
+		sql,
+		" AND (trace_high, trace_low, arrived_ns) NOT IN (SELECT trace_high, trace_low, "
+		"arrayJoin(arrayPopBack(arraySort(groupUniqArray(arrived_ns)))) %s "
+		"AND trace_low IN (SELECT trace_low %s GROUP BY trace_low HAVING count() > 1) "
+		"GROUP BY trace_high, trace_low)",
+		recent.data, recent.data);
+	buffer_free(&recent);
+}
+
 static struct sums take_sums(struct slice *rows)
 {
 	struct sums sums;
@@ -104,7 +124,7 @@ static int merge_buckets(struct merging *merging, struct clickhouse *self,
 	              "sum(span_count), min(duration_ns), min(start_ns), max(start_ns), "
 	              "argMin(service, arrived_ns), argMin(operation, arrived_ns)",
 	              HISTOGRAM_BUCKETS_PER_DOUBLING);
-	clickhouse_append_requests(&sql, &request->filter);
+	append_current_rows(&sql, &request->filter);
 	buffer_printf(&sql, " GROUP BY group_name, bucket");
 	int rc = clickhouse_select_all(self, sql.data, &reply, err);
 	for (struct slice rows = buffer_slice(&reply); rows.length;)
@@ -145,7 +165,7 @@ static int merge_steps(struct merging *merging, struct clickhouse *self,
 	              "SELECT group_name, "
 	              "intDiv(toUInt64(start_ns - (%" PRId64 ")), %" PRIu64 ") AS place, " SUMS,
 	              request->filter.range.since_ns, summary_step_ns(request));
-	clickhouse_append_requests(&sql, &request->filter);
+	append_current_rows(&sql, &request->filter);
 	buffer_printf(&sql, " GROUP BY group_name, place");
 	int rc = clickhouse_select_all(self, sql.data, &reply, err);
 	for (struct slice rows = buffer_slice(&reply); rows.length;)
