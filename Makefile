@@ -40,6 +40,7 @@ bench: all
 	@tools/install-deps bench
 	$(BUILD)/bench/sdk_cost
 	$(BUILD)/bench/advice_cost
+	$(BUILD)/bench/store_costs
 	python3 -B bench/probe_cost.py $(BUILD)
 	python3 -B bench/redis_overhead.py $(BUILD)
 	python3 -B bench/kernel_overhead.py $(BUILD)

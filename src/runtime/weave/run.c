@@ -78,10 +78,9 @@ static unsigned take_last(uint64_t *bits)
 	return last;
 }
 
-__attribute__((noinline)) FLATTEN void run_advice(struct weaver *weaver,
-                                                  const struct occurrence *occurrence,
-                                                  uint64_t advice, const struct baggage *seen,
-                                                  struct baggage *carried)
+__attribute__((noinline)) void run_advice(struct weaver *weaver,
+                                          const struct occurrence *occurrence, uint64_t advice,
+                                          const struct baggage *seen, struct baggage *carried)
 {
 	struct advice_occurrence run = {
 		.time_ns = advice & weaver->bindings.timed ? time_of(occurrence->begin_ticks) : 0,
