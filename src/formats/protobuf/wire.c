@@ -6,10 +6,11 @@
 
 static inline bool take_varint(struct slice *rest, uint64_t *out)
 {
-	*out = 0;
+	uint64_t value = 0;
 	for (size_t i = 0; i < rest->length && i < VARINT_MAX_BYTES; i++) {
-		*out |= (uint64_t)(rest->data[i] & 0x7f) << 7 * i;
+		value |= (uint64_t)(rest->data[i] & 0x7f) << 7 * i;
 		if (!(rest->data[i] & 0x80)) {
+			*out = value;
 			*rest = slice_range(*rest, i + 1, rest->length);
 			return true;
 		}
@@ -28,7 +29,7 @@ static inline bool take_fixed(struct slice *rest, size_t size, uint64_t *out)
 	return true;
 }
 
-static inline bool take_header(struct slice *rest, struct wire_field *field)
+__attribute__((always_inline)) static inline bool take_header(struct slice *rest, struct wire_field *field)
 {
 	field->bytes = slice_range(*rest, 0, 0);
 	if (!take_varint(rest, &field->tag) || !(field->tag >> 3))
@@ -51,7 +52,7 @@ bool wire_take_header(struct slice *rest, struct wire_field *field)
 	return take_header(rest, field);
 }
 
-bool wire_take_field(struct slice *rest, struct wire_field *field)
+bool wire_take_any_field(struct slice *rest, struct wire_field *field)
 {
 	struct slice after = *rest;
 	if (!take_header(&after, field) || wire_content_length(field) > after.length)

@@ -27,7 +27,22 @@ bool wire_take_header(struct slice *rest, struct wire_field *field);
 
 /* Takes a whole field off `rest`. False at the end, where `rest` is empty unless it is malformed.
  */
-bool wire_take_field(struct slice *rest, struct wire_field *field);
+bool wire_take_any_field(struct slice *rest, struct wire_field *field);
+
+/* The same, but quick for most fields: those with a tag and a length of one byte each. */
+static inline bool wire_take_field(struct slice *rest, struct wire_field *field)
+{
+	if (rest->length < 2)
+		return false;
+	uint8_t tag = rest->data[0];
+	uint8_t length = rest->data[1];
+	size_t end = 2 + (size_t)length;
+	if ((tag | length) & 0x80 || (tag & 7) != WIRE_BYTES || !(tag >> 3) || end > rest->length)
+		return wire_take_any_field(rest, field);
+	*field = (struct wire_field){ tag, length, slice_range(*rest, 2, end) };
+	*rest = slice_range(*rest, end, rest->length);
+	return true;
+}
 
 /* The last field with the tag, or an empty one. */
 struct wire_field wire_find_field(struct slice message, uint64_t tag);

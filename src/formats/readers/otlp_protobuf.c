@@ -45,7 +45,7 @@ enum {
 };
 
 /* wire_take_field(), with a warning where the message is malformed. */
-static bool next_field(struct decoder *decoder, struct slice *rest, struct wire_field *field)
+static inline bool next_field(struct decoder *decoder, struct slice *rest, struct wire_field *field)
 {
 	if (!rest->length)
 		return false;
