@@ -72,16 +72,18 @@ class Load:
     catching_up_s: float  # until every trace has its request row
     trace_ids: list[str]
     memory_mb: list[float]  # each second
+    most_behind_s: float
 
 
 def apply_load(server: Server, options: argparse.Namespace) -> Load:
     command = [options.build / "bench" / "ingest_load", server.otlp_port, options.seconds,
                options.rate, options.traces_per_round]
-    memory_mb = []
+    memory_mb, behind_s = [], []
     with tempfile.TemporaryFile("w+") as output:
         sender = subprocess.Popen(list(map(str, command)), stdout=output)
         while sender.poll() is None:
             memory_mb.append(server.memory_mb("VmRSS"))
+            behind_s.append(server.metric("pythia_worker_behind_seconds"))
             time.sleep(1)
         if sender.returncode:
             sys.exit("the load generator failed")
@@ -92,7 +94,8 @@ def apply_load(server: Server, options: argparse.Namespace) -> Load:
     while (server.metric("pythia_worker_spans_total") < int(spans) or
            server.metric("pythia_worker_waiting_bytes")):
         time.sleep(0.05)
-    return Load(int(spans), float(sending_s), time.monotonic() - began, trace_ids, memory_mb)
+    return Load(int(spans), float(sending_s), time.monotonic() - began, trace_ids, memory_mb,
+                max(behind_s))
 
 
 def check_analysis(server: Server, load: Load) -> None:
@@ -159,7 +162,8 @@ def measure(server: Server, options: argparse.Namespace) -> bool:
     server_s = server.cpu_seconds()
     others_s = busy_seconds() - busy_before - server_s
     print(f"{load.spans:,} spans sent in {load.sending_s:.1f} s, and analysed "
-          f"{load.catching_up_s:.1f} s later")
+          f"{load.catching_up_s:.1f} s later; the analysis was at most "
+          f"{load.most_behind_s:.1f} s behind")
     print(f"CPU on {os.cpu_count()} cores: {server_s:.0f} s for the server, "
           f"{others_s:.0f} s for the sender and all else")
     verdicts = judge_intake(server, load) + judge_lookups(server, load)

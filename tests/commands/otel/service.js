@@ -4,7 +4,7 @@ const { NodeSDK } = require("@opentelemetry/sdk-node");
 const { diag, DiagConsoleLogger, DiagLogLevel, SpanKind, trace } = require("@opentelemetry/api");
 const { setTimeout: sleep } = require("node:timers/promises");
 
-const CLIENTS = 10;
+const CLIENTS = 42;
 
 diag.setLogger(new DiagConsoleLogger(), DiagLogLevel.WARN);
 const sdk = new NodeSDK();
@@ -23,7 +23,7 @@ function checkout(number) {
     const isMiss = number % 7 === 3;
     span.addEvent("accepted");
     await step("authenticate", { user: "zoë", attempt: 1 }, 2);
-    await step("load prices", { "cache.hit": !isMiss }, isMiss ? 150 : 2);
+    await step("load prices", { "cache.hit": !isMiss }, isMiss ? 1000 : 2);
     await step("render", {}, 2);
     span.end();
     console.log(span.spanContext().traceId);
