@@ -63,7 +63,7 @@ class OnLoopback(serving.ServerCase):
             self.assertRegex(line, r'^(# (HELP|TYPE) \w+ .+|\w+(\{(\w+="\w+",?)+\})? [-+.\de]+)$')
 
         for token in (None, "x", server.token[:-1], server.token + "0", server.token * 9):
-            for path in ("/api/v1/report", "/api/v1/nothing", f"/api/v1/report?token={server.token}"):
+            for path in ("/report", "/nothing", f"/report?token={server.token}"):
                 answer = server.call(path, token=token)
                 self.assertEqual((answer.status, answer.headers["WWW-Authenticate"]),
                                  (401, 'Bearer realm="pythia"'))
