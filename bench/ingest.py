@@ -2,7 +2,7 @@
 """Loads `pythia serve` with OTLP protobuf, and measures speed, memory, disk and look-ups.
 
 The baseline is `pythia analyze` on a file of the same spans. Exits 1 if a target is missed.
-For memory over ten minutes: --seconds 600 --rate 500000.
+For memory over ten minutes: --seconds 600 --rate 520000.
 """
 
 import argparse
@@ -72,18 +72,16 @@ class Load:
     catching_up_s: float  # until every trace has its request row
     trace_ids: list[str]
     memory_mb: list[float]  # each second
-    most_behind_s: float
 
 
 def apply_load(server: Server, options: argparse.Namespace) -> Load:
     command = [options.build / "bench" / "ingest_load", server.otlp_port, options.seconds,
                options.rate, options.traces_per_round]
-    memory_mb, behind_s = [], []
+    memory_mb = []
     with tempfile.TemporaryFile("w+") as output:
         sender = subprocess.Popen(list(map(str, command)), stdout=output)
         while sender.poll() is None:
             memory_mb.append(server.memory_mb("VmRSS"))
-            behind_s.append(server.metric("pythia_worker_behind_seconds"))
             time.sleep(1)
         if sender.returncode:
             sys.exit("the load generator failed")
@@ -94,8 +92,7 @@ def apply_load(server: Server, options: argparse.Namespace) -> Load:
     while (server.metric("pythia_worker_spans_total") < int(spans) or
            server.metric("pythia_worker_waiting_bytes")):
         time.sleep(0.05)
-    return Load(int(spans), float(sending_s), time.monotonic() - began, trace_ids, memory_mb,
-                max(behind_s))
+    return Load(int(spans), float(sending_s), time.monotonic() - began, trace_ids, memory_mb)
 
 
 def check_analysis(server: Server, load: Load) -> None:
@@ -134,8 +131,8 @@ def judge_intake(server: Server, load: Load) -> list[bool]:
     growth = median(load.memory_mb[-quarter:]) / median(load.memory_mb[quarter:][:quarter])
     disk = sum(path.stat().st_size for path in server.data.rglob("*")) / load.spans
     return [
-        judge("stored and analysed, 1000 spans/s", rate / 1e3, f"at least {MIN_SPANS_PER_S // 1000}",
-              rate >= MIN_SPANS_PER_S),
+        judge("stored and analysed, 1000 spans/s", rate / 1e3,
+              f"at least {MIN_SPANS_PER_S // 1000}", rate >= MIN_SPANS_PER_S),
         judge("peak memory, MB", peak_mb, f"under {MAX_MEMORY_MB}", peak_mb < MAX_MEMORY_MB),
         judge("memory, last quarter / second quarter", growth, f"at most {MAX_MEMORY_GROWTH}",
               growth <= MAX_MEMORY_GROWTH),
@@ -162,8 +159,7 @@ def measure(server: Server, options: argparse.Namespace) -> bool:
     server_s = server.cpu_seconds()
     others_s = busy_seconds() - busy_before - server_s
     print(f"{load.spans:,} spans sent in {load.sending_s:.1f} s, and analysed "
-          f"{load.catching_up_s:.1f} s later; the analysis was at most "
-          f"{load.most_behind_s:.1f} s behind")
+          f"{load.catching_up_s:.1f} s later")
     print(f"CPU on {os.cpu_count()} cores: {server_s:.0f} s for the server, "
           f"{others_s:.0f} s for the sender and all else")
     verdicts = judge_intake(server, load) + judge_lookups(server, load)

@@ -50,7 +50,8 @@ class Receivers(serving.ServerCase):
             return iter([body[:7], body[7:]])
 
         zipped = {"Content-Encoding": "gzip"}
-        wrappings = [(bytes, {}), (gzip.compress, zipped), (in_two_members, zipped), (in_chunks, {})]
+        wrappings = [(bytes, {}), (gzip.compress, zipped),
+                     (in_two_members, zipped), (in_chunks, {})]
         formats = [
             (protobuf, "/v1/traces", PROTOBUF, (200, PROTOBUF, b"")),
             (lambda spans: compact(otlp(spans)), "/v1/traces", JSON + "; charset=utf-8",
@@ -70,8 +71,9 @@ class Receivers(serving.ServerCase):
                     self.assert_stored(trace)
 
     def test_zipkin_s_two_forms_give_the_same_spans(self):
+        address = {"ipv4": "10.0.0.7", "port": 80}
         documents = [span | {"kind": "CLIENT", "tags": {"error": "boom"},
-                             "localEndpoint": span["localEndpoint"] | {"ipv4": "10.0.0.7", "port": 80},
+                             "localEndpoint": span["localEndpoint"] | address,
                              "remoteEndpoint": {"serviceName": "peer"},
                              "annotations": [{"timestamp": span["timestamp"], "value": "sent"}]}
                      for span in zipkin(request(0xaaa1))]

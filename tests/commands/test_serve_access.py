@@ -64,7 +64,7 @@ class OnLoopback(serving.ServerCase):
 
         for token in (None, "x", server.token[:-1], server.token + "0", server.token * 9):
             for path in ("/report", "/nothing", f"/report?token={server.token}"):
-                answer = server.call(path, token=token)
+                answer = server.call("/api/v1" + path, token=token)
                 self.assertEqual((answer.status, answer.headers["WWW-Authenticate"]),
                                  (401, 'Bearer realm="pythia"'))
         self.assertEqual(server.call("/api/v1/nothing", token=server.token).status, 404)
@@ -106,7 +106,7 @@ class Units(harness.TestCase):
         units = list((harness.ROOT / "packaging" / "systemd").glob("*.service"))
         self.assertEqual(len(units), 2)
         for unit in units:
-            command, flags = re.search(r"^ExecStart=\S*pythia (\w+)(.*)", unit.read_text(), re.M).groups()
+            command, flags = re.findall(r"ExecStart=pythia (\w+)(.*)", unit.read_text())[0]
             for flag in re.findall(r"--[\w-]+", flags):
                 self.assertIn(f"  {flag} ", pythia(command, "--help").stdout)
 

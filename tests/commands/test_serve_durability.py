@@ -95,7 +95,8 @@ class Durability(serving.ServerCase):
         usual = resource.prlimit(pid, resource.RLIMIT_FSIZE)
         resource.prlimit(pid, resource.RLIMIT_FSIZE, (4096, usual[1]))
         self.assert_retryable(self.send_next(), b"cannot be stored now")
-        self.assertEqual(grpc_client.statuses(self.server, (grpc_client.framed(batch(1)), {})), [14])
+        call = grpc_client.framed(batch(1)), {}
+        self.assertEqual(grpc_client.statuses(self.server, call), [14])
         self.assertIn("asking senders to try again", self.server.log)
         self.assertEqual(self.server.call("/healthz").status, 200)
 

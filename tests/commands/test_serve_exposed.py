@@ -20,7 +20,8 @@ SIOCSIFFLAGS, IFF_UP = 0x8914, 1
 class Exposed(serving.ServerCase):
     def serve_everywhere(self, *flags):
         server = self.serve(*EVERYWHERE, *flags)
-        server.urls = {name: url.replace("0.0.0.0", "127.0.0.1") for name, url in server.urls.items()}
+        server.urls = {name: url.replace("0.0.0.0", "127.0.0.1")
+                       for name, url in server.urls.items()}
         return server
 
     def assert_all_needs_a_token(self, server, **environment):

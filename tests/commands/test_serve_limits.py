@@ -49,7 +49,8 @@ class Sizes(LimitCase):
 
     def begin_upload(self, length, extra=""):
         client = self.open_socket()
-        client.sendall(f"POST /v1/traces HTTP/1.1\r\nHost: localhost\r\nContent-Length: {length}\r\n"
+        client.sendall(f"POST /v1/traces HTTP/1.1\r\nHost: localhost\r\n"
+                       f"Content-Length: {length}\r\n"
                        f"Content-Type: {serving.PROTOBUF}\r\n{extra}\r\n".encode())
         return client
 
@@ -80,7 +81,8 @@ class Sizes(LimitCase):
     def test_idle_and_slow_connections_give_up_their_places(self):
         _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
-        neighbour = socket.create_connection(self.server.address(), serving.GIVE_UP_S, ("127.0.0.2", 0))
+        neighbour = socket.create_connection(self.server.address(), serving.GIVE_UP_S,
+                                             source_address=("127.0.0.2", 0))
         self.addCleanup(neighbour.close)
         self.server.metrics()
         for _ in range(MAX_CONNECTIONS // 3 + 20):
@@ -107,8 +109,8 @@ class Names(LimitCase):
         self.assertEqual(self.server.spans_of(2000)[0]["name"], "GET /users/2000")
         self.assertEqual(self.server.spans_of(2001)[0]["name"], "GET /users/{id}")
 
-        self.flood(otlp([replace(span, trace=span.trace + 5000) for span in one_each(1200, name=word)]),
-                   "template")
+        spans = [replace(span, trace=span.trace + 5000) for span in one_each(1200, name=word)]
+        self.flood(otlp(spans), "template")
         span, = self.server.spans_of(6200)
         self.assertEqual(span["name"], "(other)")
         self.assertEqual(attributes_of(span), {"pythia.name": {"stringValue": word(1200)}})
@@ -135,7 +137,7 @@ class Names(LimitCase):
     def test_resources(self):
         groups = [otlp([span])["resourceSpans"][0] for span in one_each(5010)]
         for number, group in enumerate(groups, 1):
-            group["resource"]["attributes"].append({"key": "pid", "value": {"intValue": str(number)}})
+            group["resource"]["attributes"].append({"key": "pid", "value": {"intValue": number}})
         self.flood({"resourceSpans": groups}, "resource")
         kept = attributes_of(self.server.spans_of(5010)[0])["pythia.resource"]
         self.assertIn({"key": "pid", "value": {"intValue": "5010"}}, kept["kvlistValue"]["values"])
