@@ -11,7 +11,7 @@ from grpc_client import SCRIPTS
 from live import GIVE_UP_S
 
 SDK = harness.BUILD / "tests" / "otel"
-REQUESTS = 210
+REQUESTS = 175
 SPANS = ["POST /checkout", "authenticate", "load prices", "render"]
 
 

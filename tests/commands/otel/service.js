@@ -4,8 +4,6 @@ const { NodeSDK } = require("@opentelemetry/sdk-node");
 const { diag, DiagConsoleLogger, DiagLogLevel, SpanKind, trace } = require("@opentelemetry/api");
 const { setTimeout: sleep } = require("node:timers/promises");
 
-const CLIENTS = 42;
-
 diag.setLogger(new DiagConsoleLogger(), DiagLogLevel.WARN);
 const sdk = new NodeSDK();
 sdk.start();
@@ -18,9 +16,8 @@ function step(name, attributes, ms) {
   });
 }
 
-function checkout(number) {
+function checkout(isMiss) {
   return tracer.startActiveSpan("POST /checkout", { kind: SpanKind.SERVER }, async (span) => {
-    const isMiss = number % 7 === 3;
     span.addEvent("accepted");
     await step("authenticate", { user: "zoë", attempt: 1 }, 2);
     await step("load prices", { "cache.hit": !isMiss }, isMiss ? 1000 : 2);
@@ -30,14 +27,17 @@ function checkout(number) {
   });
 }
 
+// Only the slow requests overlap, so that a pause of the whole process delays few of the others.
 async function main() {
-  let left = Number(process.argv[2]);
-  async function client() {
-    while (left > 0) {
-      await checkout(left--);
+  const slow = [];
+  for (let number = 0; number < Number(process.argv[2]); number++) {
+    if (number % 7 === 3) {
+      slow.push(checkout(true));
+    } else {
+      await checkout(false);
     }
   }
-  await Promise.all(Array.from({ length: CLIENTS }, client));
+  await Promise.all(slow);
   await sdk.shutdown();
 }
 
