@@ -34,7 +34,8 @@ static int decode_otlp_json(struct decoder *decoder, struct json root, struct er
 			continue;
 		}
 		if (json_type(member.value) != JSON_ARRAY && !json_is_null(member.value))
-			return error_set(err, -EINVAL, "%.*s is not an array", SLICE_ARGS(member.key));
+			return error_set(err, -EINVAL, "%.*s is not an array",
+			                 SLICE_ARGS(member.key));
 		json_for_each(part, member.value)
 			otlp_json_decode(decoder, RECORD_RESOURCE_SPANS, part);
 	}
@@ -75,6 +76,7 @@ int message_decode(enum message_format format, struct slice bytes, struct gate *
 	int rc = decode(&decoder, format, bytes, err);
 	decoder_free(&decoder);
 	if (!rc && gate->parts_left < 0)
-		return error_set(err, -E2BIG, "too many spans, attributes and events for one request");
+		return error_set(err, -E2BIG,
+		                 "too many spans, attributes and events for one request");
 	return rc;
 }

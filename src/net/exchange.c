@@ -84,7 +84,8 @@ static void decompress(struct exchange *exchange)
 		stream.next_out = (Bytef *)step;
 		stream.avail_out = INFLATE_STEP_BYTES;
 		rc = inflate(&stream, Z_NO_FLUSH);
-		exchange_append(exchange, (struct slice){ step, INFLATE_STEP_BYTES - stream.avail_out });
+		exchange_append(exchange,
+		                (struct slice){ step, INFLATE_STEP_BYTES - stream.avail_out });
 		if (rc == Z_STREAM_END && stream.avail_in) /* another member follows */
 			rc = inflateReset(&stream);
 	}

@@ -130,7 +130,8 @@ void grpc_call_begin(struct grpc_call *call)
 	if (is_grpc(call))
 		exchange_screen(&call->exchange);
 	else
-		exchange_refuse(&call->exchange, HTTP_UNSUPPORTED_TYPE, "this port takes only gRPC");
+		exchange_refuse(&call->exchange, HTTP_UNSUPPORTED_TYPE,
+		                "this port takes only gRPC");
 	reply_if_answered(call);
 }
 
@@ -156,7 +157,8 @@ void grpc_call_finish(struct grpc_call *call)
 	struct exchange *exchange = &call->exchange;
 	bool is_compressed = call->prefix[0];
 	const char *encoding = http_header(&exchange->request, "grpc-encoding");
-	if (call->prefix_length < GRPC_PREFIX_BYTES || message_length(call) != exchange->body.length)
+	if (call->prefix_length < GRPC_PREFIX_BYTES ||
+	    message_length(call) != exchange->body.length)
 		exchange_refuse(exchange, HTTP_BAD_REQUEST, "the call must hold one whole message");
 	else if (is_compressed && !encoding)
 		exchange_refuse(exchange, HTTP_BAD_REQUEST,

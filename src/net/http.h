@@ -45,7 +45,7 @@ struct http_request {
 	struct http_fields parameters; /* what the {names} in the route's pattern stood for */
 	struct slice body;             /* decompressed, and followed by HTTP_BODY_PADDING */
 	const char *peer;              /* the client's address, without the port */
-	const void *target; /* what the service has found for it, before the body came */
+	const void *target;            /* what the service has found for it, before the body came */
 	struct arena arena;            /* for the handler too */
 };
 

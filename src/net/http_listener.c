@@ -37,8 +37,8 @@ static enum MHD_Result add_field(void *context, enum MHD_ValueKind kind, const c
 static enum MHD_Result answer(struct MHD_Connection *connection, struct http_response *response)
 {
 	struct slice body = buffer_slice(&response->body);
-	struct MHD_Response *reply =
-		MHD_create_response_from_buffer(body.length, (void *)body.data, MHD_RESPMEM_PERSISTENT);
+	struct MHD_Response *reply = MHD_create_response_from_buffer(body.length, (void *)body.data,
+	                                                             MHD_RESPMEM_PERSISTENT);
 	if (!reply)
 		return MHD_NO;
 	if (response->content_type)
@@ -48,8 +48,8 @@ static enum MHD_Result answer(struct MHD_Connection *connection, struct http_res
 	MHD_add_response_header(reply, "X-Content-Type-Options", "nosniff");
 	vec_for_each(header, &response->headers.list)
 		MHD_add_response_header(reply, header->name, header->value);
-	enum MHD_Result result =
-		MHD_queue_response(connection, response->status ? response->status : HTTP_OK, reply);
+	enum MHD_Result result = MHD_queue_response(
+		connection, response->status ? response->status : HTTP_OK, reply);
 	MHD_destroy_response(reply);
 	return result;
 }
@@ -71,9 +71,10 @@ static enum MHD_Result take_head(struct exchange *exchange, struct MHD_Connectio
 }
 
 /* Called for the head, for each part of the body, and at its end. */
-static enum MHD_Result on_request(void *context, struct MHD_Connection *connection, const char *path,
-                                  const char *method, const char *version __attribute__((unused)),
-                                  const char *bytes, size_t *length, void **state)
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
+                                  const char *path, const char *method,
+                                  const char *version __attribute__((unused)), const char *bytes,
+                                  size_t *length, void **state)
 {
 	const struct listener_setup *setup = context;
 	struct exchange *exchange = *state;
@@ -110,7 +111,8 @@ static int start(const struct listener_setup *setup, void **out, struct error *e
 	const struct tls_identity *identity = setup->identity;
 	struct MHD_OptionItem options[] = {
 		{ MHD_OPTION_LISTEN_SOCKET, setup->fd, NULL },
-		/* The limit that counts is the traffic's. This one bounds those that are closing. */
+		/* The limit that counts is the traffic's. This one bounds those that are closing.
+		 */
 		{ MHD_OPTION_CONNECTION_LIMIT, 2 * TRAFFIC_MAX_CONNECTIONS, NULL },
 		{ MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BUFFER_BYTES, NULL },
 		{ MHD_OPTION_THREAD_STACK_SIZE, LISTENER_STACK_BYTES, NULL },
@@ -121,8 +123,8 @@ static int start(const struct listener_setup *setup, void **out, struct error *e
 		{ MHD_OPTION_HTTPS_MEM_KEY, 0, identity ? identity->key.data : NULL },
 		{ MHD_OPTION_END, 0, NULL },
 	};
-	unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC |
-	                 (identity ? MHD_USE_TLS : 0);
+	unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD |
+	                 MHD_USE_ITC | (identity ? MHD_USE_TLS : 0);
 	*out = MHD_start_daemon(flags, 0, NULL, NULL, on_request, (void *)setup, MHD_OPTION_ARRAY,
 	                        options, MHD_OPTION_END);
 	return *out ? 0 : error_set(err, -EIO, "libmicrohttpd could not start");

@@ -9,8 +9,10 @@
 
 /* Its functions run on many threads at once. */
 struct http_service {
-	/* Sees the request before its body. Returns how large that may be, or 0 if it has refused. */
-	size_t (*screen)(void *context, struct http_request *request, struct http_response *response);
+	/* Sees the request before its body. Returns how large that may be, or 0 if it has refused.
+	 */
+	size_t (*screen)(void *context, struct http_request *request,
+	                 struct http_response *response);
 	void (*handle)(void *context, struct http_request *request, struct http_response *response);
 	/* Words a refusal that the listener has decided on. */
 	void (*refuse)(void *context, const struct http_request *request,
@@ -20,7 +22,7 @@ struct http_service {
 
 /* All that it points to must outlive the listener. */
 struct listener_setup {
-	int fd; /* a listening socket, which stays the caller's */
+	int fd;                              /* a listening socket, which stays the caller's */
 	const struct tls_identity *identity; /* NULL for no TLS */
 	struct traffic *traffic;
 	struct http_service service;

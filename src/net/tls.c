@@ -33,7 +33,8 @@ int tls_identity_load(struct tls_identity *identity, const char *certificate_fil
 		rc = gnutls_certificate_set_x509_key_mem(identity->credentials, &certificate, &key,
 		                                         GNUTLS_X509_FMT_PEM);
 	if (rc < 0)
-		return error_set(err, -EINVAL, "%s and %s are not a PEM certificate and its key: %s",
+		return error_set(err, -EINVAL,
+		                 "%s and %s are not a PEM certificate and its key: %s",
 		                 certificate_file, key_file, gnutls_strerror(rc));
 	return 0;
 }
@@ -59,7 +60,8 @@ bool channel_open(struct channel *channel, int fd, const struct tls_identity *id
 	gnutls_datum_t protocol = { (unsigned char *)"h2", strlen("h2") };
 	if (gnutls_init(&channel->session, GNUTLS_SERVER | GNUTLS_NO_SIGNAL) ||
 	    gnutls_priority_set_direct(channel->session, TLS_PRIORITIES, NULL) ||
-	    gnutls_credentials_set(channel->session, GNUTLS_CRD_CERTIFICATE, identity->credentials) ||
+	    gnutls_credentials_set(channel->session, GNUTLS_CRD_CERTIFICATE,
+	                           identity->credentials) ||
 	    gnutls_alpn_set_protocols(channel->session, &protocol, 1, 0))
 		return false;
 	gnutls_transport_set_int(channel->session, fd);
@@ -86,9 +88,10 @@ size_t channel_read(struct channel *channel, void *bytes, size_t size)
 bool channel_write(struct channel *channel, struct slice bytes)
 {
 	while (bytes.length) {
-		ssize_t count = channel->session
-		                        ? gnutls_record_send(channel->session, bytes.data, bytes.length)
-		                        : send(channel->fd, bytes.data, bytes.length, MSG_NOSIGNAL);
+		ssize_t count =
+			channel->session
+				? gnutls_record_send(channel->session, bytes.data, bytes.length)
+				: send(channel->fd, bytes.data, bytes.length, MSG_NOSIGNAL);
 		if (count > 0)
 			bytes = slice_range(bytes, count, bytes.length);
 		else if (!should_repeat(count))

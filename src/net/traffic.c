@@ -170,7 +170,9 @@ void visitor_leave(struct visitor *visitor)
 void claim_open(struct claim *claim, struct visitor *visitor)
 {
 	struct traffic *traffic = visitor->traffic;
-	*claim = (struct claim){ .visitor = visitor, .began_ns = monotonic_ns(), .is_arriving = true };
+	*claim = (struct claim){ .visitor = visitor,
+		                 .began_ns = monotonic_ns(),
+		                 .is_arriving = true };
 	pthread_mutex_lock(&traffic->lock);
 	visitor->waiting_since_ns = claim->began_ns;
 	LIST_INSERT_HEAD(&traffic->claims, claim, entry);
@@ -205,7 +207,8 @@ bool claim_grow(struct claim *claim, size_t bytes)
 	int64_t until_ns = monotonic_ns() + ROOM_WAIT_NS;
 
 	pthread_mutex_lock(&traffic->lock);
-	while (*held_bytes + bytes > limit && !claim->visitor->is_cut && monotonic_ns() < until_ns) {
+	while (*held_bytes + bytes > limit && !claim->visitor->is_cut &&
+	       monotonic_ns() < until_ns) {
 		make_room(traffic, claim, *held_bytes + bytes - limit);
 		wait_for_release(traffic);
 	}

@@ -35,8 +35,8 @@ static bool is_declared(const struct access_policy *policy, struct slice host)
  * an address, and gains nothing by it where every request needs a token. */
 static bool is_own_host(const struct access_policy *policy, struct slice host)
 {
-	return is_address(host) || slice_is_nocase(host, "localhost") || is_declared(policy, host) ||
-	       (!policy->is_loopback && !policy->host_name_count);
+	return is_address(host) || slice_is_nocase(host, "localhost") ||
+	       is_declared(policy, host) || (!policy->is_loopback && !policy->host_name_count);
 }
 
 static bool is_own_origin(const struct access_policy *policy, const char *origin, const char *host)
@@ -45,7 +45,8 @@ static bool is_own_origin(const struct access_policy *policy, const char *origin
 	if (!separator)
 		return false;
 	const char *authority = separator + strlen("://");
-	return (host && strcasecmp(authority, host) == 0) || is_declared(policy, host_of(authority));
+	return (host && strcasecmp(authority, host) == 0) ||
+	       is_declared(policy, host_of(authority));
 }
 
 enum http_status access_check_site(const struct access_policy *policy,
@@ -54,11 +55,13 @@ enum http_status access_check_site(const struct access_policy *policy,
 	const char *host = http_header(request, "host");
 	const char *origin = http_header(request, "origin");
 	if (host && !is_own_host(policy, host_of(host)))
-		return error_set(why, HTTP_FORBIDDEN,
-		                 "this server is not called %.*s; if it should be, give it --host-name",
-		                 SLICE_ARGS(host_of(host)));
+		return error_set(
+			why, HTTP_FORBIDDEN,
+			"this server is not called %.*s; if it should be, give it --host-name",
+			SLICE_ARGS(host_of(host)));
 	if (origin && !is_own_origin(policy, origin, host))
-		return error_set(why, HTTP_FORBIDDEN, "pages of %s may not call this server", origin);
+		return error_set(why, HTTP_FORBIDDEN, "pages of %s may not call this server",
+		                 origin);
 	return HTTP_OK;
 }
 
@@ -70,10 +73,11 @@ enum http_status access_check_right(const struct access_policy *policy,
 		return HTTP_OK;
 	const char *header = http_header(request, "authorization");
 	if (!header || strncasecmp(header, BEARER, strlen(BEARER)) != 0)
-		return error_set(why, HTTP_UNAUTHORIZED,
-		                 "send `Authorization: Bearer TOKEN`, with the text of the file `token` "
-		                 "or `%s` in the server's data folder",
-		                 tokens_file_for(right));
+		return error_set(
+			why, HTTP_UNAUTHORIZED,
+			"send `Authorization: Bearer TOKEN`, with the text of the file `token` "
+			"or `%s` in the server's data folder",
+			tokens_file_for(right));
 	unsigned rights =
 		tokens_rights_of(policy->tokens, slice_trim(slice_of(header + strlen(BEARER))));
 	if (!rights)

@@ -16,8 +16,9 @@ static void get_home(void *server UNUSED, struct http_request *request UNUSED,
                      struct http_response *response)
 {
 	response->content_type = MEDIA_TEXT;
-	buffer_printf(&response->body, "This is a Pythia server. Its findings are at /api/v1/report, "
-	                               "which needs `Authorization: Bearer TOKEN`.\n");
+	buffer_printf(&response->body,
+	              "This is a Pythia server. Its findings are at /api/v1/report, "
+	              "which needs `Authorization: Bearer TOKEN`.\n");
 }
 
 static void get_metrics(void *context, struct http_request *request UNUSED,
@@ -59,7 +60,8 @@ void server_write_greeting(const struct server *server, bool shows_token, FILE *
 		const struct door *door = &server->doors[purpose];
 		if (!door->is_open)
 			continue;
-		fprintf(out, "  %-10s %s://%s", labels[purpose], scheme, door->endpoint.address.text);
+		fprintf(out, "  %-10s %s://%s", labels[purpose], scheme,
+		        door->endpoint.address.text);
 		if (purpose == DOOR_API && shows_token)
 			fprintf(out, "/#token=%s", server->tokens.texts[0]);
 		fputs(purpose == DOOR_ZIPKIN ? "/api/v2/spans\n" : "\n", out);
@@ -67,15 +69,20 @@ void server_write_greeting(const struct server *server, bool shows_token, FILE *
 
 	const struct door *otlp = &server->doors[DOOR_OTLP_HTTP];
 	if (otlp->is_open)
-		fprintf(out, "To send it spans, start a service with OTEL_EXPORTER_OTLP_ENDPOINT=%s://%s\n",
+		fprintf(out,
+		        "To send it spans, start a service with "
+		        "OTEL_EXPORTER_OTLP_ENDPOINT=%s://%s\n",
 		        scheme, otlp->endpoint.address.text);
 	if (otlp->is_open && !otlp->endpoint.is_loopback)
-		text_print_line(out, "  and OTEL_EXPORTER_OTLP_HEADERS=\"Authorization=Bearer%%20$(cat %s/%s)\"",
-		                folder, tokens_file_for(RIGHT_SEND));
+		text_print_line(
+			out,
+			"  and OTEL_EXPORTER_OTLP_HEADERS=\"Authorization=Bearer%%20$(cat %s/%s)\"",
+			folder, tokens_file_for(RIGHT_SEND));
 	if (server->options.roles & ROLE_API)
-		text_print_line(out,
-		                "For its findings: curl -H \"Authorization: Bearer $(cat %s/token)\" "
-		                "%s://%s/api/v1/report",
-		                folder, scheme, server->doors[DOOR_API].endpoint.address.text);
+		text_print_line(
+			out,
+			"For its findings: curl -H \"Authorization: Bearer $(cat %s/token)\" "
+			"%s://%s/api/v1/report",
+			folder, scheme, server->doors[DOOR_API].endpoint.address.text);
 	fputs("Ctrl-C stops it.\n", out);
 }

@@ -55,15 +55,16 @@ static int read_token(int fd, const char *path, char *out, struct error *err)
 	if (length < 0 || fstat(fd, &status))
 		return error_from_errno(err, "cannot read %s", path);
 	if (status.st_mode & S_IRWXO)
-		return error_set(err, -EPERM,
-		                 "%s is open to all users; chmod 600 it, or remove it for a new one",
-		                 path);
+		return error_set(
+			err, -EPERM,
+			"%s is open to all users; chmod 600 it, or remove it for a new one", path);
 	struct slice text = slice_trim((struct slice){ content, length });
 	if (text.length < TOKEN_MIN_BYTES || text.length > TOKEN_MAX_BYTES ||
 	    strspn(text.data, TOKEN_ALPHABET) < text.length)
-		return error_set(err, -EINVAL,
-		                 "%s must hold %d to %d letters and digits; remove it for a new one",
-		                 path, TOKEN_MIN_BYTES, TOKEN_MAX_BYTES);
+		return error_set(
+			err, -EINVAL,
+			"%s must hold %d to %d letters and digits; remove it for a new one", path,
+			TOKEN_MIN_BYTES, TOKEN_MAX_BYTES);
 	memcpy(out, text.data, text.length);
 	return 0;
 }
@@ -100,7 +101,8 @@ unsigned tokens_rights_of(const struct tokens *tokens, struct slice offered)
 		memcpy(padded, offered.data, MIN(offered.length, sizeof(padded)));
 	unsigned rights = 0;
 	for (size_t i = 0; i < TOKEN_COUNT; i++)
-		rights |= kinds[i].rights * !gnutls_memcmp(padded, tokens->texts[i], sizeof(padded));
+		rights |=
+			kinds[i].rights * !gnutls_memcmp(padded, tokens->texts[i], sizeof(padded));
 	return rights;
 }
 

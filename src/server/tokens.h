@@ -8,7 +8,8 @@
 #define TOKEN_MAX_BYTES 256
 
 struct tokens {
-	char texts[TOKEN_COUNT][TOKEN_MAX_BYTES + 1]; /* padded with zeros; the first has every right */
+	char texts[TOKEN_COUNT]
+		  [TOKEN_MAX_BYTES + 1]; /* padded with zeros; the first has every right */
 };
 
 /* Makes those that are missing. */

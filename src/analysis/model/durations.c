@@ -14,7 +14,8 @@ static int64_t find_tick_ns(const struct scope *scope)
 		size_t count = 0;
 		size_t multiples = 0;
 		for (size_t i = 0; i < sampled; i++) {
-			int64_t duration_ns = scope->members.items[i].end_ns - scope->members.items[i].start_ns;
+			int64_t duration_ns =
+				scope->members.items[i].end_ns - scope->members.items[i].start_ns;
 			count += duration_ns != 0;
 			multiples += duration_ns && duration_ns % (10 * tick_ns) == 0;
 		}

@@ -31,7 +31,8 @@ void model_learn(struct causal_model *model, struct warnings *warnings)
 		scope_measure_durations(scope);
 		/* Either of two clocks may be off, and each time is rounded. */
 		if (model->clock_error_ns)
-			scope->tolerance_ns = 2 * (model->clock_error_ns + MIN(scope->tick_ns, model->clock_error_ns));
+			scope->tolerance_ns = 2 * (model->clock_error_ns +
+			                           MIN(scope->tick_ns, model->clock_error_ns));
 		scope_learn_order(scope);
 		scope_learn_exclusions(model, scope);
 		scope_learn_pipelines(model, scope);

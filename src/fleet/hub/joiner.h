@@ -41,7 +41,7 @@ struct joiner {
 	struct trace_set whole;
 	VEC(struct sighting) sightings;
 	VEC(const struct symbol *)
-		unanswered;  /* the names of calls to other hosts that have no part */
+	unanswered;          /* the names of calls to other hosts that have no part */
 	struct map followed; /* a set: service and name of all that ever had one */
 };
 

@@ -213,7 +213,8 @@ void span_finish(struct decoder *decoder)
 {
 	if (!span_complete(decoder))
 		return;
-	const char *flaw = decoder->gate ? decoder->gate->span(decoder->gate, &decoder->span) : NULL;
+	const char *flaw =
+		decoder->gate ? decoder->gate->span(decoder->gate, &decoder->span) : NULL;
 	if (flaw) {
 		decoder_warn(decoder, "skipped a span that %s", flaw);
 		decoder->out->skipped_spans++;

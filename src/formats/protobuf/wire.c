@@ -29,7 +29,8 @@ static inline bool take_fixed(struct slice *rest, size_t size, uint64_t *out)
 	return true;
 }
 
-__attribute__((always_inline)) static inline bool take_header(struct slice *rest, struct wire_field *field)
+__attribute__((always_inline)) static inline bool take_header(struct slice *rest,
+                                                              struct wire_field *field)
 {
 	field->bytes = slice_range(*rest, 0, 0);
 	if (!take_varint(rest, &field->tag) || !(field->tag >> 3))

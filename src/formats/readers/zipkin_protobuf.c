@@ -69,17 +69,19 @@ static void read_remote_endpoint(struct decoder *decoder, struct slice endpoint)
 {
 	push_text(decoder, SYMBOL("service.peer.name"),
 	          wire_find_field(endpoint, TAG_ENDPOINT_SERVICE).bytes);
-	push_address(decoder, endpoint, SYMBOL("network.peer.address"), SYMBOL("network.peer.port"));
+	push_address(decoder, endpoint, SYMBOL("network.peer.address"),
+	             SYMBOL("network.peer.port"));
 }
 
 static void read_tag(struct decoder *decoder, struct slice entry)
 {
-	const struct symbol *key = decoder_name(decoder, wire_find_field(entry, TAG_ENTRY_KEY).bytes);
+	const struct symbol *key =
+		decoder_name(decoder, wire_find_field(entry, TAG_ENTRY_KEY).bytes);
 	struct slice value = wire_find_field(entry, TAG_ENTRY_VALUE).bytes;
 	if (key == SYMBOL("error"))
 		decoder->span.status = SPAN_STATUS_ERROR;
-	span_add_tag(decoder,
-	             attribute_string(decoder_arena(decoder), key, decoder_check_text(decoder, value)));
+	span_add_tag(decoder, attribute_string(decoder_arena(decoder), key,
+	                                       decoder_check_text(decoder, value)));
 }
 
 static void read_field(struct decoder *decoder, const struct wire_field *field)

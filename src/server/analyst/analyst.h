@@ -1,6 +1,6 @@
 /* The server's continuous analysis. With the worker's role it gives every stored trace its request
- * row. With the API's role it diagnoses the moving window, and enforces retention. Each of the three
- * is a task of the server's, and the analyst is freed when that closes. */
+ * row. With the API's role it diagnoses the moving window, and enforces retention. Each of the
+ * three is a task of the server's, and the analyst is freed when that closes. */
 #pragma once
 
 #include "config/config.h"

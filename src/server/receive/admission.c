@@ -14,7 +14,8 @@ static const struct symbol *make_stand_in(struct admission *admission, struct sl
 {
 	if (admission->gate.parts_left < 0)
 		return SYMBOL(OVERFLOW_NAME);
-	struct symbol *symbol = arena_alloc(&admission->arena, 1, sizeof(*symbol) + text.length + 1);
+	struct symbol *symbol =
+		arena_alloc(&admission->arena, 1, sizeof(*symbol) + text.length + 1);
 	symbol->length = text.length;
 	if (text.length)
 		memcpy(symbol->text, text.data, text.length);
@@ -39,7 +40,8 @@ static const struct symbol *find_interned(struct slice text)
 }
 
 /* NULL if there is no room. A key that is interned already needs none. */
-static const struct symbol *admit(struct admission *admission, enum quota_kind kind, struct slice text)
+static const struct symbol *admit(struct admission *admission, enum quota_kind kind,
+                                  struct slice text)
 {
 	uint64_t key = slice_hash(text) + (uintptr_t)admission->account + kind;
 	struct admitted_name *cached = &admission->cache[key % ADMISSION_CACHE_COUNT];
@@ -107,7 +109,8 @@ static void settle_keys(struct admission *admission, struct attributes attribute
 		if (is_stand_in(attribute->key))
 			move_key_into_value(admission, attribute, depth);
 		else if (attribute->type == VALUE_ARRAY || attribute->type == VALUE_MAP)
-			settle_keys(admission, (struct attributes){ attribute->members, attribute->length },
+			settle_keys(admission,
+			            (struct attributes){ attribute->members, attribute->length },
 			            depth + 1);
 	}
 }
@@ -124,7 +127,8 @@ static const struct resource *take_resource(struct gate *gate, const struct symb
 	admission->account = quotas_open_account(admission->quotas, name);
 	if (!admission->account) {
 		admission->account = quotas_overflow_account(admission->quotas);
-		admission->service = attribute_string(&admission->arena, SYMBOL("pythia.service"), name);
+		admission->service =
+			attribute_string(&admission->arena, SYMBOL("pythia.service"), name);
 		note_overflow(admission, QUOTA_SERVICES);
 	}
 	settle_keys(admission, attributes, 0);
@@ -134,7 +138,8 @@ static const struct resource *take_resource(struct gate *gate, const struct symb
 		return resource;
 
 	note_overflow(admission, QUOTA_RESOURCES);
-	admission->resource = container(admission, SYMBOL("pythia.resource"), VALUE_MAP, attributes);
+	admission->resource =
+		container(admission, SYMBOL("pythia.resource"), VALUE_MAP, attributes);
 	admission->resource_bytes = attributes_clone_size(attributes);
 	admission->is_resource_kept = false;
 	return admission->account->bare_resource;
@@ -153,7 +158,8 @@ static void add_attribute(struct admission *admission, struct span *span, struct
 static void move_name_into_value(struct admission *admission, struct span *span,
                                  const struct symbol *key, const struct symbol *name)
 {
-	add_attribute(admission, span, attribute_string(&admission->arena, key, symbol_slice(name)));
+	add_attribute(admission, span,
+	              attribute_string(&admission->arena, key, symbol_slice(name)));
 }
 
 /* What a request says once for many spans must not grow without bound by being kept in each. */

@@ -27,8 +27,8 @@ static const struct {
 	                 "further ones are kept as " OVERFLOW_NAME " = [key, value]", 1000,
 	                 512 * KIB },
 	[QUOTA_RESOURCES] = { "resource", "resources",
-	                      "further ones are kept in their spans' attribute pythia.resource", 5000,
-	                      8192 * KIB },
+	                      "further ones are kept in their spans' attribute pythia.resource",
+	                      5000, 8192 * KIB },
 	[QUOTA_SERVICES] = { "service", "services",
 	                     "further ones are named " OVERFLOW_NAME
 	                     ", and keep their name in the attribute pythia.service",
@@ -60,7 +60,8 @@ struct quotas *quotas_new(struct metrics *metrics)
 	quotas->overflow_account = add_account(quotas, slice_of(OVERFLOW_NAME));
 	for (size_t kind = 0; kind < QUOTA_KIND_COUNT; kind++) {
 		char name[64];
-		snprintf(name, sizeof(name), "pythia_over_cap_total{kind=\"%s\"}", kinds[kind].label);
+		snprintf(name, sizeof(name), "pythia_over_cap_total{kind=\"%s\"}",
+		         kinds[kind].label);
 		quotas->overflows[kind] =
 			metrics_counter(metrics, name, "Times that a name was beyond its cap.");
 	}
@@ -84,7 +85,8 @@ struct account *quotas_overflow_account(struct quotas *quotas)
 	return quotas->overflow_account;
 }
 
-static bool charge(struct quotas *quotas, struct account *account, enum quota_kind kind, size_t bytes)
+static bool charge(struct quotas *quotas, struct account *account, enum quota_kind kind,
+                   size_t bytes)
 {
 	size_t before = account->used[kind].bytes;
 	size_t after = before + bytes + ENTRY_BYTES;

@@ -54,7 +54,8 @@ static int decode(struct delivery *delivery, const struct http_request *request,
 	enum body_encoding encoding = encoding_of(request);
 	enum message_format format = MESSAGE_OTLP_PROTOBUF;
 	if (delivery->is_zipkin) /* whose default is JSON */
-		format = encoding == ENCODING_PROTOBUF ? MESSAGE_ZIPKIN_PROTOBUF : MESSAGE_ZIPKIN_JSON;
+		format = encoding == ENCODING_PROTOBUF ? MESSAGE_ZIPKIN_PROTOBUF
+		                                       : MESSAGE_ZIPKIN_JSON;
 	else if (encoding == ENCODING_JSON)
 		format = MESSAGE_OTLP_JSON;
 	else if (encoding == ENCODING_OTHER)
@@ -62,8 +63,8 @@ static int decode(struct delivery *delivery, const struct http_request *request,
 		                 MEDIA_JSON);
 
 	const struct decoded *decoded = &delivery->decoded;
-	int rc = message_decode(format, request->body, &delivery->admission.gate, &delivery->decoded,
-	                        err);
+	int rc = message_decode(format, request->body, &delivery->admission.gate,
+	                        &delivery->decoded, err);
 	if (rc || decoded->batch.spans.count)
 		return rc;
 	/* Zipkin has no partial success by which to say so. */
@@ -82,7 +83,8 @@ static int store(struct delivery *delivery, struct error *err)
 	metric_add(receiver->store_failures, 1);
 	if (monotonic_ns() > receiver->quiet_until_ns) {
 		receiver->quiet_until_ns = monotonic_ns() + LOG_INTERVAL_NS;
-		server_log("asking senders to try again, as spans cannot be stored: %s", err->message);
+		server_log("asking senders to try again, as spans cannot be stored: %s",
+		           err->message);
 	}
 	return error_wrap(err, -EAGAIN, "the spans cannot be stored now; try again");
 }
@@ -139,7 +141,8 @@ static void receive(struct receiver *receiver, bool is_zipkin, const struct http
 	admission_free(&delivery.admission);
 }
 
-static void receive_otlp(void *receiver, struct http_request *request, struct http_response *response)
+static void receive_otlp(void *receiver, struct http_request *request,
+                         struct http_response *response)
 {
 	receive(receiver, false, request, response);
 }
@@ -162,8 +165,9 @@ void receiver_add_http_routes(struct receiver *receiver, struct routes *routes)
 void receiver_add_grpc_routes(struct receiver *receiver, struct routes *routes)
 {
 	static const struct route export = {
-		"POST", "/opentelemetry.proto.collector.trace.v1.TraceService/Export", RIGHT_SEND,
-		receive_otlp, MAX_BODY_BYTES,
+		"POST",         "/opentelemetry.proto.collector.trace.v1.TraceService/Export",
+		RIGHT_SEND,     receive_otlp,
+		MAX_BODY_BYTES,
 	};
 	routes_add(routes, &export, 1, receiver);
 }
