@@ -105,16 +105,19 @@ def check_analysis(server: Server, load: Load) -> None:
         sys.exit(f"the planted fault, {FAULT}, is not the first finding")
 
 
+def children_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def file_spans_per_cpu_s(server: Server, pythia: Path) -> float:
     recording = server.data / "recording.json"
     recording.write_bytes(server.get("/api/v1/export?limit=10000"))
     encoded = recording.with_suffix(".pb")
     subprocess.run([pythia, "convert", recording, "--to", "otlp-proto", "-o", encoded], check=True)
-    before = os.times()
+    before = children_seconds()
     spans = json.loads(subprocess.check_output([pythia, "analyze", "--json", encoded]))["spans"]
-    after = os.times()
-    return int(spans) / (after.children_user + after.children_system -
-                         before.children_user - before.children_system)
+    return int(spans) / (children_seconds() - before)
 
 
 def busy_seconds() -> float:
@@ -154,14 +157,15 @@ def judge_lookups(server: Server, load: Load) -> list[bool]:
 
 
 def measure(server: Server, options: argparse.Namespace) -> bool:
-    busy_before = busy_seconds()
+    busy_before, children_before = busy_seconds(), children_seconds()
     load = apply_load(server, options)
     server_s = server.cpu_seconds()
-    others_s = busy_seconds() - busy_before - server_s
+    sender_s = children_seconds() - children_before
+    others_s = busy_seconds() - busy_before - server_s - sender_s
     print(f"{load.spans:,} spans sent in {load.sending_s:.1f} s, and analysed "
           f"{load.catching_up_s:.1f} s later")
     print(f"CPU on {os.cpu_count()} cores: {server_s:.0f} s for the server, "
-          f"{others_s:.0f} s for the sender and all else")
+          f"{sender_s:.0f} s for the sender, {others_s:.0f} s for all else")
     verdicts = judge_intake(server, load) + judge_lookups(server, load)
     check_analysis(server, load)
     baseline = file_spans_per_cpu_s(server, options.build / "pythia")
