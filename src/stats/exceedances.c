@@ -24,7 +24,7 @@ static void hypergeometric(struct exceedances stratum, double *chances)
 static double exact_p_value(const struct exceedances *strata, size_t count)
 {
 	double sums[EXACT_HITS_MAX + 1] = { 1 }; /* the distribution over the strata so far */
-	double chances[EXACT_HITS_MAX + 1];
+	double chances[EXACT_HITS_MAX + 1] = { 0 };
 	size_t most = 0;
 	size_t observed = 0;
 	for (size_t i = 0; i < count; i++) {

@@ -42,9 +42,12 @@ static void find_overlaps(struct taker *taker, uint32_t parent)
 		const struct span *span = &trace->spans[child];
 		if (span->flags & (SPAN_ASYNC | SPAN_UNTIMED | SPAN_KERNEL))
 			continue;
-		const struct span *other = latest == SPAN_NONE ? NULL : &trace->spans[latest];
-		double shared_ns =
-			other ? (double)(MIN(span->end_ns, other->end_ns) - span->start_ns) : 0;
+		if (latest == SPAN_NONE) {
+			latest = child;
+			continue;
+		}
+		const struct span *other = &trace->spans[latest];
+		double shared_ns = (double)(MIN(span->end_ns, other->end_ns) - span->start_ns);
 		if (shared_ns > 0 &&
 		    shared_ns >= OVERLAP_PART_MIN * (double)MIN(span_duration_ns(span),
 		                                                span_duration_ns(other))) {
@@ -52,7 +55,7 @@ static void find_overlaps(struct taker *taker, uint32_t parent)
 			taker->spans.items[child].overlaps = true;
 			taker->spans.items[latest].overlaps = true;
 		}
-		if (!other || span->end_ns > other->end_ns)
+		if (span->end_ns > other->end_ns)
 			latest = child;
 	}
 }

@@ -1,5 +1,6 @@
 #include "analysis/compare/series.h"
 
+#include <assert.h>
 #include <math.h>
 
 /* Times are compared by their ratio, in which those below this part of the latency count as 0. */
@@ -24,6 +25,7 @@ static void add_visit(struct series *series, const struct visit *visit, uint32_t
 {
 	enum side side = series->study->labels[visit->request].side;
 	double weight = series->study->table->requests.items[visit->request].trace->weight;
+	assert(position < series->strata.count);
 	vec_push(&series->visits, visit);
 	vec_push(&series->observations, (struct observation){ visit->level, position, side });
 	series->strata.items[position].counts[side]++;
