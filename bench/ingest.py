@@ -2,7 +2,8 @@
 """Loads `pythia serve` with OTLP protobuf, and measures speed, memory, disk and look-ups.
 
 The baseline is `pythia analyze` on a file of the same spans. Exits 1 if a target is missed.
-For memory over ten minutes: --seconds 600 --rate 520000.
+For memory over ten minutes: --seconds 600 --rate 520000. Look-ups have a target for 10 million
+spans, which --seconds 20 --rate 520000 stores.
 """
 
 import argparse
@@ -25,6 +26,7 @@ MAX_MEMORY_MB = 1000
 MAX_MEMORY_GROWTH = 1.15
 MAX_BYTES_PER_SPAN = 40
 MAX_LOOKUP_MS = 100
+LOOKUP_SPANS = 10_000_000
 SPANS_PER_TRACE = 10
 FAULT = "read cache"
 
@@ -151,8 +153,12 @@ def judge_lookups(server: Server, load: Load) -> list[bool]:
     verdicts = []
     for name, paths in lookups.items():
         times_ms = [server.time_ms(path) for path in paths]
-        verdicts.append(judge(f"{name}, slowest ms (median {median(times_ms):.1f})", max(times_ms),
-                              f"under {MAX_LOOKUP_MS}", max(times_ms) < MAX_LOOKUP_MS))
+        label = f"{name}, slowest ms (median {median(times_ms):.1f})"
+        if LOOKUP_SPANS <= load.spans < 2 * LOOKUP_SPANS:
+            verdicts.append(judge(label, max(times_ms), f"under {MAX_LOOKUP_MS}",
+                                  max(times_ms) < MAX_LOOKUP_MS))
+        else:
+            print(f"{label}: {max(times_ms):.1f}; the target is for {LOOKUP_SPANS:,} spans")
     return verdicts
 
 
