@@ -53,6 +53,7 @@ bench: all
 	python3 -B bench/model.py $(BUILD)
 	python3 -B bench/query_speed.py $(BUILD)
 	python3 -B bench/ingest.py $(BUILD)
+	python3 -B bench/ingest.py $(BUILD) --seconds 20 --rate 520000
 	python3 -B bench/cluster_costs.py $(BUILD)
 	python3 -B bench/query_overhead.py $(BUILD)
 
@@ -64,6 +65,8 @@ lint:
 		xargs -n 1 -P $(JOBS) $(clang_tidy) -p $(BUILD)
 	@$(clang_tidy) $(filter %.bpf.c,$(C_FILES)) -- \
 		-target bpf -idirafter /usr/include/$(shell $(CC) -print-multiarch)
+	$(call cmake_build,$(BUILD)) --target web_page
+	npm --prefix web run --silent lint
 	flake8 . tools/clickhouse-cluster
 	mypy --strict $(PYTHON_FILES)
 	shellcheck .ci/run tools/install-deps
@@ -71,6 +74,7 @@ lint:
 format:
 	@tools/install-deps lint
 	@clang-format -i $(C_FILES)
+	@npm --prefix web run --silent format
 
 install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)

@@ -4,12 +4,17 @@
 #include <string.h>
 #include <unistd.h>
 
-static void *or_exit(void *memory)
+void memory_run_out(void)
 {
-	if (memory)
-		return memory;
 	fputs("pythia: out of memory\n", stderr);
 	_exit(1);
+}
+
+static void *or_exit(void *memory)
+{
+	if (!memory)
+		memory_run_out();
+	return memory;
 }
 
 void *memory_alloc(size_t count, size_t size)

@@ -14,6 +14,8 @@
 /* A zeroed array, released with free(). */
 #define NEW(type, count) ((type *)memory_alloc(count, sizeof(type)))
 
+__attribute__((noreturn)) void memory_run_out(void); /* when a library says that it has */
+
 __attribute__((returns_nonnull)) void *memory_alloc(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_resize(void *memory, size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_duplicate(const void *memory, size_t count,

@@ -127,6 +127,7 @@ static const struct flag flags[] = {
 	{ "--fail-on-finding", FLAGS_DIAGNOSIS, NULL, "exit with 3 on findings, 4 if inconclusive",
 	  SETS(fail_on_finding) },
 	{ "--json", FLAGS_JSON, NULL, "write JSON", SETS(json) },
+	{ "--html", FLAGS_JSON, "FILE", "also write a page that needs no server", SETS(html) },
 	{ "--output", FLAGS_COMMON, "FILE", "write here, in place of standard output", SETS(output),
 	  .short_name = "-o" },
 	{ "--help", FLAGS_COMMON, NULL, "show this help", SETS(help), .short_name = "-h" },

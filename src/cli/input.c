@@ -1,6 +1,7 @@
 #include "cli/input.h"
 
 #include "base/units.h"
+#include "cli/html.h"
 #include "cli/output.h"
 #include "client/url.h"
 #include "fetch/fetch.h"
@@ -114,6 +115,18 @@ int input_use(const struct options *options,
 	trace_set_free(&input.set);
 	config_free(&input.config);
 	return rc;
+}
+
+int input_conclude(const struct options *options, const struct input *input, struct error *err)
+{
+	struct output output;
+	int rc = output_open(&output, options->output, err);
+	int status = rc ?: output_report(&output, options, &input->report, err);
+	if (status < 0)
+		return status;
+	struct dossier_material material = html_material_of(input);
+	material.is_diagnosed = true;
+	return html_write(options, material, err) ?: status;
 }
 
 int second_input_load(struct second_input *second, struct input *first,

@@ -31,6 +31,9 @@ const char *input_public_name(const char *argument, struct arena *arena);
 int input_use(const struct options *options,
               int (*use)(const struct options *options, struct input *input, struct error *err),
               struct error *err);
+/* Writes the input's report as the flags ask, and returns as output_report() does. */
+int input_conclude(const struct options *options, const struct input *input, struct error *err);
+
 /* Traces to hold the input against. They are assembled apart, so the two may share trace ids.
  * Set the first three members, which are borrowed, and zero the rest. */
 struct second_input {

@@ -3,7 +3,7 @@
 #include "base/suggestion.h"
 #include "cli/flag_values.h"
 #include "cli/flags.h"
-#include "cli/input.h"
+#include "cli/html.h"
 
 struct parser {
 	struct options *options;
@@ -148,7 +148,9 @@ static int check_whole(const struct options *options, const struct command *comm
 int options_parse(struct options *options, const struct command *command, char *const *arguments,
                   struct error *err)
 {
-	*options = (struct options){ .strategy = strategy_at(0), .budget = BUDGET_DEFAULT };
+	*options = (struct options){ .command = command->name,
+		                     .strategy = strategy_at(0),
+		                     .budget = BUDGET_DEFAULT };
 	struct parser parser = { .options = options, .command = command, .next = arguments };
 	int rc = parse_arguments(&parser, err);
 	if (!rc && (command->flag_groups & FLAGS_LIVE_INPUT))
@@ -156,7 +158,7 @@ int options_parse(struct options *options, const struct command *command, char *
 	vec_free(&parser.seen);
 	if (rc || options->help || options->version)
 		return rc;
-	return check_whole(options, command, err);
+	return html_check_flags(options, err) ?: check_whole(options, command, err);
 }
 
 void options_free(struct options *options)

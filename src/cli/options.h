@@ -12,6 +12,7 @@
 typedef VEC(const char *) string_list;
 
 struct options {
+	const char *command;
 	char *const *program; /* to start: the rest of the arguments, ending with NULL */
 	VEC(pid_t) pids;
 	string_list inputs;
@@ -25,7 +26,7 @@ struct options {
 	const char *ca_file;
 	size_t max_traces; /* 0 unless given */
 
-	const char *output;
+	const char *output, *html;
 	bool json, fail_on_finding;
 	const char *config;
 

@@ -1,4 +1,5 @@
-pythia_module(server USES pythia_analysis pythia_fleet pythia_formats pythia_net pythia_report pythia_store)
+pythia_module(server USES pythia_analysis pythia_fleet pythia_formats pythia_net pythia_page
+                     pythia_report pythia_store)
 
 # The API's description is served from within the program.
 set(openapi ${PROJECT_SOURCE_DIR}/docs/openapi.yaml)

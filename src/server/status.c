@@ -1,5 +1,6 @@
 /* What the server says of itself. */
 #include "base/text.h"
+#include "page/page.h"
 #include "server/state.h"
 
 #define MEDIA_TEXT "text/plain; charset=utf-8"
@@ -15,10 +16,17 @@ static void get_health(void *server UNUSED, struct http_request *request UNUSED,
 static void get_home(void *server UNUSED, struct http_request *request UNUSED,
                      struct http_response *response)
 {
-	response->content_type = MEDIA_TEXT;
-	buffer_printf(&response->body,
-	              "This is a Pythia server. Its findings are at /api/v1/report, "
-	              "which needs `Authorization: Bearer TOKEN`.\n");
+	struct error err;
+	if (page_check(&err)) {
+		http_fail(response, HTTP_NOT_FOUND, "%s; the findings are at /api/v1/report",
+		          err.message);
+		return;
+	}
+	response->content_type = "text/html; charset=utf-8";
+	/* The rest of the policy is in the page, where this part would not count. */
+	http_response_add_header(response, "Content-Security-Policy", "frame-ancestors 'none'");
+	http_response_add_header(response, "Cache-Control", "no-cache");
+	buffer_append(&response->body, page_html());
 }
 
 static void get_metrics(void *context, struct http_request *request UNUSED,

@@ -1,7 +1,6 @@
 #include "analysis/variance/diagnose.h"
 #include "cli/command.h"
 #include "cli/input.h"
-#include "cli/output.h"
 
 static int analyze(const struct options *options, struct input *input, struct error *err)
 {
@@ -9,10 +8,7 @@ static int analyze(const struct options *options, struct input *input, struct er
 	diagnose_traces(input->selection.requests.items, input->selection.requests.count,
 	                &input->config, &input->report);
 	progress_hide(input->progress);
-
-	struct output output;
-	int rc = output_open(&output, options->output, err);
-	return rc ? rc : output_report(&output, options, &input->report, err);
+	return input_conclude(options, input, err);
 }
 
 static int run(const struct options *options, struct error *err)

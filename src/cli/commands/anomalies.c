@@ -35,10 +35,7 @@ static int rank(const struct options *options, struct input *input, struct error
 		output_warnings(&input->report.warnings);
 		return rc;
 	}
-
-	struct output output;
-	rc = output_open(&output, options->output, err);
-	return rc ? rc : output_report(&output, options, &input->report, err);
+	return input_conclude(options, input, err);
 }
 
 static int run(const struct options *options, struct error *err)

@@ -91,10 +91,7 @@ static int compare(const struct options *options, struct input *input, struct er
 		output_warnings(&input->report.warnings);
 		return rc;
 	}
-
-	struct output output;
-	rc = output_open(&output, options->output, err);
-	return rc ? rc : output_report(&output, options, &input->report, err);
+	return input_conclude(options, input, err);
 }
 
 static int run(const struct options *options, struct error *err)

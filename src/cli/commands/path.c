@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "cli/input.h"
+#include "cli/html.h"
 #include "cli/output.h"
 #include "report/render.h"
 
@@ -17,7 +17,7 @@ static int write_paths(const struct options *options, struct input *input, struc
 		paths_write_json(output.stream, requests, count, &input->report.warnings);
 	else
 		paths_write_text(output.stream, requests, count);
-	return output_close(&output, err);
+	return output_close(&output, err) ?: html_write(options, html_material_of(input), err);
 }
 
 static int run(const struct options *options, struct error *err)

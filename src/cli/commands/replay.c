@@ -4,7 +4,6 @@
 #include "cli/command.h"
 #include "cli/drive.h"
 #include "cli/input.h"
-#include "cli/output.h"
 
 static void show_progress(void *context, const struct observation *observation)
 {
@@ -40,11 +39,7 @@ static int play(const struct options *options, struct input *input, struct error
 
 static int replay_input(const struct options *options, struct input *input, struct error *err)
 {
-	struct output output;
-	int rc = play(options, input, err);
-	if (!rc)
-		rc = output_open(&output, options->output, err);
-	return rc ? rc : output_report(&output, options, &input->report, err);
+	return play(options, input, err) ?: input_conclude(options, input, err);
 }
 
 static int run(const struct options *options, struct error *err)

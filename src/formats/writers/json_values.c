@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/base64.h"
 #include "base/memory.h"
 
 #define MAX_EXACT_IN_DOUBLE ((INT64_C(1) << 53) - 1)
@@ -26,18 +27,8 @@ void json_put_real(struct json_writer *json, const char *key, double value)
 
 static void put_base64(struct json_writer *json, const char *key, struct slice bytes)
 {
-	static const char digits[] =
-		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 	struct buffer text = { 0 };
-	for (size_t at = 0; at < bytes.length; at += 3) {
-		uint8_t three[3] = { 0 };
-		size_t count = MIN(sizeof(three), bytes.length - at);
-		memcpy(three, bytes.data + at, count);
-		uint32_t bits = three[0] << 16 | three[1] << 8 | three[2];
-		for (size_t i = 0; i < 4; i++)
-			buffer_append_char(&text,
-			                   i <= count ? digits[bits >> (18 - 6 * i) & 63] : '=');
-	}
+	base64_append(&text, bytes);
 	json_write_slice(json, key, buffer_slice(&text));
 	buffer_free(&text);
 }

@@ -1,0 +1,78 @@
+#include "cli/html.h"
+
+#include "cli/output.h"
+#include "page/page.h"
+
+#define NAMES_SHOWN 3
+
+int html_check_flags(const struct options *options, struct error *err)
+{
+	if (options->html && strcmp(options->html, options->output ?: "-") == 0)
+		return error_set(err, -EINVAL,
+		                 "--html and the report would both go to %s; give --output another "
+		                 "file",
+		                 strcmp(options->html, "-") ? options->html : "standard output");
+	return options->html ? page_check(err) : 0;
+}
+
+struct dossier_material html_material_of(const struct input *input)
+{
+	return (struct dossier_material){
+		.config = &input->config,
+		.selection = &input->selection,
+		.report = &input->report,
+	};
+}
+
+/* A report is passed around, so it tells no more of a path than its last part. */
+static void append_input(struct buffer *out, const char *argument)
+{
+	struct arena arena = { 0 };
+	const char *name = input_public_name(argument, &arena);
+	const char *file = basename(name);
+	if (strcmp(name, "-") == 0)
+		name = "standard input";
+	else if (*file && !strstr(name, "://"))
+		name = file;
+	buffer_printf(out, "%s", name);
+	arena_free(&arena);
+}
+
+static void describe_subject(struct buffer *out, const struct options *options)
+{
+	if (options->program) {
+		append_input(out, options->program[0]);
+		return;
+	}
+	vec_for_each(pid, &options->pids)
+		buffer_printf(out, "%s%d", out->length ? ", " : "pid ", *pid);
+	if (options->pids.count)
+		return;
+	if (options->before) {
+		append_input(out, options->before);
+		buffer_printf(out, " against ");
+	}
+	for (size_t i = 0; i < MIN(options->inputs.count, NAMES_SHOWN); i++) {
+		buffer_printf(out, "%s", i ? ", " : "");
+		append_input(out, options->inputs.items[i]);
+	}
+	if (options->inputs.count > NAMES_SHOWN)
+		buffer_printf(out, " and %zu more", options->inputs.count - NAMES_SHOWN);
+}
+
+int html_write(const struct options *options, struct dossier_material material, struct error *err)
+{
+	if (!options->html)
+		return 0;
+	struct output output;
+	int rc = output_open(&output, options->html, err);
+	if (rc)
+		return rc;
+	struct buffer subject = { 0 };
+	describe_subject(&subject, options);
+	material.command = options->command;
+	material.subject = buffer_slice(&subject).data;
+	dossier_write_html(output.stream, &material);
+	buffer_free(&subject);
+	return output_close(&output, err);
+}

@@ -1,0 +1,14 @@
+/* --html: the report as a page. */
+#pragma once
+
+#include "cli/input.h"
+#include "dossier/dossier.h"
+
+/* An error is wrong usage. */
+int html_check_flags(const struct options *options, struct error *err);
+
+/* Its report is not yet marked as diagnosed. */
+struct dossier_material html_material_of(const struct input *input);
+
+/* Does nothing without --html. It fills in the command and the subject. */
+int html_write(const struct options *options, struct dossier_material material, struct error *err);

@@ -1,0 +1,17 @@
+/* Each chapter adds the answers that one view needs. It keeps them within a bound, whatever the
+ * size of the input, and says what it has left out. */
+#pragma once
+
+#include "base/json_writer.h"
+#include "dossier/dossier.h"
+
+struct dossier {
+	struct dossier_material material; /* its report is diagnosed */
+	struct json_writer json;
+	bool has_open_answer;
+};
+
+/* Begins the answer to GET /api/v1/ROUTE?PARAMETER=VALUE, where the parameter may be NULL. Write
+ * one JSON value to the stream, and leave it open. */
+FILE *dossier_answer(struct dossier *dossier, const char *route, const char *parameter,
+                     const char *value);

@@ -1,0 +1,54 @@
+import type { JSX } from "preact";
+import { useEffect } from "preact/hooks";
+
+import { useSource } from "../api/source";
+import { linkTo } from "./address";
+import { switchTheme, useTheme } from "./theme";
+import { tabs, type View } from "./views";
+
+function isTyping(event: KeyboardEvent): boolean {
+  return event.target instanceof Element && event.target.matches("input, textarea, select");
+}
+
+/** A digit goes to the tab of that number. */
+function followDigit(event: KeyboardEvent): void {
+  if (isTyping(event) || event.ctrlKey || event.altKey || event.metaKey) return;
+  const tab = tabs[Number(event.key) - 1];
+  if (tab) location.hash = linkTo(tab.name);
+}
+
+export function Header({ current }: { current: View }): JSX.Element {
+  const source = useSource();
+  const theme = useTheme();
+  useEffect(() => {
+    addEventListener("keydown", followDigit);
+    return () => removeEventListener("keydown", followDigit);
+  }, []);
+
+  return (
+    <header class="masthead">
+      <a class="brand" href="#/">
+        Pythia
+      </a>
+      <nav aria-label="Views">
+        {tabs.map((tab, index) => (
+          <a
+            key={tab.name}
+            href={linkTo(tab.name)}
+            aria-current={tab.name === (current.under ?? current.name) ? "page" : undefined}
+            aria-keyshortcuts={String(index + 1)}
+            title={`Press ${index + 1}`}
+          >
+            {tab.title}
+          </a>
+        ))}
+      </nav>
+      <span class="subject" title={source.subject}>
+        {source.subject}
+      </span>
+      <button class="quiet" onClick={switchTheme}>
+        {theme === "dark" ? "Light" : "Dark"}
+      </button>
+    </header>
+  );
+}

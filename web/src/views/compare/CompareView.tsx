@@ -1,0 +1,5 @@
+import type { JSX } from "preact";
+
+export function CompareView(): JSX.Element {
+  return <h1>Compare</h1>;
+}

@@ -1,0 +1,73 @@
+import type { JSX } from "preact";
+
+import type { Finding, Holder } from "../../api/report";
+import { Facts } from "../../parts/Facts";
+import { Share } from "../../parts/Share";
+import { duration, moment } from "../../parts/units";
+import { linkTo } from "../../shell/address";
+
+const SHARE_OF: Record<Finding["kind"], string> = {
+  variance: "Share of the variance",
+  slow: "Share of the time",
+  regression: "Share of the slowdown",
+  anomaly: "Share of the request",
+  stall: "Share of the request",
+};
+
+function evidenceLink({ kind, group, id }: Finding): string {
+  if (kind === "regression") return linkTo("compare");
+  return linkTo("group", { name: group ?? undefined, finding: id });
+}
+
+function HolderName({ holder }: { holder: Holder }): JSX.Element {
+  return (
+    <span title={`pid ${holder.pid}, tid ${holder.tid}`}>
+      {holder.name}
+      {holder.trace_id && (
+        <>
+          , in <a href={linkTo("trace", { id: holder.trace_id })}>this request</a>
+        </>
+      )}
+    </span>
+  );
+}
+
+export function FindingFacts({ finding }: { finding: Finding }): JSX.Element {
+  const { kind, wait, layer, blocked_by: holder, file, line } = finding;
+  const variable = finding.variables[0];
+  const facts = {
+    [SHARE_OF[kind]]: finding.share > 0 && <Share share={finding.share} isSlow />,
+    [kind === "stall" ? "Stalled for" : "At stake in a request"]: duration(finding.impact_us),
+    Wait: wait && `${wait.replace("_", " ")}${layer ? `, a ${layer} problem` : ""}`,
+    "Blocked by": holder && <HolderName holder={holder} />,
+    "Goes with": variable && `${variable.name} (r = ${variable.correlation.toFixed(2)})`,
+    Source: file && <code>{line ? `${file}:${line}` : file}</code>,
+    "Over since": finding.ended && moment(finding.ended),
+  };
+  return <Facts facts={facts} />;
+}
+
+export function FindingCard({ finding, rank }: { finding: Finding; rank: number }): JSX.Element {
+  const example = finding.examples[0];
+  return (
+    <article class="card finding">
+      <span class="rank">{rank}</span>
+      <h2>
+        <a href={evidenceLink(finding)}>{finding.summary}</a>
+      </h2>
+      <FindingFacts finding={finding} />
+      <p class="muted">{finding.next_step}</p>
+      <div class="row">
+        <a class={rank === 1 ? "button primary" : "button"} href={evidenceLink(finding)}>
+          See the evidence
+        </a>
+        {example && (
+          <a class="button" href={linkTo("trace", { id: example, finding: finding.id })}>
+            Example trace
+          </a>
+        )}
+        {finding.unfinished && <span class="tag">the search had not finished</span>}
+      </div>
+    </article>
+  );
+}
