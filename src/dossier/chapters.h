@@ -9,6 +9,9 @@ struct dossier {
 	struct dossier_material material; /* its report is diagnosed */
 	struct json_writer json;
 	bool has_open_answer;
+	/* The traces that chapters link to, the most needed first, for the chapter that embeds
+	 * traces. They are in the material's `selection`, or in its `baseline`. */
+	VEC(struct trace_id) wanted_traces;
 };
 
 /* Begins the answer to GET /api/v1/ROUTE?PARAMETER=VALUE, where the parameter may be NULL. Write

@@ -51,6 +51,7 @@ static void gather(struct buffer *out, const struct dossier_material *material)
 	json_write_array_end(&dossier.json);
 	json_write_object_end(&dossier.json);
 	fclose(dossier.json.out);
+	vec_free(&dossier.wanted_traces);
 }
 
 /* The page's first view is the findings, whichever command wrote it. */

@@ -18,6 +18,7 @@ struct dossier_material {
 	const char *command, *subject;
 	const struct config *config;
 	const struct selection *selection; /* it may be empty */
+	const struct selection *baseline;  /* what that was held against; or NULL */
 
 	const struct report *report;
 	bool is_diagnosed; /* else the report is only of reading the input */
