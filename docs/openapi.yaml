@@ -21,6 +21,17 @@ paths:
       x-right: monitor
       responses:
         "200": {description: Prometheus's text format., content: {text/plain: {}}}
+  /api/v1/about:
+    get:
+      summary: What this process is, and what the caller's token allows.
+      x-right: read
+      responses:
+        "200":
+          description: >-
+            `version`; `command`, which is `serve`, `run` or `attach`; the `subject` of a run;
+            `otlp_http`, the receiver's URL or null; `senders_need_token`; and `can_control`.
+          content: {application/json: {}}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/routes:
     get:
       summary: The routes that this process answers.

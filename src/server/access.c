@@ -65,21 +65,32 @@ enum http_status access_check_site(const struct access_policy *policy,
 	return HTTP_OK;
 }
 
+static const char *token_of(const struct http_request *request)
+{
+	const char *header = http_header(request, "authorization");
+	return header && !strncasecmp(header, BEARER, strlen(BEARER)) ? header + strlen(BEARER)
+	                                                              : NULL;
+}
+
+unsigned access_rights_of(const struct tokens *tokens, const struct http_request *request)
+{
+	const char *token = token_of(request);
+	return token ? tokens_rights_of(tokens, slice_trim(slice_of(token))) : 0;
+}
+
 enum http_status access_check_right(const struct access_policy *policy,
                                     const struct http_request *request, enum right right,
                                     struct error *why)
 {
 	if (right == RIGHT_NONE || (policy->is_loopback && !(right & ~OPEN_ON_LOOPBACK)))
 		return HTTP_OK;
-	const char *header = http_header(request, "authorization");
-	if (!header || strncasecmp(header, BEARER, strlen(BEARER)) != 0)
+	if (!token_of(request))
 		return error_set(
 			why, HTTP_UNAUTHORIZED,
 			"send `Authorization: Bearer TOKEN`, with the text of the file `token` "
 			"or `%s` in the server's data folder",
 			tokens_file_for(right));
-	unsigned rights =
-		tokens_rights_of(policy->tokens, slice_trim(slice_of(header + strlen(BEARER))));
+	unsigned rights = access_rights_of(policy->tokens, request);
 	if (!rights)
 		return error_set(why, HTTP_UNAUTHORIZED, "the token is not one of this server's");
 	if ((rights & right) != right)

@@ -12,6 +12,9 @@ struct access_policy {
 	size_t host_name_count;
 };
 
+/* Those of the token that it brings. */
+unsigned access_rights_of(const struct tokens *tokens, const struct http_request *request);
+
 /* Each returns HTTP_OK, or a refusal with its reason in *why. */
 
 /* Whether a web page of another site may be behind the request. */

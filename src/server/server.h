@@ -22,6 +22,8 @@ enum server_role {
 };
 
 struct server_options {
+	const char *version, *command; /* "serve", "run" or "attach" */
+	const char *subject;           /* what a run is of; else NULL */
 	const char *data_folder;
 	const char *store_url; /* NULL for the embedded store */
 	unsigned roles;        /* enum server_role */

@@ -31,5 +31,5 @@ struct server {
 	bool is_stopping;
 };
 
-/* /healthz, /metrics, and a page at / unless a module has put one there. */
+/* /healthz, /metrics, /api/v1/about, and the page at /. */
 void server_add_status_routes(struct server *server);

@@ -1,4 +1,5 @@
 /* What the server says of itself. */
+#include "base/json_writer.h"
 #include "base/text.h"
 #include "page/page.h"
 #include "server/state.h"
@@ -29,6 +30,34 @@ static void get_home(void *server UNUSED, struct http_request *request UNUSED,
 	buffer_append(&response->body, page_html());
 }
 
+static const char *scheme_of(const struct server *server)
+{
+	return server->options.certificate_file ? "https" : "http";
+}
+
+static void get_about(void *context, struct http_request *request, struct http_response *response)
+{
+	const struct server *server = context;
+	const struct door *otlp = &server->doors[DOOR_OTLP_HTTP];
+	const char *receiver = NULL;
+	if (otlp->is_open)
+		receiver = arena_printf(&request->arena, "%s://%s", scheme_of(server),
+		                        otlp->endpoint.address.text);
+
+	struct json_writer json = { .out = http_respond(response, HTTP_OK, MEDIA_JSON) };
+	json_write_object(&json, NULL);
+	json_write_string(&json, "version", server->options.version);
+	json_write_string(&json, "command", server->options.command);
+	json_write_string(&json, "subject", server->options.subject);
+	json_write_string(&json, "otlp_http", receiver);
+	json_write_bool(&json, "senders_need_token", receiver && !otlp->endpoint.is_loopback);
+	json_write_bool(&json, "can_control",
+	                access_rights_of(&server->tokens, request) & RIGHT_CONTROL);
+	json_write_object_end(&json);
+	json_write_line_end(&json);
+	fclose(json.out);
+}
+
 static void get_metrics(void *context, struct http_request *request UNUSED,
                         struct http_response *response)
 {
@@ -54,6 +83,7 @@ void server_add_status_routes(struct server *server)
 		{ "GET", "/healthz", RIGHT_MONITOR, get_health, 0 },
 		{ "GET", "/metrics", RIGHT_MONITOR, get_metrics, 0 },
 		{ "GET", "/", RIGHT_NONE, get_home, 0 },
+		{ "GET", "/api/v1/about", RIGHT_READ, get_about, 0 },
 	};
 	server_add_routes(server, table, ARRAY_LEN(table), server);
 }
@@ -61,7 +91,7 @@ void server_add_status_routes(struct server *server)
 void server_write_greeting(const struct server *server, bool shows_token, FILE *out)
 {
 	static const char *const labels[] = { "API", "OTLP/HTTP", "OTLP/gRPC", "Zipkin" };
-	const char *scheme = server->options.certificate_file ? "https" : "http";
+	const char *scheme = scheme_of(server);
 	const char *folder = server->options.data_folder;
 	text_print_line(out, "Pythia is serving, with its data in %s", folder);
 	for (enum door_purpose purpose = 0; purpose < DOOR_COUNT; purpose++) {

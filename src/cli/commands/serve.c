@@ -23,6 +23,8 @@ static const char *address_or(const char *given, const char *fallback)
 static struct server_options with_defaults(const struct options *options)
 {
 	struct server_options server = options->server;
+	server.version = PYTHIA_VERSION;
+	server.command = options->command;
 	server.api_address = server.api_address ?: "127.0.0.1:7840";
 	server.otlp_http_address = address_or(server.otlp_http_address, "127.0.0.1:4318");
 	server.otlp_grpc_address = address_or(server.otlp_grpc_address, "127.0.0.1:4317");
