@@ -8,6 +8,7 @@ struct loop *drive_new_loop(const struct options *options, const struct config *
 		.config = config,
 		.strategy = options->strategy,
 		.budget = options->budget,
+		.keeps_evidence = options->html && options_are_live(options),
 	});
 }
 

@@ -1,6 +1,5 @@
 #include "cli/html.h"
 
-#include "cli/output.h"
 #include "page/page.h"
 
 #define NAMES_SHOWN 3
@@ -12,6 +11,9 @@ int html_check_flags(const struct options *options, struct error *err)
 		                 "--html and the report would both go to %s; give --output another "
 		                 "file",
 		                 strcmp(options->html, "-") ? options->html : "standard output");
+	if (options->html && options->save && strcmp(options->html, options->save) == 0)
+		return error_set(err, -EINVAL, "--html and --save would both go to %s",
+		                 options->html);
 	return options->html ? page_check(err) : 0;
 }
 
@@ -65,14 +67,18 @@ int html_write(const struct options *options, struct dossier_material material, 
 	if (!options->html)
 		return 0;
 	struct output output;
-	int rc = output_open(&output, options->html, err);
-	if (rc)
-		return rc;
+	return output_open(&output, options->html, err)
+	               ?: html_write_to(&output, options, material, err);
+}
+
+int html_write_to(struct output *output, const struct options *options,
+                  struct dossier_material material, struct error *err)
+{
 	struct buffer subject = { 0 };
 	describe_subject(&subject, options);
 	material.command = options->command;
 	material.subject = buffer_slice(&subject).data;
-	dossier_write_html(output.stream, &material);
+	dossier_write_html(output->stream, &material);
 	buffer_free(&subject);
-	return output_close(&output, err);
+	return output_close(output, err);
 }

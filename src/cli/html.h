@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/input.h"
+#include "cli/output.h"
 #include "dossier/dossier.h"
 
 /* An error is wrong usage. */
@@ -12,3 +13,6 @@ struct dossier_material html_material_of(const struct input *input);
 
 /* Does nothing without --html. It fills in the command and the subject. */
 int html_write(const struct options *options, struct dossier_material material, struct error *err);
+/* The same, to an output that was opened beforehand, and which it closes. */
+int html_write_to(struct output *output, const struct options *options,
+                  struct dossier_material material, struct error *err);

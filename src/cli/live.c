@@ -1,13 +1,13 @@
 #include "cli/live.h"
 
 #include "cli/drive.h"
-#include "cli/output.h"
+#include "cli/html.h"
 #include "cli/session.h"
 #include "report/render.h"
 
 struct run {
 	struct session session;
-	struct output output, saved;
+	struct output output, saved, page;
 	struct report report;
 };
 
@@ -39,12 +39,30 @@ static int start(struct run *run, const struct options *options, struct error *e
 		rc = output_open(&run->output, options->output, err);
 	if (!rc && options->save)
 		rc = output_open(&run->saved, options->save, err);
+	if (!rc && options->html)
+		rc = output_open(&run->page, options->html, err);
 	if (rc)
 		return rc;
 
-	run->session.plane.stdout_to_stderr =
-		(options->json && run->output.stream == stdout) || run->saved.stream == stdout;
+	run->session.plane.stdout_to_stderr = (options->json && run->output.stream == stdout) ||
+	                                      run->saved.stream == stdout ||
+	                                      run->page.stream == stdout;
 	return session_start(&run->session, "the report", err);
+}
+
+static int write_page(struct run *run, const struct loop *loop, struct error *err)
+{
+	struct selection selection = { 0 };
+	loop_list_requests(loop, &run->report, &selection);
+	struct dossier_material material = {
+		.config = &run->session.config,
+		.selection = &selection,
+		.report = &run->report,
+		.is_diagnosed = true,
+	};
+	int rc = html_write_to(&run->page, run->session.options, material, err);
+	selection_free(&selection);
+	return rc;
 }
 
 static int diagnose(struct run *run, const struct options *options, struct error *err)
@@ -64,11 +82,11 @@ static int diagnose(struct run *run, const struct options *options, struct error
 		vec_push(&run->report.queries, live_query_total(query));
 	if (run->report.instrumentation->lineage.steps.count)
 		fputc('\n', stderr);
-	loop_free(driver.loop);
-	if (rc)
-		return rc;
 
-	int status = output_report(&run->output, options, &run->report, err);
+	int status = rc ?: output_report(&run->output, options, &run->report, err);
+	if (status >= 0 && run->page.stream)
+		status = write_page(run, driver.loop, err) ?: status;
+	loop_free(driver.loop);
 	if (status >= 0 && run->saved.stream && output_close(&run->saved, err))
 		return -EIO;
 	return status >= 0 && program_status ? program_status : status;
@@ -84,6 +102,8 @@ int live_diagnose(const struct options *options, struct error *err)
 		output_close(&run.output, &ignored);
 	if (run.saved.stream)
 		output_close(&run.saved, &ignored);
+	if (run.page.stream)
+		output_close(&run.page, &ignored);
 	session_close(&run.session);
 	report_free(&run.report);
 	return status;

@@ -13,6 +13,7 @@ struct loop *loop_new(struct loop_options options)
 	loop->scene.kernel_claim =
 		(struct claim){ .points = &loop->scene.kernel_wanted, .granted = true };
 	loop->budget = options.budget;
+	loop->keeps_evidence = options.keeps_evidence;
 	if (options.past && options.past->steps.count) {
 		loop->scene.lineage = lineage_copy(options.past);
 		loop->scene.cycles = vec_last(&options.past->steps)->cycle;
@@ -38,6 +39,7 @@ void loop_free(struct loop *loop)
 	map_free(&loop->by_type);
 	map_free(&loop->by_callee);
 	vec_free(&loop->switches);
+	exhibits_free(&loop->exhibits);
 	free(loop);
 }
 
@@ -247,6 +249,8 @@ struct decisions loop_step(struct loop *loop, const struct observation *observat
 		share_budget(loop, first_new_step);
 		look_behind_links(loop);
 	}
+	if (loop->keeps_evidence)
+		exhibits_update(&loop->exhibits, scene);
 
 	point_set enabled = loop_enabled_points(loop);
 	loop->peak_enabled = MAX(loop->peak_enabled, points_count(&scene->points, &enabled));

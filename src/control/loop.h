@@ -9,12 +9,14 @@
 #include "control/budget.h"
 #include "control/search/strategy.h"
 #include "result/report.h"
+#include "trace/selection.h"
 
 struct loop_options {
 	const struct config *config; /* borrowed */
 	const struct strategy *strategy;
 	struct budget budget;
 	const struct lineage *past; /* of an earlier loop, to go on from; may be NULL */
+	bool keeps_evidence;        /* for loop_list_requests() */
 };
 
 /* Valid until the next step. */
@@ -35,8 +37,11 @@ void loop_free(struct loop *loop); /* accepts NULL */
 struct decisions loop_step(struct loop *loop, const struct observation *observation);
 bool loop_is_searching(const struct loop *loop);
 
-/* Fills in the report, but for its counts of traces and spans. Call it once, after the last step.
- */
+/* Between any two steps: fills in the report, but for its counts of traces and spans. */
 void loop_report(struct loop *loop, struct report *report);
-/* Between any two steps: the findings, warnings and instrumentation, without the groups. */
+/* Only the findings, warnings and instrumentation, which is cheaper. */
 void loop_report_so_far(struct loop *loop, struct report *report);
+/* The requests that show such a report: the findings' examples, those that they rest on, the
+ * lineage's slow ones, and the latest of each type. They are lent until the next step. */
+void loop_list_requests(const struct loop *loop, const struct report *report,
+                        struct selection *out);

@@ -1,7 +1,7 @@
 /* What a loop holds, for the files that make it up. */
 #pragma once
 
-#include "control/investigation/investigation.h"
+#include "control/exhibits.h"
 #include "control/loop.h"
 
 struct loop {
@@ -12,7 +12,8 @@ struct loop {
 	switch_list switches;
 	size_t peak_enabled;
 	uint64_t untimed, unwatched; /* requests that were left out */
-	bool was_deferred;
+	exhibit_list exhibits;
+	bool was_deferred, keeps_evidence;
 };
 
 /* Points that are on, other than for a survey. The caller frees the set. */

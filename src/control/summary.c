@@ -200,3 +200,8 @@ void loop_report_so_far(struct loop *loop, struct report *report)
 	layer_warn(&loop->scene, &report->findings, &report->warnings);
 	report->instrumentation = report_instrumentation(loop);
 }
+
+void loop_list_requests(const struct loop *loop, const struct report *report, struct selection *out)
+{
+	exhibits_list_requests(&loop->exhibits, &loop->scene, report, out);
+}
