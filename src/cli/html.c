@@ -22,6 +22,7 @@ struct dossier_material html_material_of(const struct input *input)
 	return (struct dossier_material){
 		.config = &input->config,
 		.selection = &input->selection,
+		.baseline = input->baseline,
 		.report = &input->report,
 	};
 }

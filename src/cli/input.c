@@ -145,6 +145,7 @@ int second_input_load(struct second_input *second, struct input *first,
 		selection_warn(&second->selection, &warnings);
 	}
 	progress_hide(first->progress);
+	first->baseline = &second->selection;
 
 	vec_for_each(text, &warnings.texts)
 		warnings_add(&first->report.warnings, "%s: %s", second->label, *text);

@@ -14,6 +14,7 @@ struct input {
 	struct selection selection; /* the requests that the flags chose */
 	struct report report;       /* begun, with the counts, warnings and clock corrections */
 	struct progress *progress;
+	const struct selection *baseline; /* of a second input, while that lasts; or NULL */
 };
 
 /* How the flags say that any INPUT is to be read. */

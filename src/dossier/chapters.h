@@ -18,3 +18,9 @@ struct dossier {
  * one JSON value to the stream, and leave it open. */
 FILE *dossier_answer(struct dossier *dossier, const char *route, const char *parameter,
                      const char *value);
+
+/* The bytes that this JSON would add to a report. */
+size_t dossier_encoded_size(struct slice json);
+
+void dossier_add_compare(struct dossier *dossier);
+void dossier_add_model(struct dossier *dossier);

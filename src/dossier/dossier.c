@@ -31,11 +31,15 @@ FILE *dossier_answer(struct dossier *dossier, const char *route, const char *par
 
 static void add_report(struct dossier *dossier)
 {
-	report_write_json(dossier_answer(dossier, "/report", NULL, NULL), dossier->material.report);
+	struct report report = *dossier->material.report;
+	report.comparison = NULL; /* it grows with the input, and is in /compare within a bound */
+	report_write_json(dossier_answer(dossier, "/report", NULL, NULL), &report);
 }
 
 static void (*const chapters[])(struct dossier *dossier) = {
 	add_report,
+	dossier_add_compare,
+	dossier_add_model,
 };
 
 static void gather(struct buffer *out, const struct dossier_material *material)
@@ -77,6 +81,15 @@ static void append_encoded(struct buffer *out, struct slice json)
 		memory_run_out(); /* its only cause, with a buffer of this size */
 	base64_append(out, (struct slice){ (const char *)deflated, length });
 	free(deflated);
+}
+
+size_t dossier_encoded_size(struct slice json)
+{
+	struct buffer encoded = { 0 };
+	append_encoded(&encoded, json);
+	size_t size = encoded.length;
+	buffer_free(&encoded);
+	return size;
 }
 
 void dossier_write_html(FILE *out, const struct dossier_material *material)

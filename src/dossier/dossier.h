@@ -23,8 +23,9 @@ struct dossier_material {
 	const struct report *report;
 	bool is_diagnosed; /* else the report is only of reading the input */
 
-	const struct model_report *model; /* of `model`; else NULL */
-	const struct query_result *rows;  /* of `query`; else NULL */
+	const struct model_report *model;      /* of `model`; else NULL */
+	const struct warnings *model_warnings; /* with it */
+	const struct query_result *rows;       /* of `query`; else NULL */
 };
 
 /* Write errors are left on the stream, for ferror(). */

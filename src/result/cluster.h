@@ -23,7 +23,8 @@ struct request_cluster {
 	struct latency_summary latency;
 	struct cluster_trait traits[CLUSTER_TRAITS_MAX]; /* the most telling first */
 	size_t trait_count;
-	const char **trace_ids; /* as many as `latency` counts */
+	const char **trace_ids;
+	size_t trace_id_count; /* as many as `latency` counts, unless they were abridged */
 };
 
 /* A zeroed one is empty and ready. */

@@ -43,6 +43,7 @@ void comparison_free(struct comparison *comparison)
 	vec_free(&comparison->callers);
 	vec_free(&comparison->differences);
 	vec_free(&comparison->structure);
+	vec_free(&comparison->call_tree);
 	vec_free(&comparison->improvements);
 	vec_free(&comparison->off_path);
 	mined_patterns_free(&comparison->patterns);

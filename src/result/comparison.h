@@ -50,6 +50,14 @@ struct difference {
 	struct figures time_ns;
 };
 
+/* A calling context, and its mean time on the critical path under the common mix. */
+struct timed_call {
+	struct frame frame;
+	uint32_t parent;        /* an earlier index into the same list, or CALLER_NONE */
+	struct figures time_ns; /* with all that it calls, listed or not */
+	struct figures own_ns;  /* the sum of its differences: its own time, and its links */
+};
+
 /* A change at a place that is real and large, and yet no finding. */
 struct side_note {
 	struct place place;
@@ -76,6 +84,8 @@ struct comparison {
 	VEC(struct caller) callers;
 	VEC(struct difference) differences;     /* the largest first, either way */
 	VEC(struct structure_change) structure; /* likewise */
+	VEC(struct timed_call)
+		call_tree; /* those with the most time on either side, the most first */
 	side_note_list improvements;
 	side_note_list off_path; /* slower, but no request waits for it yet; times are per call */
 

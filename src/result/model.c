@@ -27,10 +27,12 @@ void model_report_free(struct model_report *report)
 	vec_free(&report->order_only);
 	vec_free(&report->mutual_exclusion);
 	vec_free(&report->pipelines);
+	vec_free(&report->calls);
 	vec_for_each(loop, &report->loops)
 		vec_free(&loop->segments);
 	vec_free(&report->loops);
 	vec_free(&report->segments);
 	vec_free(&report->changes);
+	vec_free(&report->grid.predictions);
 	vec_free(&report->request);
 }

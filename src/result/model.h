@@ -54,6 +54,17 @@ struct change {
 
 typedef VEC(struct change) change_list;
 
+struct prediction {
+	struct change change;
+	struct latency_summary latency;
+};
+
+/* Single changes, each tried on the same requests. */
+struct what_if_grid {
+	struct latency_summary latency; /* of those requests, as they were */
+	VEC(struct prediction) predictions;
+};
+
 struct model_report {
 	uint64_t request_count;
 	uint64_t sampled_count; /* the requests that the relations were learned from */
@@ -62,6 +73,7 @@ struct model_report {
 	relation_list
 		bypasses; /* waits that happens_before implies only through optional segments */
 	relation_list order_only; /* always earlier, but not waited for */
+	relation_list calls;      /* from a span to its children */
 	VEC(struct segment_loop) loops;
 
 	struct latency_summary latency;
@@ -71,6 +83,7 @@ struct model_report {
 
 	change_list changes;
 	struct latency_summary predicted; /* if there are changes */
+	struct what_if_grid grid;         /* if it was asked for */
 
 	struct id_text request_id;         /* if one request was asked for: */
 	VEC(struct timed_segment) request; /* its activities, in order of start */

@@ -145,6 +145,7 @@ static void add_cluster(struct splitter *splitter, const struct symbol *group,
 		.is_slow = is_slower(part, baseline),
 		.latency = part->latency,
 		.trace_ids = ARENA_NEW(arena, const char *, part->members.count),
+		.trace_id_count = part->members.count,
 	};
 	for (size_t i = 0; i < part->members.count; i++) {
 		const struct request *request = cohort->members[part->members.items[i]];

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/compare/call_tree.h"
 #include "stats/exact.h"
 #include "stats/significance.h"
 
@@ -161,10 +162,9 @@ static int compare_differences(const void *left, const void *right)
 }
 
 /* The edges of one site in one context go together, as a new call would rename those around it. */
-static void list_differences(const struct study *study, struct comparison *comparison)
+static void list_differences(const struct edge_table *table, const struct figures *times,
+                             struct comparison *comparison)
 {
-	const struct edge_table *table = study->table;
-	struct figures *times = time_edges(study, comparison);
 	struct map positions = { 0 };
 	for (size_t i = 0; i < table->edges.count; i++) {
 		struct edge edge = table->edges.items[i];
@@ -180,7 +180,6 @@ static void list_differences(const struct study *study, struct comparison *compa
 		comparison->differences.items[position].time_ns.after += times[i].after;
 	}
 	map_free(&positions);
-	free(times);
 
 	vec_sort(&comparison->differences, compare_differences);
 	comparison->differences.count = MIN(comparison->differences.count, DIFFERENCES_MAX);
@@ -213,6 +212,9 @@ void gap_explain(const struct study *study, struct comparison *comparison)
 	compare_failures(comparison);
 	comparison->gap_ns = comparison->after.latency.mean_ns - comparison->before.latency.mean_ns;
 	compare_groups(study, comparison);
-	list_differences(study, comparison);
+	struct figures *times = time_edges(study, comparison);
+	list_differences(study->table, times, comparison);
+	call_tree_list(study->table, times, comparison);
+	free(times);
 	comparison->rest_ns = rest_ns(study, comparison);
 }

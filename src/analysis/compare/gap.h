@@ -11,5 +11,6 @@
 
 #include "analysis/compare/study.h"
 
-/* Fills in the comparison's figures of the sides, its gap, groups, callers and differences. */
+/* Fills in the comparison's figures of the sides, its gap, groups, callers, differences and call
+ * tree. */
 void gap_explain(const struct study *study, struct comparison *comparison);

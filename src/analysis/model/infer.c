@@ -1,6 +1,7 @@
 #include "analysis/model/infer.h"
 
 #include "analysis/model/change.h"
+#include "analysis/model/grid.h"
 #include "analysis/model/relations.h"
 #include "analysis/model/survey.h"
 #include "base/text.h"
@@ -68,6 +69,8 @@ int model_infer(const struct execution_source *source, struct inference_options 
 		rc = error_set(err, -ENODATA, "no request has timestamps that fit together");
 	else if (options.request)
 		rc = show_request(&model, options.request, report, err);
+	if (!rc && options.wants_grid)
+		model_predict_grid(&model, report);
 	model_free(&model);
 	return rc;
 }

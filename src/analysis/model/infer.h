@@ -9,6 +9,7 @@
 struct inference_options {
 	int64_t clock_error_ns; /* how far off a clock may still be */
 	const char *request;    /* the id of one to show in full; or NULL */
+	bool wants_grid;
 };
 
 /* Fills the report, whose `changes` the caller has set. It must be freed either way. */

@@ -153,6 +153,20 @@ static void list_order(const struct folding *folding, struct model_report *repor
 	}
 }
 
+static void list_calls(const struct causal_model *model, const struct scope *scope,
+                       struct model_report *report)
+{
+	if (scope->parent_kind == MODEL_NONE)
+		return;
+	const struct symbol *parent = model->source->kinds[scope->parent_kind].name;
+	for (uint32_t group = 0; group < scope->groups.count; group++) {
+		const struct activity_kind *child = group_kind(model, scope, group);
+		if (child)
+			vec_push(&report->calls,
+			         (struct relation){ .first = parent, .second = child->name });
+	}
+}
+
 static void list_scope(const struct causal_model *model, const struct scope *scope,
                        struct model_report *report)
 {
@@ -170,6 +184,7 @@ static void list_scope(const struct causal_model *model, const struct scope *sco
 	fold_links(&folding);
 	fold_order(&folding, &reach);
 	list_order(&folding, report);
+	list_calls(model, scope, report);
 	vec_for_each(pair, &scope->exclusions)
 		vec_push(&report->mutual_exclusion, name_pair(&folding, *pair));
 	scope_list_pipelines(model, scope, report);

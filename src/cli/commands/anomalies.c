@@ -30,12 +30,12 @@ static int rank(const struct options *options, struct input *input, struct error
 		                            &input->report);
 	}
 	progress_hide(input->progress);
-	second_input_free(&good);
-	if (rc) {
+	if (rc)
 		output_warnings(&input->report.warnings);
-		return rc;
-	}
-	return input_conclude(options, input, err);
+	else
+		rc = input_conclude(options, input, err);
+	second_input_free(&good);
+	return rc;
 }
 
 static int run(const struct options *options, struct error *err)

@@ -86,12 +86,12 @@ static int compare(const struct options *options, struct input *input, struct er
 		                      err);
 	}
 	progress_hide(input->progress);
-	second_input_free(&before);
-	if (rc) {
+	if (rc)
 		output_warnings(&input->report.warnings);
-		return rc;
-	}
-	return input_conclude(options, input, err);
+	else
+		rc = input_conclude(options, input, err);
+	second_input_free(&before);
+	return rc;
 }
 
 static int run(const struct options *options, struct error *err)

@@ -4,6 +4,7 @@
 #include "analysis/model/span_source.h"
 #include "base/units.h"
 #include "cli/command.h"
+#include "cli/html.h"
 #include "cli/input.h"
 #include "cli/output.h"
 #include "report/model_render.h"
@@ -36,11 +37,31 @@ static int write_model(const struct options *options, const struct model_report 
 	return output_close(&output, err);
 }
 
+static int write_page(const struct options *options, const struct input *input,
+                      const struct model_report *model, struct error *err)
+{
+	struct dossier_material material = html_material_of(input);
+	material.model = model;
+	material.model_warnings = &input->report.warnings;
+	struct report of_log = { 0 };
+	if (!input->selection.requests.count) {
+		warnings_add(&of_log.warnings,
+		             "this report is of an event log, and holds only its model; for "
+		             "findings and traces, give the log to `pythia analyze --html`");
+		material.report = &of_log;
+		material.is_diagnosed = true;
+	}
+	int rc = html_write(options, material, err);
+	report_free(&of_log);
+	return rc;
+}
+
 static int explain(const struct options *options, struct input *input,
                    const struct execution_source *source, int64_t clock_error_ns, struct error *err)
 {
 	struct warnings *warnings = &input->report.warnings;
-	struct inference_options inference = { clock_error_ns, options->trace };
+	struct inference_options inference = { clock_error_ns, options->trace,
+		                               .wants_grid = options->html != NULL };
 	struct model_report report = { 0 };
 	progress_stage(input->progress, "learning the model", 0);
 	int rc = parse_changes(options, &report.changes, err);
@@ -48,7 +69,8 @@ static int explain(const struct options *options, struct input *input,
 		rc = model_infer(source, inference, &report, warnings, err);
 	progress_hide(input->progress);
 	if (!rc)
-		rc = write_model(options, &report, &input->report, err);
+		rc = write_model(options, &report, &input->report, err)
+		             ?: write_page(options, input, &report, err);
 	model_report_free(&report);
 	return rc;
 }
@@ -58,6 +80,8 @@ static int explain_spans(const struct options *options, struct input *input, str
 	struct trace_set *set = &input->set;
 	struct warnings *warnings = &input->report.warnings;
 	trace_set_assemble(set, warnings);
+	input->report.trace_count = set->traces.count;
+	input->report.span_count = set->record_count;
 	if (!options->no_skew_correction)
 		traces_correct(set->traces.items, set->traces.count, &input->report.skew);
 	selection_make(&input->selection, &options->selector, set->traces.items, set->traces.count);
@@ -99,7 +123,7 @@ static int explain_log(const struct options *options, struct input *input,
 /* Unlike input_use(), this keeps an event log as it is, and all traces under --trace. */
 static int run(const struct options *options, struct error *err)
 {
-	struct input input = { .progress = progress_new() };
+	struct input input = { .config = config_default(), .progress = progress_new() };
 	struct read_options reading =
 		input_read_options(options, input.progress, &input.report.skew);
 	reading.log = event_log_new();
@@ -117,6 +141,7 @@ static int run(const struct options *options, struct error *err)
 	report_free(&input.report);
 	selection_free(&input.selection);
 	trace_set_free(&input.set);
+	config_free(&input.config);
 	return rc;
 }
 

@@ -31,7 +31,7 @@ static void write_cluster(struct json_writer *json, const struct request_cluster
 		write_trait(json, &cluster->traits[i]);
 	json_write_array_end(json);
 	json_write_array(json, "trace_ids");
-	for (size_t i = 0; i < cluster->latency.count; i++)
+	for (size_t i = 0; i < cluster->trace_id_count; i++)
 		json_write_string(json, NULL, cluster->trace_ids[i]);
 	json_write_array_end(json);
 	json_write_object_end(json);

@@ -122,6 +122,25 @@ static void write_differences(struct json_writer *json, const struct comparison 
 	json_write_array_end(json);
 }
 
+static void write_call_tree(struct json_writer *json, const struct comparison *comparison)
+{
+	json_write_array(json, "call_tree");
+	vec_for_each(path, &comparison->call_tree) {
+		json_write_object(json, NULL);
+		json_write_frame(json, path->frame);
+		if (path->parent == CALLER_NONE)
+			json_write_null(json, "parent");
+		else
+			json_write_int(json, "parent", path->parent);
+		write_times(json, path->time_ns);
+		json_write_object(json, "own");
+		write_times(json, path->own_ns);
+		json_write_object_end(json);
+		json_write_object_end(json);
+	}
+	json_write_array_end(json);
+}
+
 static void write_notes(struct json_writer *json, const char *key, const side_note_list *notes)
 {
 	json_write_array(json, key);
@@ -155,6 +174,7 @@ void json_write_comparison(struct json_writer *json, const struct comparison *co
 	json_write_bool(json, "mix_changed", comparison->mix_changed);
 	write_groups(json, comparison);
 	write_differences(json, comparison);
+	write_call_tree(json, comparison);
 
 	json_write_array(json, "structure");
 	vec_for_each(change, &comparison->structure)

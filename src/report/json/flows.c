@@ -1,4 +1,5 @@
 #include "report/json/parts.h"
+#include "report/wording.h"
 
 static void write_comparison(struct json_writer *json, const struct ranked_flow *flow)
 {
@@ -31,15 +32,21 @@ void json_write_anomaly(struct json_writer *json, const struct anomaly *anomaly)
 
 void json_write_flows(struct json_writer *json, const struct report *report)
 {
+	struct buffer clue = { 0 };
 	json_write_array(json, "flows");
 	vec_for_each(flow, &report->flows) {
+		buffer_clear(&clue);
+		if (flow->score > 0)
+			wording_clue(&clue, flow);
 		json_write_object(json, NULL);
 		json_write_string(json, "trace_id", flow->trace.text);
 		json_write_symbol(json, "group", flow->group);
 		json_write_time(json, "duration_us", flow->latency_ns);
 		json_write_frame(json, flow->suspect);
+		json_write_string(json, "summary", clue.length ? clue.data : NULL);
 		write_comparison(json, flow);
 		json_write_object_end(json);
 	}
 	json_write_array_end(json);
+	buffer_free(&clue);
 }

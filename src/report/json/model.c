@@ -105,6 +105,13 @@ static void write_anomalies(struct json_writer *json, const struct model_report 
 	json_write_object_end(json);
 }
 
+static void write_change(struct json_writer *json, const struct change *change)
+{
+	json_write_symbol(json, "segment", change->segment);
+	json_write_double(json, "factor", change->factor);
+	json_write_micros(json, "added_us", change->added_ns);
+}
+
 static void write_what_if(struct json_writer *json, const struct model_report *report)
 {
 	json_write_object(json, "what_if");
@@ -112,9 +119,22 @@ static void write_what_if(struct json_writer *json, const struct model_report *r
 	json_write_array(json, "changes");
 	vec_for_each(change, &report->changes) {
 		json_write_object(json, NULL);
-		json_write_symbol(json, "segment", change->segment);
-		json_write_double(json, "factor", change->factor);
-		json_write_micros(json, "added_us", change->added_ns);
+		write_change(json, change);
+		json_write_object_end(json);
+	}
+	json_write_array_end(json);
+	json_write_object_end(json);
+}
+
+static void write_grid(struct json_writer *json, const struct what_if_grid *grid)
+{
+	json_write_object(json, "what_if_grid");
+	json_write_latency(json, &grid->latency);
+	json_write_array(json, "predictions");
+	vec_for_each(prediction, &grid->predictions) {
+		json_write_object(json, NULL);
+		write_change(json, &prediction->change);
+		json_write_latency(json, &prediction->latency);
 		json_write_object_end(json);
 	}
 	json_write_array_end(json);
@@ -154,6 +174,7 @@ void model_write_json(FILE *out, const struct model_report *report, const struct
 	json_write_warnings(&json, warnings);
 	json_write_clock_offsets(&json, skew);
 	write_relations(&json, report, write_pairs);
+	write_pairs(&json, "calls", &report->calls);
 	write_loops(&json, report);
 	json_write_object(&json, "support");
 	write_relations(&json, report, write_support);
@@ -165,6 +186,8 @@ void model_write_json(FILE *out, const struct model_report *report, const struct
 	write_slack(&json, report);
 	write_anomalies(&json, report);
 	write_what_if(&json, report);
+	if (report->grid.predictions.count)
+		write_grid(&json, &report->grid);
 	if (report->request.count)
 		write_request(&json, report);
 	json_write_object_end(&json);

@@ -23,6 +23,10 @@ static void write_item(struct json_writer *json, const struct pattern_item *item
 	};
 	json_write_object(json, NULL);
 	json_write_string(json, "kind", kinds[item->kind]);
+	struct buffer text = { 0 };
+	wording_item(&text, item);
+	json_write_slice(json, "text", buffer_slice(&text));
+	buffer_free(&text);
 	json_write_frame(json, item->operation);
 	if (item->kind == ITEM_CALL)
 		write_frames(json, "callers", item->callers, item->caller_count);

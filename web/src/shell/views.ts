@@ -28,7 +28,7 @@ export const views: View[] = [
   { name: "traces", title: "Traces", component: SearchView, command: "path" },
   { name: "trace", title: "Trace", component: TraceView, under: "traces" },
   { name: "lineage", title: "Lineage", component: LineageView },
-  { name: "compare", title: "Compare", component: CompareView },
+  { name: "compare", title: "Compare", component: CompareView, command: "compare" },
   { name: "model", title: "Model", component: ModelView, command: "model" },
   { name: "query", title: "Query", component: QueryView, command: "query" },
 ];
