@@ -20,6 +20,8 @@ struct selection dossier_thin_requests(const struct dossier *dossier, size_t max
 		warnings_add(warnings, "cut: this is of a sample, %s of the %s requests",
 		             count_text(kept.requests.count).text,
 		             count_text(all->requests.count).text);
+	if (dossier->material.baseline && dossier->material.report->comparison)
+		warnings_add(warnings, "this is of the later input alone");
 	return kept;
 }
 

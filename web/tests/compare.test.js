@@ -40,7 +40,7 @@ test("a report of compare opens with the gap, its place and its patterns", async
   assert.ok((await card(page, "Why").textContent()).includes(`SELECT items${MARKUP}`));
   assert.match(
     await card(page, "The two sides").innerText(),
-    /old\.jsonl[^]*new\.jsonl[^]*400\s+400/,
+    /\sold\.jsonl[^]*\snew\.jsonl[^]*400\s+400/,
   );
   assert.match(await card(page, "The calls differ").innerText(), /missing[^]*read cache/);
   assert.equal(await page.locator("img").count(), 0);
@@ -57,6 +57,8 @@ test("the flame graph is to scale, and zooms from the keyboard", async (t) => {
   const query = flame(page, /SELECT items.*\+20\sms$/s);
   const share = async () => (await widthOf(query)) / (await widthOf(flame(page, "All requests")));
   const later = await share();
+  const topOf = async (name) => (await flame(page, name).boundingBox()).y;
+  assert.ok((await topOf("GET /cart")) < (await topOf("SELECT items")));
   assert.equal(await flame(page, "read cache").count(), 0);
   await flame(page, /^before$/).click();
   await flame(page, /read cache, −1\sms/).waitFor();

@@ -47,6 +47,9 @@ test("a report of model opens with its what-if, and holds others", async (t) => 
   assert.ok(
     (await relations(page)).includes(`web:stock${MARKUP} happens before web:layout${MARKUP}`),
   );
+  const boxOf = (name) => graph(page).getByRole("button", { name }).boundingBox();
+  const [stock, layout] = [await boxOf("stock"), await boxOf("layout")];
+  assert.ok(stock.y + stock.height < layout.y);
   const prices = card(page, "Segments and their slack").getByRole("row", { name: "prices" });
   assert.match(await prices.innerText(), /0%\s+10\sms\s+20\sms/);
   assert.equal(await page.locator("img").count(), 0);

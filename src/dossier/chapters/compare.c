@@ -41,6 +41,14 @@ static void want_flows(struct dossier *dossier, const struct report *report)
 	}
 }
 
+/* A report is passed around, so it tells no more of a path than its last part. */
+static void hide_folders(struct side_summary *side)
+{
+	const char *file = basename(side->description->text);
+	if (*file && !strstr(side->description->text, "://"))
+		side->description = symbol_of(file);
+}
+
 /* The copy borrows all but its list of clusters. */
 static struct comparison abridge_comparison(struct comparison brief, size_t rows, bool *is_cut)
 {
@@ -52,6 +60,11 @@ static struct comparison abridge_comparison(struct comparison brief, size_t rows
 	abridge_count(&brief.patterns.found.count, rows, is_cut);
 	abridge_count(&brief.clusters.all.count, rows, is_cut);
 	brief.differences.count = MIN(brief.differences.count, MIN(rows, DIFFERENCES_MAX));
+
+	if (brief.division == DIVISION_INPUTS) {
+		hide_folders(&brief.before);
+		hide_folders(&brief.after);
+	}
 
 	struct request_clusters clusters = { 0 };
 	vec_for_each(cluster, &brief.clusters.all) {

@@ -3,13 +3,12 @@ import { useEffect, useState } from "preact/hooks";
 
 import { useSource } from "../api/source";
 import { useAnswer, type Outcome } from "../api/useAnswer";
-import { count } from "./units";
 
 const RETRY_MS = 1000;
 
 export interface RequestTypes {
   /** The largest first. */
-  groups: { name: string; count: number }[];
+  groups: { name: string }[];
 }
 
 /** A server is asked until it has some, and no longer, so that nothing shifts under the reader. */
@@ -47,7 +46,7 @@ export function TypeChoice({ types, chosen, choose }: TypeChoiceProps): JSX.Elem
         )}
         {groups.map((group) => (
           <option key={group.name} value={group.name}>
-            {group.name} ({count(group.count)})
+            {group.name}
           </option>
         ))}
       </select>

@@ -47,7 +47,7 @@ function Flames({ boxes, current, scaleUs, point }: FlamesProps): JSX.Element {
     event.preventDefault();
     focus(neighbour(boxes, box, event.key) ?? box);
   };
-  const height = ROW_PX * ((boxes.at(-1)?.row ?? 0) + 1);
+  const height = `${ROW_PX * ((boxes.at(-1)?.row ?? 0) + 1)}px`;
   return (
     <div class="flames-window">
       <div ref={frame} class="flames" role="group" aria-label="Call paths" style={{ height }}>
@@ -58,7 +58,7 @@ function Flames({ boxes, current, scaleUs, point }: FlamesProps): JSX.Element {
             <button
               key={flame.key}
               style={{
-                top: row * ROW_PX,
+                top: `${row * ROW_PX}px`,
                 left: `${100 * left}%`,
                 width: `${100 * width}%`,
                 background: tint(changeOf(flame.own), scaleUs),

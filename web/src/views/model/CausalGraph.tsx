@@ -46,9 +46,10 @@ function SegmentBox({ segment, place, weight, isChosen }: SegmentBoxProps): JSX.
     <button
       class="segment"
       style={{
-        ...BOX,
-        left: place.x - BOX.width / 2,
-        top: place.y - BOX.height / 2,
+        width: `${BOX.width}px`,
+        height: `${BOX.height}px`,
+        left: `${place.x - BOX.width / 2}px`,
+        top: `${place.y - BOX.height / 2}px`,
         background: `color-mix(in srgb, var(--series-5) ${tint}%, var(--surface))`,
       }}
       title={label}
@@ -171,7 +172,7 @@ export function CausalGraph({ model, chosen, shown }: CausalGraphProps): JSX.Ele
     >
       <Legend drawing={drawing} />
       <div class="causal-pane" ref={pane}>
-        <div class="causal-graph" style={{ width: drawing.width, height: drawing.height }}>
+        <div class="causal-graph" style={{ width: `${drawing.width}px` }}>
           <Lines drawing={drawing} chosen={chosen} />
           {placed.map(({ segment, place }) => (
             <SegmentBox
