@@ -330,6 +330,24 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/AsCommand"}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/file/{command}:
+    post:
+      summary: A file command, on the file in the body. Nothing of it is kept.
+      description: >-
+        Further parameters stand for the flags of their name: group, service, operation, where, since,
+        until, by, at, split, auto_split, cluster_on, min_change, what_if and explain.
+      x-right: control
+      parameters:
+        - {name: command, in: path, required: true, schema: {type: string, enum: [analyze, anomalies, compare, model, query]}}
+        - {name: text, in: query, description: Of the query., schema: {type: string}}
+        - {name: html, in: query, description: If it is given the answer is that of --html., schema: {type: boolean}}
+      requestBody:
+        required: true
+        description: Any input, of at most 32 MiB. It may be compressed.
+        content: {application/octet-stream: {}}
+      responses:
+        "200": {$ref: "#/components/responses/AsCommand"}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/expectations:
     get:
       summary: The configuration, as it was given.

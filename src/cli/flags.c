@@ -67,6 +67,8 @@ static const struct flag flags[] = {
 	  SETS(selector.service) },
 	{ "--operation", FLAGS_INPUT, "GLOB", "take the spans of this name as the requests",
 	  SETS(selector.operation) },
+	{ "--group", FLAGS_INPUT, "NAME", "only requests of this type, as the report names it",
+	  SETS(selector.group) },
 	{ "--where", FLAGS_INPUT, "CONDITION", "only requests with 'region=eu*', 'duration>1s'...",
 	  .parse = parse_condition, .repeats = true },
 	{ "--since", FLAGS_INPUT, "TIME", "only requests that began at or after this time",

@@ -77,9 +77,14 @@ int html_write_to(struct output *output, const struct options *options,
 {
 	struct buffer subject = { 0 };
 	describe_subject(&subject, options);
+	struct input empty = { .config = config_default() };
+	material.config = material.config ?: &empty.config;
+	material.selection = material.selection ?: &empty.selection;
+	material.report = material.report ?: &empty.report;
 	material.command = options->command;
 	material.subject = buffer_slice(&subject).data;
 	dossier_write_html(output->stream, &material);
 	buffer_free(&subject);
+	config_free(&empty.config);
 	return output_close(output, err);
 }

@@ -11,7 +11,8 @@ int html_check_flags(const struct options *options, struct error *err);
 /* Its report is not yet marked as diagnosed. */
 struct dossier_material html_material_of(const struct input *input);
 
-/* Does nothing without --html. It fills in the command and the subject. */
+/* Does nothing without --html. It fills in the command and the subject; a command that has no
+ * traces may leave out the configuration, the selection and the report too. */
 int html_write(const struct options *options, struct dossier_material material, struct error *err);
 /* The same, to an output that was opened beforehand, and which it closes. */
 int html_write_to(struct output *output, const struct options *options,

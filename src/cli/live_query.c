@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "cli/html.h"
 #include "cli/output.h"
 #include "cli/session.h"
 
@@ -98,8 +99,12 @@ static int write_total(struct stream *stream, const struct observation *last, st
 		        duration_text((double)stream->session.elapsed_ns).text);
 	if (stream->format == ROWS_TABLE || stream->format == ROWS_JSON)
 		query_write(stream->output.stream, &total, stream->format);
+	int rc = output_close(&stream->output, err);
+	if (!rc)
+		rc = html_write(stream->session.options,
+		                (struct dossier_material){ .rows = &total }, err);
 	query_result_free(&total);
-	return output_close(&stream->output, err) ?: program_status;
+	return rc ?: program_status;
 }
 
 static int follow(struct stream *stream, struct error *err)

@@ -24,3 +24,4 @@ size_t dossier_encoded_size(struct slice json);
 
 void dossier_add_compare(struct dossier *dossier);
 void dossier_add_model(struct dossier *dossier);
+void dossier_add_queries(struct dossier *dossier);

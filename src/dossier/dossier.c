@@ -40,6 +40,7 @@ static void (*const chapters[])(struct dossier *dossier) = {
 	add_report,
 	dossier_add_compare,
 	dossier_add_model,
+	dossier_add_queries,
 };
 
 static void gather(struct buffer *out, const struct dossier_material *material)
@@ -51,6 +52,9 @@ static void gather(struct buffer *out, const struct dossier_material *material)
 	json_write_array(&dossier.json, "answers");
 	for (size_t i = 0; i < ARRAY_LEN(chapters); i++)
 		chapters[i](&dossier);
+	if (material->own_route)
+		fputs(material->own_answer,
+		      dossier_answer(&dossier, material->own_route, NULL, NULL));
 	end_answer(&dossier);
 	json_write_array_end(&dossier.json);
 	json_write_object_end(&dossier.json);

@@ -26,6 +26,8 @@ struct dossier_material {
 	const struct model_report *model;      /* of `model`; else NULL */
 	const struct warnings *model_warnings; /* with it */
 	const struct query_result *rows;       /* of `query`; else NULL */
+	/* Of another command: its JSON, in place of any chapter's answer on that route. */
+	const char *own_route, *own_answer;
 };
 
 /* Write errors are left on the stream, for ferror(). */

@@ -26,6 +26,7 @@ enum http_status {
 
 #define HTTP_BODY_PADDING 64 /* zero bytes, for parsers that read ahead */
 
+#define MEDIA_HTML "text/html; charset=utf-8"
 #define MEDIA_JSON "application/json"
 #define MEDIA_PROTOBUF "application/x-protobuf"
 

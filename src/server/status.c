@@ -23,7 +23,7 @@ static void get_home(void *server UNUSED, struct http_request *request UNUSED,
 		          err.message);
 		return;
 	}
-	response->content_type = "text/html; charset=utf-8";
+	response->content_type = MEDIA_HTML;
 	/* The rest of the policy is in the page, where this part would not count. */
 	http_response_add_header(response, "Content-Security-Policy", "frame-ancestors 'none'");
 	http_response_add_header(response, "Cache-Control", "no-cache");

@@ -5,6 +5,8 @@
 #include "base/vec.h"
 #include "trace/trace.h"
 
+#define FAILED_GROUP_SUFFIX " (failed)" /* after the type, for the group of those that failed */
+
 /* Remembers the templates of names. A zeroed one is ready. */
 struct naming {
 	struct map by_name;

@@ -23,8 +23,19 @@ static bool meets_conditions(const struct selector *selector, const struct trace
 	return true;
 }
 
+static bool is_in_group(const char *group, struct naming *naming, const struct trace *request)
+{
+	struct buffer name = { 0 };
+	naming_write_request_type(naming, request, &name);
+	if (request->spans[0].status == SPAN_STATUS_ERROR)
+		buffer_append(&name, slice_of(FAILED_GROUP_SUFFIX));
+	bool is_same = slice_is(buffer_slice(&name), group);
+	buffer_free(&name);
+	return is_same;
+}
+
 static void offer(struct selection *selection, const struct selector *selector,
-                  const struct trace *trace, uint32_t root)
+                  struct naming *naming, const struct trace *trace, uint32_t root)
 {
 	int64_t start_ns = trace->spans[root].start_ns;
 	if (start_ns < selector->since_ns ||
@@ -39,6 +50,10 @@ static void offer(struct selection *selection, const struct selector *selector,
 	bool is_whole_trace = !selector->service && !selector->operation;
 	struct trace request =
 		is_whole_trace ? *trace : trace_subtree(trace, root, &selection->arena);
+	if (selector->group && !is_in_group(selector->group, naming, &request)) {
+		selection->outside_group++;
+		return;
+	}
 	if (selector->sample_rate)
 		request.weight = 1 / selector->sample_rate;
 	vec_push(&selection->requests, request);
@@ -51,7 +66,7 @@ static void offer_matching_spans(struct selection *selection, const struct selec
 	for (uint32_t i = 0; i < trace->span_count; i++) {
 		if (!is_root(selector, naming, &trace->spans[i]))
 			continue;
-		offer(selection, selector, trace, i);
+		offer(selection, selector, naming, trace, i);
 		found = true;
 		i += trace->spans[i].descendants;
 	}
@@ -66,7 +81,7 @@ void selection_make(struct selection *selection, const struct selector *selector
 		if (selector->service || selector->operation)
 			offer_matching_spans(selection, selector, &naming, &traces[i]);
 		else
-			offer(selection, selector, &traces[i], 0);
+			offer(selection, selector, &naming, &traces[i], 0);
 	}
 	vec_sort(&selection->requests, trace_compare_starts);
 	naming_free(&naming);
@@ -108,6 +123,7 @@ void selection_warn(const struct selection *selection, struct warnings *warnings
 	                 "not between --since and --until");
 	warn_of_left_out(warnings, selection->failing_condition, "request",
 	                 "--where does not hold");
+	warn_of_left_out(warnings, selection->outside_group, "request", "not of that --group");
 }
 
 void selection_free(struct selection *selection)

@@ -9,6 +9,7 @@
 
 struct selector {
 	const char *service, *operation; /* names or shell patterns; NULL for any */
+	const char *group;               /* a request type, as reports name it; NULL for any */
 	VEC(struct condition) conditions;
 	int64_t since_ns, until_ns; /* on the root's start; 0 for no bound */
 	double sample_rate;         /* in place of what the traces say; 0 to believe them */
@@ -16,8 +17,9 @@ struct selector {
 
 /* It borrows from the traces that it was made of. A zeroed one is ready. */
 struct selection {
-	VEC(struct trace) requests;                           /* in order of start */
-	size_t without_root, outside_time, failing_condition; /* those left out, by reason */
+	VEC(struct trace) requests; /* in order of start */
+	size_t without_root, outside_time, failing_condition,
+		outside_group; /* those left out, by reason */
 	struct arena arena;
 };
 

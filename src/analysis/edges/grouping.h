@@ -5,7 +5,6 @@
 
 #define GROUPS_MAX 256
 #define OVERFLOW_GROUP_NAME "(other requests)"
-#define FAILED_GROUP_SUFFIX " (failed)"
 
 struct partition_part {
 	const struct symbol *name;

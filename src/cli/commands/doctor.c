@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "checkup/checkup.h"
 #include "cli/command.h"
+#include "cli/html.h"
 #include "cli/output.h"
 
 #define SCHEMA 1
@@ -107,6 +108,19 @@ static void write_json(FILE *out, pid_t pid, const check_list *checks)
 	json_write_line_end(&json);
 }
 
+static int write_page(const struct options *options, pid_t pid, const check_list *checks,
+                      struct error *err)
+{
+	struct buffer json = { 0 };
+	FILE *out = buffer_open(&json);
+	write_json(out, pid, checks);
+	fclose(out);
+	struct dossier_material material = { .own_route = "/doctor", .own_answer = json.data };
+	int rc = html_write(options, material, err);
+	buffer_free(&json);
+	return rc;
+}
+
 static void examine_process(pid_t pid, check_list *checks)
 {
 	struct module_cache *cache = module_cache_new();
@@ -149,8 +163,9 @@ static int run(const struct options *options, struct error *err)
 		write_json(output.stream, pid, &checks);
 	else
 		write_text(output.stream, pid, &checks);
+	rc = output_close(&output, err) ?: write_page(options, pid, &checks, err);
 	vec_free(&checks);
-	return output_close(&output, err);
+	return rc;
 }
 
 const struct command command_doctor = {

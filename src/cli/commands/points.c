@@ -2,12 +2,26 @@
 
 #include "base/units.h"
 #include "cli/command.h"
-#include "cli/input.h"
+#include "cli/html.h"
 #include "cli/output.h"
 #include "cli/session.h"
 #include "query/evaluate/exports.h"
 
 #define WATCHING_NS NS_PER_S /* an SDK point is listed once it has been passed */
+
+static int write_page(const struct options *options, const struct catalogue *catalogue,
+                      const struct warnings *warnings, struct error *err)
+{
+	struct buffer json = { 0 };
+	FILE *out = buffer_open(&json);
+	points_write_json(out, catalogue, warnings);
+	fclose(out);
+	struct dossier_material material = { .own_route = "/query/points",
+		                             .own_answer = json.data };
+	int rc = html_write(options, material, err);
+	buffer_free(&json);
+	return rc;
+}
 
 static int write_points(const struct options *options, struct catalogue *catalogue,
                         const struct warnings *warnings, struct error *err)
@@ -22,7 +36,8 @@ static int write_points(const struct options *options, struct catalogue *catalog
 		points_write_json(output.stream, catalogue, warnings);
 	else
 		points_write_text(output.stream, catalogue);
-	return output_close(&output, err);
+	rc = output_close(&output, err);
+	return rc || !options->html ? rc : write_page(options, catalogue, warnings, err);
 }
 
 static int list_recorded(const struct options *options, struct input *input, struct error *err)

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "cli/input.h"
+#include "cli/html.h"
 #include "cli/live_query.h"
 #include "cli/output.h"
 #include "cli/query_text.h"
@@ -13,6 +13,9 @@ static int check_flags(const struct options *options, struct error *err)
 		return error_set(err, -EINVAL,
 		                 "query needs an input after its text (a file, a folder or -), "
 		                 "or --pid, or -- COMMAND");
+	if (options->explain && options->html)
+		return error_set(err, -EINVAL,
+		                 "--explain runs nothing, so there is no --html of it");
 	if (options->json && options->has_row_format && options->row_format != ROWS_JSON)
 		return error_set(err, -EINVAL, "--json and --format %s disagree",
 		                 row_format_name(options->row_format));
@@ -39,7 +42,9 @@ static int evaluate(const struct options *options, const struct plan *plan, stru
 	progress_hide(input->progress);
 
 	warnings_add_all(&result.warnings, &input->report.warnings);
-	int rc = write_result(options, &result, err);
+	struct dossier_material material = html_material_of(input);
+	material.rows = &result;
+	int rc = write_result(options, &result, err) ?: html_write(options, material, err);
 	query_result_free(&result);
 	return rc;
 }

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "query/query.h"
 #include "server/api/call.h"
+#include "server/api/file.h"
 
 #define TURN_PATIENCE_NS (10 * NS_PER_S)
 #define TURN_POLL_NS (5 * NS_PER_MS)
@@ -147,5 +148,6 @@ void api_start(struct server *server, struct analyst *analyst)
 		api->bindings[i] = (struct binding){ api, endpoint, route };
 		server_add_routes(server, &api->bindings[i].route, 1, &api->bindings[i]);
 	}
+	api_add_file_route(server);
 	server_at_stop(server, stop, api);
 }

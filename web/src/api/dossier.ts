@@ -15,7 +15,7 @@ export function dossierSource(dossier: Dossier): Source {
     subject: dossier.subject,
     command: dossier.command,
     ask<Answer>(question: Question): Promise<Answer> {
-      const answer = answers.get(keyOf(question));
+      const answer = question.body === undefined ? answers.get(keyOf(question)) : undefined;
       return answer === undefined
         ? Promise.reject(new Refusal(NOT_FOUND, "This report does not hold that."))
         : Promise.resolve(answer as Answer);
@@ -23,10 +23,7 @@ export function dossierSource(dossier: Dossier): Source {
   };
 }
 
-/** The dossier of a report, or of any other document that has one. */
-export async function readDossier(report: Document): Promise<Dossier | undefined> {
-  const encoded = report.getElementById("dossier")?.textContent;
-  if (!encoded) return undefined;
+export async function decodeDossier(encoded: string): Promise<Dossier> {
   const binary = atob(encoded);
   const bytes = new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
   const text = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
@@ -34,6 +31,6 @@ export async function readDossier(report: Document): Promise<Dossier | undefined
 }
 
 export async function embeddedSource(): Promise<Source | undefined> {
-  const dossier = await readDossier(document);
-  return dossier && dossierSource(dossier);
+  const encoded = document.getElementById("dossier")?.textContent;
+  return encoded ? dossierSource(await decodeDossier(encoded)) : undefined;
 }

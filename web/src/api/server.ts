@@ -27,6 +27,7 @@ export async function call(question: Question, signal?: AbortSignal): Promise<Re
     method: question.method ?? (question.body === undefined ? "GET" : "POST"),
     headers: { Authorization: `Bearer ${recall("token") ?? ""}` },
     body: question.body,
+    keepalive: question.method === "DELETE", // it may be sent as the page closes
     signal,
   }).catch(() => {
     throw new Refusal(0, "Pythia does not answer. It may have ended.");

@@ -7,6 +7,7 @@ import { takeTokenFromAddress } from "../api/server";
 import { SourceContext, type Source } from "../api/source";
 import { Notice } from "../parts/Notice";
 import { useAddress, type ViewProps } from "./address";
+import { FileBar, useDroppedFile } from "./droppedFile";
 import { Header } from "./Header";
 import { findView, type View } from "./views";
 
@@ -18,7 +19,8 @@ function Guarded({ view, parameters }: ViewProps & { view: View }): JSX.Element 
 }
 
 export function App({ home }: { home: Source }): JSX.Element {
-  const source = home;
+  const file = useDroppedFile(home);
+  const source = file.source ?? home;
   const address = useAddress();
   const view = findView(address.view, source.command);
   const main = useRef<HTMLElement>(null);
@@ -35,9 +37,14 @@ export function App({ home }: { home: Source }): JSX.Element {
 
   return (
     <SourceContext.Provider value={source}>
-      <Header current={view} />
+      <Header current={view} onFile={home.kind === "server" ? file.open : undefined} />
       <main ref={main} tabIndex={-1}>
-        <Guarded key={view.name} view={view} parameters={address.parameters} />
+        <FileBar file={file} />
+        <Guarded
+          key={`${view.name} ${file.opened}`}
+          view={view}
+          parameters={address.parameters}
+        />
       </main>
     </SourceContext.Provider>
   );

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
-import { useEffect } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 
+import { useAbout } from "../api/about";
 import { useSource } from "../api/source";
 import { linkTo } from "./address";
 import { switchTheme, useTheme } from "./theme";
@@ -17,8 +18,30 @@ function followDigit(event: KeyboardEvent): void {
   if (tab) location.hash = linkTo(tab.name);
 }
 
-export function Header({ current }: { current: View }): JSX.Element {
+function FileChooser({ onFile }: { onFile: (file: File) => void }): JSX.Element {
+  const input = useRef<HTMLInputElement>(null);
+  const choose = (chooser: HTMLInputElement): void => {
+    if (chooser.files?.[0]) onFile(chooser.files[0]);
+    chooser.value = "";
+  };
+  return (
+    <>
+      <input ref={input} type="file" hidden onChange={(event) => choose(event.currentTarget)} />
+      <button class="quiet" onClick={() => input.current?.click()}>
+        Open a file
+      </button>
+    </>
+  );
+}
+
+interface HeaderProps {
+  current: View;
+  onFile?: (file: File) => void;
+}
+
+export function Header({ current, onFile }: HeaderProps): JSX.Element {
   const source = useSource();
+  const subject = useAbout()?.subject ?? source.subject;
   const theme = useTheme();
   useEffect(() => {
     addEventListener("keydown", followDigit);
@@ -43,9 +66,10 @@ export function Header({ current }: { current: View }): JSX.Element {
           </a>
         ))}
       </nav>
-      <span class="subject" title={source.subject}>
-        {source.subject}
+      <span class="subject" title={subject}>
+        {subject}
       </span>
+      {onFile && <FileChooser onFile={onFile} />}
       <button class="quiet" onClick={switchTheme}>
         {theme === "dark" ? "Light" : "Dark"}
       </button>

@@ -4,7 +4,7 @@ import { useEffect, useState } from "preact/hooks";
 import { queryString, type Parameters } from "../api/source";
 
 export type ViewName =
-  "findings" | "group" | "traces" | "trace" | "lineage" | "compare" | "model" | "query";
+  "findings" | "group" | "traces" | "trace" | "lineage" | "compare" | "model" | "query" | "doctor";
 
 export interface Address {
   view: string;

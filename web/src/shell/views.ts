@@ -1,6 +1,7 @@
 import type { FunctionComponent } from "preact";
 
 import { CompareView } from "../views/compare/CompareView";
+import { DoctorView } from "../views/doctor/DoctorView";
 import { FindingsView } from "../views/findings/FindingsView";
 import { GroupView } from "../views/group/GroupView";
 import { LineageView } from "../views/lineage/LineageView";
@@ -16,8 +17,8 @@ export interface View {
   component: FunctionComponent<ViewProps>;
   /** The tab that leads here, if it has none of its own. */
   under?: ViewName;
-  /** The command whose report opens with it. */
-  command?: string;
+  /** The commands whose reports open with it. */
+  commands?: string[];
 }
 
 const findings: View = { name: "findings", title: "Findings", component: FindingsView };
@@ -25,12 +26,13 @@ const findings: View = { name: "findings", title: "Findings", component: Finding
 export const views: View[] = [
   findings,
   { name: "group", title: "Evidence", component: GroupView, under: "findings" },
-  { name: "traces", title: "Traces", component: SearchView, command: "path" },
+  { name: "traces", title: "Traces", component: SearchView, commands: ["path"] },
   { name: "trace", title: "Trace", component: TraceView, under: "traces" },
   { name: "lineage", title: "Lineage", component: LineageView },
-  { name: "compare", title: "Compare", component: CompareView, command: "compare" },
-  { name: "model", title: "Model", component: ModelView, command: "model" },
-  { name: "query", title: "Query", component: QueryView, command: "query" },
+  { name: "compare", title: "Compare", component: CompareView, commands: ["compare"] },
+  { name: "model", title: "Model", component: ModelView, commands: ["model"] },
+  { name: "query", title: "Query", component: QueryView, commands: ["query", "points"] },
+  { name: "doctor", title: "Doctor", component: DoctorView, under: "findings", commands: ["doctor"] },
 ];
 
 export const tabs = views.filter((view) => !view.under);
@@ -38,7 +40,7 @@ export const tabs = views.filter((view) => !view.under);
 export function findView(name: string, command: string | undefined): View {
   return (
     views.find((view) => view.name === name) ??
-    views.find((view) => command && view.command === command) ??
+    views.find((view) => command && view.commands?.includes(command)) ??
     findings
   );
 }
