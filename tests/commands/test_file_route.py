@@ -21,14 +21,14 @@ class FileRouteTest(serving.ServerCase):
     def setUp(self):
         super().setUp()
         self.server = self.serve()
-        self.body = trace_files.protobuf(workloads.simulate(request, 200))
+        self.body = trace_files.compact(workloads.as_one_document(workloads.record(request, 200)))
 
     def ask(self, command, status=200, body=None, **parameters):
         path = f"/file/{command}?{urlencode(parameters)}"
         return self.server.api(path, body or self.body, status=status)
 
     def test_it_answers_as_the_commands_do_and_keeps_nothing(self):
-        path = self.write("traces.pb", self.body)
+        path = self.write("traces.json", self.body)
         self.assertEqual(self.ask("analyze", body=gzip.compress(self.body)),
                          pythia_json("analyze", path))
         self.assertEqual(self.ask("compare", auto_split="true"),

@@ -24,7 +24,7 @@ test("a dropped file is analysed, can be queried and saved, and is not kept", as
   const server = await serve(t);
   const page = await open(t, server.address, { expected: /400/ });
   await drop(page, "notes.txt", "These are no traces.");
-  assert.match(await page.getByRole("alert").innerText(), /^notes\.txt: .*format/);
+  assert.match(await page.getByRole("alert").innerText(), /^notes\.txt: not a trace file/);
 
   await drop(page, "shop.json", readFileSync(writeTraces(shopSpans()), "utf8"));
   await page.getByRole("heading", { name: "SELECT items" }).waitFor();

@@ -32,11 +32,15 @@ test("the editor completes points and fields, and the result follows the server"
   await take(page, "dur", "duration");
   await page.keyboard.type(")");
   await page.keyboard.press("Control+Enter");
-  await result(page).getByRole("row", { name: /^r2 10 [\d.]+\sms/ }).waitFor();
+  await result(page)
+    .getByRole("row", { name: /^r2 10 [\d.]+\sms/ })
+    .waitFor();
   assert.match(page.url(), /#\/query\?text=From/);
 
   await server.send(writeTraces(spans.filter((span) => span.trace > 30)));
-  await result(page).getByRole("row", { name: /^r2 30 / }).waitFor();
+  await result(page)
+    .getByRole("row", { name: /^r2 30 / })
+    .waitFor();
   await page.getByRole("img", { name: "MAX(q.duration) over time" }).waitFor();
   await page.keyboard.type(", SUM(q.");
   await photograph(page, "query");
@@ -57,6 +61,7 @@ test("a report of a query has its rows, with markup as text", async (t) => {
 
 test("reports of points and of doctor open with their lists", async (t) => {
   const page = await open(t, writeReport("points", DEMO.traces));
+  await page.getByLabel("Find a trace point").fill("semaphore");
   await page.getByRole("row", { name: /wait for build semaphore.*queue_length/ }).waitFor();
   const checks = await open(t, writeReport("doctor"));
   await checks.getByRole("heading", { name: "Programs on this host" }).waitFor();

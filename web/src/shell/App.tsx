@@ -40,11 +40,7 @@ export function App({ home }: { home: Source }): JSX.Element {
       <Header current={view} onFile={home.kind === "server" ? file.open : undefined} />
       <main ref={main} tabIndex={-1}>
         <FileBar file={file} />
-        <Guarded
-          key={`${view.name} ${file.opened}`}
-          view={view}
-          parameters={address.parameters}
-        />
+        <Guarded key={`${view.name} ${file.opened}`} view={view} parameters={address.parameters} />
       </main>
     </SourceContext.Provider>
   );

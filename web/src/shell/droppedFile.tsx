@@ -42,7 +42,8 @@ export function useDroppedFile(home: Source): DroppedFile {
     } catch (error) {
       const reason = (error as Error).message.replace(/^standard input:? ?/, "");
       const failure = `${file.name}: ${reason}`;
-      if (latest.current === file) setProgress(({ source, opened }) => ({ source, opened, failure }));
+      if (latest.current === file)
+        setProgress(({ source, opened }) => ({ source, opened, failure }));
     }
   }
   return { ...progress, open: (file) => void open(file), close: () => show() };

@@ -32,7 +32,13 @@ export const views: View[] = [
   { name: "compare", title: "Compare", component: CompareView, commands: ["compare"] },
   { name: "model", title: "Model", component: ModelView, commands: ["model"] },
   { name: "query", title: "Query", component: QueryView, commands: ["query", "points"] },
-  { name: "doctor", title: "Doctor", component: DoctorView, under: "findings", commands: ["doctor"] },
+  {
+    name: "doctor",
+    title: "Doctor",
+    component: DoctorView,
+    under: "findings",
+    commands: ["doctor"],
+  },
 ];
 
 export const tabs = views.filter((view) => !view.under);

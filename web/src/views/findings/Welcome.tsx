@@ -20,7 +20,10 @@ function WaysToSend({ about }: { about: About }): JSX.Element {
   return (
     <>
       {receiver && (
-        <Card title="From a service with OpenTelemetry" hint="In any language, with no other change.">
+        <Card
+          title="From a service with OpenTelemetry"
+          hint="In any language, with no other change."
+        >
           <pre>{environmentFor(receiver, about)} ./your-service</pre>
           <p class="muted">
             Zipkin's reporters send to <code>{reachable(receiver)}/api/v2/spans</code>.
@@ -29,7 +32,8 @@ function WaysToSend({ about }: { about: About }): JSX.Element {
       )}
       <Card title="From a native program" hint="It needs no rebuild and no restart.">
         <pre>
-          pythia node --server {location.origin} --token-file token.node --allow nginx --attach nginx
+          pythia node --server {location.origin} --token-file token.node --allow nginx --attach
+          nginx
         </pre>
         <p class="muted">The tokens are in the server's data folder.</p>
       </Card>

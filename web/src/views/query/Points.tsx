@@ -26,7 +26,13 @@ function PointRow({ point, canRun }: { point: TracePoint; canRun: boolean }): JS
   );
 }
 
-export function Points({ catalogue, canRun }: { catalogue: Catalogue; canRun: boolean }): JSX.Element {
+export function Points({
+  catalogue,
+  canRun,
+}: {
+  catalogue: Catalogue;
+  canRun: boolean;
+}): JSX.Element {
   const [wanted, setWanted] = useState("");
   const points = catalogue.points.filter(({ name, services }) =>
     [name, ...services].some((text) => text.toLowerCase().includes(wanted.toLowerCase())),

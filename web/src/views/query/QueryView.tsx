@@ -86,7 +86,9 @@ export function QueryView({ parameters }: ViewProps): JSX.Element {
         <PastQueries />
       )}
       <Answered outcome={points}>
-        {(catalogue) => catalogue.points.length > 0 && <Points catalogue={catalogue} canRun={canRun} />}
+        {(catalogue) =>
+          catalogue.points.length > 0 && <Points catalogue={catalogue} canRun={canRun} />
+        }
       </Answered>
     </div>
   );

@@ -31,7 +31,9 @@ function RowTable({ result: { columns, rows }, measures, charted }: TableProps):
                 {column}
               </th>
             ))}
-            {charted !== undefined && <th class="bar">{columns[charted]}</th>}
+            {charted !== undefined && (
+              <th class="bar" aria-label={`${columns[charted]} as a bar`} />
+            )}
           </tr>
         </thead>
         <tbody>

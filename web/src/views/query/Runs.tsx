@@ -25,7 +25,9 @@ function Mistake({ refusal }: { refusal: Refusal }): JSX.Element {
 function Shown({ outcome }: { outcome: Outcome<Rows> }): JSX.Element {
   const isLive = useSource().kind === "server";
   if (outcome.refusal?.status === BAD_REQUEST) return <Mistake refusal={outcome.refusal} />;
-  return <Answered outcome={outcome}>{(rows) => <Result result={rows} isLive={isLive} />}</Answered>;
+  return (
+    <Answered outcome={outcome}>{(rows) => <Result result={rows} isLive={isLive} />}</Answered>
+  );
 }
 
 export function RecordedRun({ text }: { text: string }): JSX.Element {
@@ -47,7 +49,9 @@ export function LiveRun({ text }: { text: string }): JSX.Element {
       .then(({ id }) => `/live-queries/${id}`);
     installed.then(setRoute, setRefusal);
     const remove = () =>
-      void installed.then((route) => source.ask({ route, method: "DELETE" })).catch(() => undefined);
+      void installed
+        .then((route) => source.ask({ route, method: "DELETE" }))
+        .catch(() => undefined);
     addEventListener("pagehide", remove);
     return () => {
       removeEventListener("pagehide", remove);

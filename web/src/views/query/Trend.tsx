@@ -38,7 +38,8 @@ export function Trend({ result, measures, charted }: TrendProps): JSX.Element {
   }, [result]);
 
   const column = result.columns[charted] ?? "";
-  if (readings.current.length < 2) return <div class="trend-awaited muted">The chart begins with the next answer.</div>;
+  if (readings.current.length < 2)
+    return <div class="trend-awaited muted">The chart begins with the next answer.</div>;
   return (
     <Plot
       label={`${column} over time`}

@@ -37,7 +37,9 @@ function words(list: string, note: string): Offer[] {
 
 /** Each alias of the text, with its points as they are spelled there. */
 function aliasesIn(text: string): Map<string, string[]> {
-  const sources = text.matchAll(new RegExp(String.raw`${SOURCE}(${POINT}(?:\s*,\s*${POINT})*)?`, "gi"));
+  const sources = text.matchAll(
+    new RegExp(String.raw`${SOURCE}(${POINT}(?:\s*,\s*${POINT})*)?`, "gi"),
+  );
   const pointsIn = (list: string) => list.match(new RegExp(POINT, "g")) ?? [];
   return new Map([...sources].map(([, alias = "", list = ""]) => [alias, pointsIn(list)]));
 }
@@ -74,7 +76,12 @@ function matching(offers: Offer[], typed: string): Offer[] {
 }
 
 /** Keywords are offered only once a word is begun, unless the user has asked. */
-export function complete(text: string, caret: number, catalogue: Catalogue, isAsked: boolean): Completion {
+export function complete(
+  text: string,
+  caret: number,
+  catalogue: Catalogue,
+  isAsked: boolean,
+): Completion {
   const before = text.slice(0, caret);
   const last = before.match(TOKEN)?.at(-1) ?? "";
   const isTyping = /^[\w$"]/.test(last) && !new RegExp(`^${QUOTED}$`).test(last);
@@ -88,7 +95,8 @@ export function complete(text: string, caret: number, catalogue: Catalogue, isAs
   }
 
   const aliases = aliasesIn(text);
-  const [field = "", alias = ""] = new RegExp(`(${WORD})\\.(?:[\\w$.]*|"[^"]*)$`).exec(before) ?? [];
+  const [field = "", alias = ""] =
+    new RegExp(`(${WORD})\\.(?:[\\w$.]*|"[^"]*)$`).exec(before) ?? [];
   const names = aliases.get(alias);
   if (names) {
     const begun = field.slice(alias.length + 1);
