@@ -52,6 +52,7 @@ bench: all
 	python3 -B bench/log_clocks.py $(BUILD)
 	python3 -B bench/model.py $(BUILD)
 	python3 -B bench/query_speed.py $(BUILD)
+	python3 -B bench/page.py $(BUILD)
 	python3 -B bench/ingest.py $(BUILD)
 	python3 -B bench/ingest.py $(BUILD) --seconds 20 --rate 520000
 	python3 -B bench/cluster_costs.py $(BUILD)

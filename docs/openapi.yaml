@@ -173,6 +173,30 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/AsCommand"}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/traces/{id}/view:
+    get:
+      summary: Its spans in columns, with the critical path, slack and the order of siblings.
+      x-right: read
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - $ref: "#/components/parameters/service"
+        - $ref: "#/components/parameters/operation"
+        - $ref: "#/components/parameters/where"
+        - $ref: "#/components/parameters/no_skew_correction"
+      responses:
+        "200":
+          description: >-
+            `requests` has one entry, or one for each span that `service` and `operation` choose.
+            Its `spans` are columns in depth-first order, with times from its `start_us`. Names,
+            and the keys and values that alternate in `attributes`, are indices into `texts`.
+            `after` and `before` are the distances to the sibling that a span waited for and to
+            the first that waited for it, or 0. `slack_us` is null where the request does not wait.
+            `marks` lists spans by their flags, and `notes` has messages, events and links. The
+            stretches of `path` follow each other from the start.
+          content:
+            application/json:
+              schema: {type: object}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/export:
     get:
       summary: Whole traces, newest first, a page at a time.

@@ -25,3 +25,4 @@ size_t dossier_encoded_size(struct slice json);
 void dossier_add_compare(struct dossier *dossier);
 void dossier_add_model(struct dossier *dossier);
 void dossier_add_queries(struct dossier *dossier);
+void dossier_add_traces(struct dossier *dossier);

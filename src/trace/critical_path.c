@@ -10,7 +10,7 @@ struct path_frame {
 
 /* The walk takes children from the back. Of those that end together, an instant comes off first, so
  * that it hides none of the others, and then the one that started first. */
-static int compare_children(const void *left, const void *right)
+int path_child_compare(const void *left, const void *right)
 {
 	const struct path_child *a = left;
 	const struct path_child *b = right;
@@ -51,7 +51,7 @@ static void enter(struct critical_path *path, const struct trace *trace, struct 
 	}
 	if (path->children.count > first + 1)
 		array_sort(path->children.items + first, path->children.count - first,
-		           sizeof(struct path_child), compare_children);
+		           sizeof(struct path_child), path_child_compare);
 
 	struct path_frame frame = {
 		.start_ns = parent.start_ns,

@@ -23,6 +23,8 @@ struct path_child {
 	uint32_t span;
 };
 
+int path_child_compare(const void *left, const void *right); /* by their ends, for sorting */
+
 /* Knows from other requests which sibling a span waits for. */
 struct path_oracle {
 	const void *context;

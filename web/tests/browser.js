@@ -1,20 +1,11 @@
 // Real Chromium. A test fails if its page logs an error, or asks another host for anything.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { after } from "node:test";
 
-import { chromium } from "playwright-core";
-
+import { launch } from "./chromium.js";
 import { afterwards } from "./cleanup.js";
 import { PATIENCE_MS } from "./programs.js";
-
-export function launch() {
-  const candidates = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
-  const executablePath = process.env.PYTHIA_CHROMIUM ?? candidates.find(existsSync);
-  assert.ok(executablePath, "there is no chromium on PATH; set PYTHIA_CHROMIUM");
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-}
 
 let browser;
 after(async () => (await browser)?.close());

@@ -43,6 +43,8 @@ static const struct endpoint endpoints[] = {
 	{ "GET", "/api/v1/traces/{id}", answer_trace, .cost = COST_LOOK_UP },
 	{ "GET", "/api/v1/traces/{id}/path", answer_path, COST_LOOK_UP,
 	  .taken = TAKES_SPANS | TAKES_SKEW },
+	{ "GET", "/api/v1/traces/{id}/view", answer_view, COST_LOOK_UP,
+	  .taken = TAKES_SPANS | TAKES_SKEW },
 	{ "GET", "/api/v1/export", answer_export, COST_ANALYSIS, .taken = SEARCH | TAKES_FORMAT },
 	{ "GET", "/api/v1/compare", answer_compare, COST_ANALYSIS,
 	  .taken = TAKES_INPUT | TAKES_COMPARE | TAKES_BASELINE },

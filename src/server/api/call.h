@@ -53,6 +53,7 @@ int answer_export(struct call *call);
 /* trace.c */
 int answer_trace(struct call *call);
 int answer_path(struct call *call);
+int answer_view(struct call *call);
 /* documents.c */
 int answer_latest_report(struct call *call);
 int answer_findings(struct call *call);

@@ -3,6 +3,7 @@
 
 #include "formats/write.h"
 #include "report/json/parts.h"
+#include "report/json/requests.h"
 #include "server/analyst/bounds.h"
 #include "server/analyst/fetch.h"
 #include "server/api/call.h"
@@ -78,17 +79,17 @@ static ptrdiff_t fetch_matching(struct call *call, const struct candidates *cand
 
 static void write_row(struct json_writer *json, const struct request_row *row)
 {
-	json_write_object(json, NULL);
-	json_write_string(json, "trace_id", trace_id_text(row->trace, true).text);
-	json_write_symbol(json, "group", row->group);
-	json_write_symbol(json, "service", row->service);
-	json_write_symbol(json, "operation", row->operation);
-	json_write_micros(json, "start_us", row->start_ns);
-	json_write_micros(json, "duration_us", row->duration_ns);
-	json_write_bool(json, "failed", row->has_failed);
-	json_write_int(json, "spans", row->span_count);
-	json_write_bool(json, "cut", request_row_is_cut(row));
-	json_write_object_end(json);
+	struct listed_request listed = {
+		.trace = trace_id_text(row->trace, true),
+		.group = row->group,
+		.root = { row->service, row->operation },
+		.start_ns = row->start_ns,
+		.duration_ns = row->duration_ns,
+		.span_count = row->span_count,
+		.has_failed = row->has_failed,
+		.is_cut = request_row_is_cut(row),
+	};
+	json_write_listed_request(json, &listed);
 }
 
 static int write_matching(struct call *call, struct candidates *candidates, size_t room,

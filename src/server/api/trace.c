@@ -1,5 +1,7 @@
 /* One trace, by its id. */
 #include "formats/write.h"
+#include "report/json/parts.h"
+#include "report/json/requests.h"
 #include "report/render.h"
 #include "server/analyst/bounds.h"
 #include "server/api/recording.h"
@@ -53,6 +55,26 @@ int answer_path(struct call *call)
 		paths_write_json(out, recording.selection.requests.items,
 		                 recording.selection.requests.count, &call->report.warnings);
 		fclose(out);
+	}
+	recording_free(&recording);
+	return rc;
+}
+
+int answer_view(struct call *call)
+{
+	struct recording recording = { 0 };
+	int rc = load(&recording, call);
+	if (!rc) {
+		struct json_writer json = { .out = call_respond_json(call) };
+		json_write_object(&json, NULL);
+		json_write_array(&json, "requests");
+		vec_for_each(request, &recording.selection.requests)
+			json_write_request_view(&json, request);
+		json_write_array_end(&json);
+		json_write_warnings(&json, &call->report.warnings);
+		json_write_object_end(&json);
+		json_write_line_end(&json);
+		fclose(json.out);
 	}
 	recording_free(&recording);
 	return rc;

@@ -1,0 +1,97 @@
+import type { JSX } from "preact";
+import { useMemo } from "preact/hooks";
+
+import { counted, duration } from "../../parts/units";
+import { Bars } from "./Bars";
+import { lengthText, Service, titleOf } from "./labels";
+import { isFold, isOpen, leadOf, spansOf, withToggled, type Item, type Row } from "./outline";
+import { has, totalLength, type Span } from "./trace";
+import type { Explorer } from "./useExplorer";
+
+export const ROW_PX = 24;
+
+function slackText(spans: Span[]): string {
+  if (spans.some((span) => span.criticalUs > 0)) return "critical";
+  const least = spans.reduce((least, span) => Math.min(least, span.slack ?? Infinity), Infinity);
+  return least < Infinity ? duration(least) : "no wait";
+}
+
+/** A closed row speaks for all that it hides. */
+function summarise({ trace, blame, found }: Explorer, item: Item, open: boolean | undefined) {
+  const lead = leadOf(item);
+  const hidden = open ? [] : trace.spans.slice(lead.index, item.beyond);
+  const covered = open && !isFold(item) ? [item] : hidden;
+  const errors = covered.filter((span) => has(span, "error")).length;
+  const isShifted = !isFold(item) && trace.view.spans.shift_us[lead.index] !== 0;
+  const faults = [
+    covered.some((span) => blame?.spans.has(span)) && "at fault",
+    errors > 0 && (covered.length > 1 ? counted(errors, "error") : "error"),
+    covered.some((span) => has(span, "unfinished")) && "unfinished",
+  ];
+  const remarks = [
+    has(lead, "async") && "async",
+    has(lead, "orphan") && "orphan",
+    isShifted && "shifted",
+    !isFold(item) && open === false && `+${counted(covered.length - 1, "span")}`,
+  ];
+  return {
+    covered,
+    faults: faults.filter(Boolean),
+    remarks: remarks.filter(Boolean),
+    isFound: covered.some((span) => found.has(span)),
+    length: isFold(item) ? duration(totalLength(item.members)) : lengthText(item),
+    slack: slackText(spansOf(item)),
+  };
+}
+
+interface SpanRowProps {
+  explorer: Explorer;
+  row: Row;
+  position: number;
+  indentPx: number;
+}
+
+export function SpanRow({ explorer, row, position, indentPx }: SpanRowProps): JSX.Element {
+  const { trace, outline, selected, blame, found } = explorer;
+  const { item, depth } = row;
+  const lead = leadOf(item);
+  const open = isOpen(outline, item);
+  const summary = useMemo(() => summarise(explorer, item, open), [item, open, blame, found]);
+  const toggle = () => explorer.rearrange((last) => withToggled(last, [item]), item);
+  const isState = has(lead, "kernel");
+  const isNewService = !isState && lead.process.service !== lead.parent?.process.service;
+  return (
+    <div
+      id={`row-${position}`}
+      role="row"
+      class={summary.faults[0] === "at fault" ? "span-row blamed" : "span-row"}
+      style={{ top: `${position * ROW_PX}px` }}
+      aria-rowindex={position + 2}
+      aria-level={depth + 1}
+      aria-expanded={open}
+      aria-selected={item === selected}
+      onClick={() => explorer.select(item)}
+    >
+      <div role="gridcell" class="label" style={{ paddingLeft: `${indentPx}px` }}>
+        <span class="twisty" aria-hidden onClick={toggle} />
+        {isNewService && <Service trace={trace} span={lead} />}
+        <span class={isState ? "name state" : "name"} title={titleOf(item)} onDblClick={toggle}>
+          {summary.isFound ? <mark>{titleOf(item)}</mark> : titleOf(item)}
+        </span>
+        {summary.faults.map((fault) => (
+          <span key={fault} class="tag slow">
+            {fault}
+          </span>
+        ))}
+        {summary.remarks.length > 0 && <span class="tag">{summary.remarks.join(", ")}</span>}
+      </div>
+      <div role="gridcell" class="number">
+        {summary.length}
+      </div>
+      <div role="gridcell" class={summary.slack === "critical" ? "number on-path" : "number muted"}>
+        {summary.slack}
+      </div>
+      <Bars explorer={explorer} item={item} covered={summary.covered} />
+    </div>
+  );
+}

@@ -1,0 +1,71 @@
+import type { JSX } from "preact";
+
+import { count } from "../../parts/units";
+import { amendAddress } from "../../shell/address";
+import { selectAmong, zoomBy } from "./commands";
+import { leadOf, withAllClosed, withAllOpen } from "./outline";
+import type { Explorer } from "./useExplorer";
+
+function Find({ explorer }: { explorer: Explorer }): JSX.Element {
+  const found = [...explorer.found];
+  const place = found.indexOf(leadOf(explorer.selected)) + 1;
+  return (
+    <>
+      <input
+        type="search"
+        aria-label="Find in this trace"
+        aria-keyshortcuts="/"
+        placeholder="Find a name or value"
+        value={explorer.sought}
+        onInput={(event) => explorer.seek(event.currentTarget.value)}
+        onKeyDown={(event) => event.key === "Enter" && selectAmong(explorer, found, event.shiftKey)}
+      />
+      <span class="muted found" role="status">
+        {explorer.sought && `${place ? `${count(place)} of ` : ""}${count(found.length)} found`}
+      </span>
+    </>
+  );
+}
+
+function WaterfallButtons({ explorer }: { explorer: Explorer }): JSX.Element {
+  const { trace, isZoomed, rearrange, show } = explorer;
+  return (
+    <>
+      <button onClick={() => rearrange(withAllOpen, leadOf(explorer.selected))}>Expand all</button>
+      <button onClick={() => rearrange(withAllClosed, trace.root)}>Collapse all</button>
+      <span class="joined" role="group" aria-label="Zoom">
+        <button aria-label="Zoom in" onClick={() => zoomBy(explorer, 0.5)}>
+          +
+        </button>
+        <button aria-label="Zoom out" disabled={!isZoomed} onClick={() => zoomBy(explorer, 2)}>
+          −
+        </button>
+        <button disabled={!isZoomed} onClick={() => show(trace.extent)}>
+          Fit
+        </button>
+      </span>
+    </>
+  );
+}
+
+interface ToolbarProps {
+  explorer: Explorer;
+  isGraph: boolean;
+}
+
+export function Toolbar({ explorer, isGraph }: ToolbarProps): JSX.Element {
+  return (
+    <div class="row toolbar">
+      <span class="joined" role="group" aria-label="Show as">
+        <button aria-pressed={!isGraph} onClick={() => amendAddress({ as: undefined })}>
+          Waterfall
+        </button>
+        <button aria-pressed={isGraph} onClick={() => amendAddress({ as: "graph" })}>
+          Graph
+        </button>
+      </span>
+      <Find explorer={explorer} />
+      {!isGraph && <WaterfallButtons explorer={explorer} />}
+    </div>
+  );
+}
