@@ -41,7 +41,6 @@ static void (*const chapters[])(struct dossier *dossier) = {
 	dossier_add_compare,
 	dossier_add_model,
 	dossier_add_queries,
-	add_report, dossier_add_compare, dossier_add_model,
 	dossier_add_traces, /* last, as the others say which they want */
 };
 
