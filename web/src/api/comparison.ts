@@ -14,6 +14,11 @@ export interface Times {
   after_us: number;
 }
 
+export interface Difference extends Place, Times {
+  change_us: number;
+  stack: string[];
+}
+
 export interface CallPath extends Frame, Times {
   parent: number | null;
   own: Times;
@@ -56,7 +61,7 @@ export interface Comparison {
   margin_us: number;
   mix_changed: boolean;
   groups: { name: string; share: Record<SideName, number>; mix_us: number }[];
-  differences: (Place & Times & { change_us: number; stack: string[] })[];
+  differences: Difference[];
   call_tree: CallPath[];
   structure: { kind: string; summary: string; change_us: number }[];
   off_path: (Place & Times & { group: string | null })[];

@@ -36,8 +36,8 @@ function Compared({ report, zoom }: { report: ComparisonReport; zoom: string }):
           </div>
           <Structure comparison={comparison} />
           <OffPath comparison={comparison} />
-          <Mix comparison={comparison} />
           <Patterns comparison={comparison} />
+          <Mix comparison={comparison} />
         </>
       )}
       <Clusters clusters={comparison.clusters} />

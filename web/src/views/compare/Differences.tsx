@@ -1,7 +1,7 @@
 /** The parts of the gap, and the other changes between the sides. */
 import type { JSX } from "preact";
 
-import type { Comparison, Times } from "../../api/comparison";
+import type { Comparison, Difference, Times } from "../../api/comparison";
 import { Card } from "../../parts/Card";
 import { Change } from "../../parts/Change";
 import { FirstRows } from "../../parts/FirstRows";
@@ -64,16 +64,28 @@ function OtherPart({ name, us }: { name: string; us: number }): JSX.Element {
   );
 }
 
+/** A caller is named if it takes one to tell the place from another that is shown. */
+function callerNote(difference: Difference, shown: Difference[]): string {
+  const twin = shown.find(
+    (each) => each !== difference && placeName(each) === placeName(difference),
+  );
+  const { stack } = difference;
+  const caller =
+    twin && stack.findLast((name, index) => name !== twin.stack.at(index - stack.length));
+  return caller ? `under ${caller}` : "";
+}
+
 export function Differences({ comparison }: Props): JSX.Element {
   const { differences, gap_us: gap, mix_us: mix } = comparison;
   const least = PART_MIN * Math.abs(differences[0]?.change_us ?? 0);
   const shown = differences.slice(0, FIRST_ROWS).filter((each) => Math.abs(each.change_us) > least);
   const rest = shown.reduce((left, each) => left - each.change_us, gap - mix);
-  const isAmbiguous = (name: string) => shown.filter((each) => placeName(each) === name).length > 1;
+  const perWhat =
+    comparison.groups.length > 1 ? "request of the two sides' average mix" : "request";
   return (
     <Card
       title="Where the gap is"
-      hint="Own time on the critical path, per request. The changes sum to the gap."
+      hint={`Own time on the critical path, per ${perWhat}. The changes sum to the gap.`}
     >
       <table>
         <Heading comparison={comparison} what="Place" last="Change" />
@@ -82,7 +94,7 @@ export function Differences({ comparison }: Props): JSX.Element {
             <TimesRow
               key={index}
               name={placeName(each)}
-              note={isAmbiguous(placeName(each)) ? `in ${each.stack.slice(0, -1).join(" › ")}` : ""}
+              note={callerNote(each, shown)}
               times={each}
             />
           ))}

@@ -82,8 +82,8 @@ export function Flows({ group }: { group: string }): JSX.Element {
       <Answered outcome={outcome}>
         {(report) => (
           <>
+            <Warnings warnings={report.warnings} open />
             <FlowTable report={report} />
-            <Warnings warnings={report.warnings} />
           </>
         )}
       </Answered>

@@ -1,6 +1,6 @@
 import type { Point } from "@dagrejs/dagre";
 import type { JSX } from "preact";
-import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 
 import { timeOnPath, type Model, type Segment } from "../../api/model";
 import { Card } from "../../parts/Card";
@@ -8,6 +8,7 @@ import { count, duration, percent } from "../../parts/units";
 import { amendAddress } from "../../shell/address";
 import { BOX, draw, type Drawing } from "./drawing";
 import { linksAmong, linksOf, type LinkKind } from "./links";
+import { usePane } from "./usePane";
 
 const FEWEST_SHOWN = 30;
 const SIZES = [FEWEST_SHOWN, 100, 300];
@@ -150,13 +151,7 @@ export function CausalGraph({ model, chosen, shown }: CausalGraphProps): JSX.Ele
     return draw(names, linksAmong(new Set(names), linksOf(model)));
   }, [model, size, extra]);
 
-  const pane = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => {
-    const place = drawing.places.get(chosen);
-    if (!place || !pane.current) return;
-    const { clientWidth, clientHeight } = pane.current;
-    pane.current.scrollTo(place.x - clientWidth / 2, place.y - clientHeight / 2);
-  }, [drawing, chosen]);
+  const { pane, zoom } = usePane(drawing, chosen);
 
   const most = Math.max(...segments.map(timeOnPath)) || 1;
   const placed = segments
@@ -172,7 +167,7 @@ export function CausalGraph({ model, chosen, shown }: CausalGraphProps): JSX.Ele
     >
       <Legend drawing={drawing} />
       <div class="causal-pane" ref={pane}>
-        <div class="causal-graph" style={{ width: `${drawing.width}px` }}>
+        <div class="causal-graph" style={{ width: `${drawing.width}px`, zoom }}>
           <Lines drawing={drawing} chosen={chosen} />
           {placed.map(({ segment, place }) => (
             <SegmentBox

@@ -7,7 +7,7 @@ import { Answered } from "../../parts/Answered";
 import { Card } from "../../parts/Card";
 import { Notice } from "../../parts/Notice";
 import { shellWord } from "../../parts/shellWord";
-import { counted } from "../../parts/units";
+import { counted, duration } from "../../parts/units";
 import { amendAddress, type ViewProps } from "../../shell/address";
 import { Prediction } from "./Prediction";
 
@@ -125,10 +125,11 @@ export function WhatIf({ model, group, segment, parameters }: WhatIfProps): JSX.
   const showsGiven =
     given.changes.length > 0 && !parameters.has("segment") && !parameters.has("change");
   const change = showsGiven ? "" : (parameters.get("change") ?? FIRST_CHANGE);
+  const times = showsGiven ? undefined : model.slack.find((each) => each.segment === segment);
   return (
     <Card
       title="What if"
-      hint="Each request is timed again with the change. Queues between requests are not predicted."
+      hint="Each request is timed again. A span changes with all that it calls; queues between requests are not predicted."
     >
       <Controls model={model} segment={segment} change={change} />
       <div class="stack what-if-answer">
@@ -136,6 +137,12 @@ export function WhatIf({ model, group, segment, parameters }: WhatIfProps): JSX.
           <Prediction changes={given.changes} now={latency} predicted={given} />
         ) : (
           <Answer model={model} segment={segment} change={change} group={group} />
+        )}
+        {times && times.delay_us > times.critical_us && (
+          <p class="muted">
+            Most of its time on the path, {duration(times.delay_us)}, is the delay after what it
+            waits for. A change applies to its work, and not to that.
+          </p>
         )}
       </div>
     </Card>

@@ -10,9 +10,11 @@ import {
 
 import type { Link } from "./links";
 
-export const BOX = { width: 196, height: 62 };
+export const BOX = { width: 184, height: 62 };
 
 const MARGIN = 12;
+const PORT_SPREAD = 70;
+const ARROWHEAD = 8;
 /** How far the line of a mutual exclusion swings out. */
 const BOW = 30;
 
@@ -26,16 +28,34 @@ export interface Drawing {
 
 const at = ({ x, y }: Point) => `${x.toFixed(1)} ${y.toFixed(1)}`;
 
-function smoothPath(points: Point[]): string {
-  const steps = points.map((point, index) => {
-    const next = points[index + 1];
-    if (!index) return `M${at(point)}`;
-    if (!next) return "";
-    const isLast = index === points.length - 2;
-    const end = isLast ? next : { x: (point.x + next.x) / 2, y: (point.y + next.y) / 2 };
-    return `Q${at(point)} ${at(end)}`;
-  });
-  return steps.join("");
+/** Where a line meets a box's upper or lower edge. It leans to where it goes, so lines stay apart. */
+function port(box: Point, toward: Point): Point {
+  const lean = Math.tanh((toward.x - box.x) / (2 * BOX.width));
+  return {
+    x: box.x + PORT_SPREAD * lean,
+    y: box.y + (Math.sign(toward.y - box.y) * BOX.height) / 2,
+  };
+}
+
+/** Straight past each row of boxes, in the lane that dagre kept free, and curved between rows. */
+function orderPath(from: Point, to: Point, route: Point[]): string {
+  // After its two ends, every other point of a route lies between two rows.
+  const lanes = route.slice(1, -1).filter((_, index) => index % 2);
+  const half = (Math.sign(to.y - from.y) * BOX.height) / 2;
+  let last = port(from, lanes[0] ?? to);
+  let path = `M${at(last)}`;
+  const curveTo = (next: Point) => {
+    const y = (last.y + next.y) / 2;
+    path += `C${at({ x: last.x, y })} ${at({ x: next.x, y })} ${at(next)}`;
+  };
+  for (const { x, y } of lanes) {
+    curveTo({ x, y: y - half });
+    last = { x, y: y + half };
+    path += `L${at(last)}`;
+  }
+  const end = port(to, lanes.at(-1) ?? from);
+  curveTo({ x: end.x, y: end.y - Math.sign(half) * ARROWHEAD });
+  return `${path}L${at(end)}`;
 }
 
 /** Neither comes first, so it takes no part in the layout: it hangs beneath both, or beside them. */
@@ -51,7 +71,7 @@ export function draw(names: string[], links: Link[]): Drawing {
   const ids = new Map(names.map((name, index) => [name, `n${index}`]));
   const idOf = (name: string) => ids.get(name) ?? "";
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ multigraph: true });
-  graph.setGraph({ nodesep: 20, edgesep: 12, ranksep: 36, marginx: BOW, marginy: MARGIN });
+  graph.setGraph({ nodesep: 14, edgesep: 8, ranksep: 42, marginx: BOW, marginy: MARGIN });
   for (const id of ids.values()) graph.setNode(id, { ...BOX });
   links.forEach(({ from, to, kind }, index) => {
     if (kind !== "exclusion") graph.setEdge(idOf(from), idOf(to), {}, String(index));
@@ -65,7 +85,11 @@ export function draw(names: string[], links: Link[]): Drawing {
   const pathOf = ({ from, to, kind }: Link, index: number) =>
     kind === "exclusion"
       ? exclusionPath(placeOf(from), placeOf(to))
-      : smoothPath(graph.edge(idOf(from), idOf(to), String(index)).points ?? []);
+      : orderPath(
+          placeOf(from),
+          placeOf(to),
+          graph.edge(idOf(from), idOf(to), String(index)).points ?? [],
+        );
   const { width = 0, height = 0 } = graph.graph();
   return {
     width,
