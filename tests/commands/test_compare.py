@@ -35,7 +35,22 @@ class Comparison(harness.TestCase):
                                whole["mix_us"] + parts, delta=0.1)
         self.assertAlmostEqual(whole["gap_us"], whole["mix_us"] + parts + whole["rest_us"],
                                delta=0.1)
+        self.assert_call_tree_adds_up(whole)
         return report
+
+    def assert_call_tree_adds_up(self, whole):
+        tree, stacks = whole["call_tree"], []
+        for call in tree:
+            callers = [] if call["parent"] is None else stacks[call["parent"]]
+            stacks.append([*callers, (call["service"], call["operation"])])
+        for side in ("before_us", "after_us"):
+            own = [0] * len(tree)
+            for each in whole["differences"]:
+                own[stacks.index(list(zip(each["stack_services"], each["stack"])))] += each[side]
+            for index, call in enumerate(tree):
+                beneath = sum(each[side] for each in tree if each["parent"] == index)
+                self.assertAlmostEqual(call["own"][side], own[index], delta=0.1)
+                self.assertAlmostEqual(call[side], own[index] + beneath, delta=0.1)
 
     def assert_near(self, figure, wanted):
         self.assertAlmostEqual(figure, wanted, delta=0.1 * wanted)

@@ -85,6 +85,19 @@ test("a server predicts any change, for one type of request or for all", async (
   await page.getByText("Learned from 300 requests").waitFor();
 });
 
+test("a dropped file gets the predictions that its report lacks", async (t) => {
+  const page = await open(t, (await serve(t)).address);
+  await page.getByRole("link", { name: "Model" }).click();
+  await page.getByRole("link", { name: "See how to send some" }).click();
+  const traces = writeTraces([...pageSpans(forkAndJoin), ...shopSpans({ requests: 100 })]);
+  await page.locator("input[type=file]").setInputFiles(traces);
+  await page.getByText("in 300 traces").waitFor();
+  await page.getByRole("link", { name: "Model" }).click();
+  await page.getByLabel("Another factor, or a time to add").fill("-5ms");
+  await page.keyboard.press("Enter");
+  await prediction(page, /stock took 5\sms less.* from 40\sms to 35\sms/).waitFor();
+});
+
 test("of hundreds of segments, the most critical are drawn, and stay connected", async (t) => {
   const nameOf = (step) =>
     `step ${String.fromCharCode(97 + Math.floor(step / 20), 97 + (step % 20))}`;

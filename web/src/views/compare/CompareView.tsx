@@ -7,7 +7,7 @@ import { useSource } from "../../api/source";
 import { useAnswer } from "../../api/useAnswer";
 import { Answered } from "../../parts/Answered";
 import { Notice, Warnings } from "../../parts/Notice";
-import { shellWord } from "../../parts/shellWord";
+import { groupFlag, shellWord } from "../../parts/shellWord";
 import type { ViewProps } from "../../shell/address";
 import { Clusters } from "./Clusters";
 import { Differences, Mix, OffPath, Structure } from "./Differences";
@@ -51,13 +51,7 @@ function NotHeld({ sides, group }: { sides: SidesChoice; group: string }): JSX.E
   return (
     <Notice>
       A report holds one comparison, which is below. For the one that you asked for, run{" "}
-      <code>pythia compare INPUT {flag} --html FILE</code>
-      {group && (
-        <>
-          , and choose {group} with <code>--service</code> and <code>--operation</code>
-        </>
-      )}
-      .
+      <code>pythia compare INPUT {flag + groupFlag(group)} --html FILE</code>.
     </Notice>
   );
 }
@@ -82,7 +76,7 @@ export function CompareView({ parameters }: ViewProps): JSX.Element {
         <Answered outcome={outcome}>
           {(report) => <Compared report={report} zoom={parameters.get("zoom") ?? ""} />}
         </Answered>
-        {outcome.value && <Flows group={kind === "server" ? group : ""} />}
+        {outcome.value && <Flows group={canAsk ? group : ""} />}
       </div>
     </WithTraceLinks>
   );

@@ -8,6 +8,7 @@ import { useAnswer } from "../../api/useAnswer";
 import { Answered } from "../../parts/Answered";
 import { Notice, Warnings } from "../../parts/Notice";
 import { TypeChoice, useRequestTypes, type RequestTypes } from "../../parts/RequestTypes";
+import { groupFlag } from "../../parts/shellWord";
 import { counted, duration, percent } from "../../parts/units";
 import { linkTo, type ViewProps } from "../../shell/address";
 import { CausalGraph } from "./CausalGraph";
@@ -55,9 +56,8 @@ function NotHeld({ group }: { group: string }): JSX.Element {
     return <Notice>This report has no model: it has no timed requests to learn from.</Notice>;
   return (
     <Notice>
-      This report has models of its largest request types only. For {group}, run{" "}
-      <code>pythia model INPUT --html FILE</code>, and choose it with <code>--service</code> and{" "}
-      <code>--operation</code>.
+      This report has models of its largest request types only. For this one, run{" "}
+      <code>pythia model INPUT{groupFlag(group)} --html FILE</code>.
     </Notice>
   );
 }

@@ -6,7 +6,7 @@ import { useAnswer } from "../../api/useAnswer";
 import { Answered } from "../../parts/Answered";
 import { Card } from "../../parts/Card";
 import { Notice } from "../../parts/Notice";
-import { shellWord } from "../../parts/shellWord";
+import { groupFlag, shellWord } from "../../parts/shellWord";
 import { counted, duration } from "../../parts/units";
 import { amendAddress, type ViewProps } from "../../shell/address";
 import { Prediction } from "./Prediction";
@@ -101,7 +101,7 @@ function Answer({ model, segment, change, group }: Question & { group: string })
     return (
       <Notice>
         A report holds predictions for the most critical segments only. For this one, run{" "}
-        <code>pythia model INPUT --what-if {shellWord(whatIf)}</code>.
+        <code>pythia model INPUT --what-if {shellWord(whatIf) + groupFlag(group)}</code>.
       </Notice>
     );
   return (
