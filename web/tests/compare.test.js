@@ -62,7 +62,10 @@ test("the flame graph is to scale, and zooms from the keyboard", async (t) => {
   assert.equal(await flame(page, "read cache").count(), 0);
   await flame(page, /^before$/).click();
   await flame(page, /read cache, −1\sms/).waitFor();
-  assert.deepEqual([later, await share()].map((part) => Math.round(part * 20) / 20), [0.85, 0.7]);
+  assert.deepEqual(
+    [later, await share()].map((part) => Math.round(part * 20) / 20),
+    [0.85, 0.7],
+  );
 
   await query.focus();
   await page.keyboard.press("ArrowRight");

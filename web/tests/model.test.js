@@ -45,7 +45,9 @@ test("a report of model opens with its what-if, and holds others", async (t) => 
   await page.getByRole("heading", { name: "75% of the critical path is in web:stock" }).waitFor();
   await prediction(page, /5\sms longer, the mean latency would go from 40\sms to 45\sms/).waitFor();
   assert.ok(
-    (await relations(page)).includes(`web:stock${MARKUP} happens before web:layout${MARKUP}`),
+    (await relations(page)).includes(
+      `web:prices${MARKUP} is presumed to happen before web:layout${MARKUP}`,
+    ),
   );
   const boxOf = (name) => graph(page).getByRole("button", { name }).boundingBox();
   const [stock, layout] = [await boxOf("stock"), await boxOf("layout")];
@@ -76,6 +78,7 @@ test("a server predicts any change, for one type of request or for all", async (
   await field.fill("+25 ms");
   await field.press("Enter");
   await prediction(page, /prices took 25\sms longer.* to 45\sms/).waitFor();
+  assert.ok(await field.evaluate((input) => input === document.activeElement));
   await photograph(page, "model");
   await field.fill("soon");
   await field.press("Enter");

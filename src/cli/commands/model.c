@@ -104,10 +104,11 @@ static int explain_log(const struct options *options, struct input *input,
 		return error_set(
 			err, -EINVAL,
 			"the input has both event logs and spans; a model is of one or the other");
-	if (selector->service || selector->operation || selector->conditions.count)
+	if (selector->group || selector->service || selector->operation ||
+	    selector->conditions.count)
 		return error_set(err, -EINVAL,
-		                 "--service, --operation and --where choose among spans, and this "
-		                 "is an event log");
+		                 "--group, --service, --operation and --where choose among spans, "
+		                 "and this is an event log");
 
 	struct execution_source whole = event_log_source(log);
 	struct period period;

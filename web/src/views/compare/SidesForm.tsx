@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 
 import { TypeChoice, useRequestTypes } from "../../parts/RequestTypes";
 import { linkTo } from "../../shell/address";
@@ -64,7 +64,7 @@ interface SidesFormProps {
 export function SidesForm({ sides, group, askAgain }: SidesFormProps): JSX.Element {
   const types = useRequestTypes().value;
   const [draft, setDraft] = useState(draftOf(sides));
-  useEffect(() => setDraft(draftOf(sides)), [sides.way, sides.value]);
+  useLayoutEffect(() => setDraft(draftOf(sides)), [sides.way, sides.value]);
   const { field, example } = FORMS[draft.form];
 
   const submit = (event: Event) => {

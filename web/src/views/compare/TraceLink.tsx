@@ -8,16 +8,14 @@ import { linkTo } from "../../shell/address";
 
 const CanOpen = createContext<(id: string) => boolean>(() => false);
 
-const withoutPadding = (id: string) => id.replace(/^0+/, "");
-
 export function WithTraceLinks({ children }: { children: ComponentChildren }): JSX.Element {
   const hasAll = useSource().kind === "server";
   const held = useAnswer<{ traces: { trace_id: string }[] }>(
     hasAll ? undefined : { route: "/traces" },
   ).value;
   const canOpen = useMemo(() => {
-    const ids = new Set(held?.traces.map((row) => withoutPadding(row.trace_id)));
-    return (id: string) => hasAll || ids.has(withoutPadding(id));
+    const ids = new Set(held?.traces.map((row) => row.trace_id));
+    return (id: string) => hasAll || ids.has(id);
   }, [hasAll, held]);
   return <CanOpen.Provider value={canOpen}>{children}</CanOpen.Provider>;
 }

@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
 
 import type { Model } from "../../api/model";
 import { useSource } from "../../api/source";
@@ -22,21 +23,21 @@ interface Question {
 }
 
 function OtherChange({ change, isPreset }: { change: string; isPreset: boolean }): JSX.Element {
+  const [typed, setTyped] = useState("");
+  useLayoutEffect(() => setTyped(isPreset ? "" : change), [change, isPreset]);
   const submit = (event: Event) => {
     event.preventDefault();
-    const typed = new FormData(event.currentTarget as HTMLFormElement).get("change") as string;
     amendAddress({ change: typed.replaceAll(" ", "").replace("×", "x") });
   };
   return (
     <form class="row" onSubmit={submit}>
       <input
-        key={isPreset ? "" : change}
-        name="change"
         aria-label="Another factor, or a time to add"
         placeholder="+100ms, -20ms, 0.8x"
         size={17}
         required
-        defaultValue={isPreset ? "" : change}
+        value={typed}
+        onInput={(event) => setTyped(event.currentTarget.value)}
       />
       <button>Predict</button>
     </form>
