@@ -25,7 +25,7 @@ struct read_options input_read_options(const struct options *options, struct pro
                                        struct skew *skew)
 {
 	return (struct read_options){
-		.keep_extras = options->writer != NULL,
+		.keep_extras = options->writer || options->html,
 		.keep_forks = options->query != NULL,
 		.columns = options->columns.items,
 		.column_count = options->columns.count,

@@ -50,9 +50,9 @@ static void take_turns(struct shortlisted *members, size_t count)
 	}
 }
 
-static void name_trace(struct map *named, const struct id_text *text)
+static void name_trace(struct map *named, struct slice text)
 {
-	struct trace_id id = trace_id_parse(slice_of(text->text));
+	struct trace_id id = trace_id_parse(text);
 	if (!trace_id_is_zero(id))
 		map_get_or_add(named, id.high, id.low, named->count);
 }
@@ -65,23 +65,38 @@ static struct map find_named(const struct dossier *dossier)
 	for (size_t i = 0; i < FINDING_EXAMPLES_MAX; i++) {
 		vec_for_each(finding, &report->findings) {
 			if (i < finding->example_count)
-				name_trace(&named, &finding->examples[i].trace);
-			name_trace(&named, &finding->wait.blocker.trace);
-			name_trace(&named, &finding->anomaly.worst.neighbour);
+				name_trace(&named, slice_of(finding->examples[i].trace.text));
+			name_trace(&named, slice_of(finding->wait.blocker.trace.text));
+			name_trace(&named, slice_of(finding->anomaly.worst.neighbour.text));
 		}
 	}
 	vec_for_each(flow, &report->flows)
-		name_trace(&named, &flow->trace);
+		name_trace(&named, slice_of(flow->trace.text));
 	vec_for_each(flow, &report->flows)
-		name_trace(&named, &flow->neighbour);
+		name_trace(&named, slice_of(flow->neighbour.text));
 	vec_for_each(id, &dossier->wanted_traces)
 		map_get_or_add(&named, id->high, id->low, named.count);
 	return named;
 }
 
+/* The page leads from a wait in a named request to the request that it waited for. */
+static void name_holders(struct map *named, const shortlist *list)
+{
+	size_t named_count = named->count;
+	vec_for_each(entry, list) {
+		const struct span *spans = entry->request->spans;
+		if (map_get(named, spans->trace.high, spans->trace.low) >= named_count)
+			continue;
+		for (uint32_t i = 0; i < entry->request->span_count; i++)
+			name_trace(named, attribute_slice(attributes_find(spans[i].attributes,
+			                                                  BLOCKER_TRACE_KEY)));
+	}
+}
+
 static void advance_named(shortlist *list, const struct dossier *dossier)
 {
 	struct map named = find_named(dossier);
+	name_holders(&named, list);
 	size_t *advanced = NEW(size_t, named.count + 1);
 	vec_for_each(entry, list) {
 		struct trace_id id = entry->request->spans[0].trace;

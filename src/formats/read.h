@@ -13,7 +13,7 @@ struct memory_input {
 };
 
 struct read_options {
-	bool keep_extras; /* events, links and scopes too, which only conversion needs */
+	bool keep_extras; /* events, links and scopes too, for conversion and the page */
 	bool keep_forks;  /* those events at least that tell of the SDK's forks and joins */
 	const char *const *columns; /* for tables and logs: "start=Begin:ms" and the like */
 	size_t column_count;

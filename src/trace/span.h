@@ -45,7 +45,7 @@ enum span_flag {
 	SPAN_PRESUMED_ASYNC = 1 << 9, /* SPAN_ASYNC is inferred; the source did not say so */
 };
 
-/* A log record within a span. Kept for conversion; analysis does not look at it. */
+/* A log record within a span. Kept for conversion and the page; analysis does not look at it. */
 struct span_event {
 	int64_t time_ns;
 	const char *name; /* often a whole message, hence no symbol */

@@ -31,6 +31,8 @@ function checkoutSpans() {
     span(1, 0, "shop", "POST /checkout", 0, 100),
     span(2, 1, "shop", "price", 2, 50, { attributes: { ["__proto__"]: MARKUP } }),
     span(3, 2, "shop", "(lock in futex)", 10, 45, { attributes: lock }),
+    span(13, 2, "shop", "(cpu)", 45, 45.5, { attributes: { "pythia.wait": "cpu" } }),
+    span(14, 1, "shop", "(cpu)", 55.1, 55.2, { attributes: { "pythia.wait": "cpu" } }),
     span(4, 1, "stock", `reserve${MARKUP}`, 3, 20, { otlp: failure }),
     ...[0, 1, 2, 3, 4].map((n) => span(5 + n, 1, "db", `GET /items/${n}`, 52 + 4 * n, 55 + 4 * n)),
     span(10, 1, "shop", "charge", 75, 95, { otlp: { kind: 3 } }),
@@ -56,7 +58,7 @@ test("a server's waterfall has the path, slack, repeats, failures, waits and clo
     "db 5 × GET /items/{id} 15 ms critical",
     "charge 20 ms critical",
     "bank pay shifted 16 ms critical",
-    "mail send receipt async 24 ms no wait",
+    "mail send receipt async 24 ms detached",
   ]);
   await photograph(page, "trace-kinds");
 
@@ -66,10 +68,12 @@ test("a server's waterfall has the path, slack, repeats, failures, waits and clo
   assert.match(await selects(page, "pay"), /Clock corrected by −500 ms/);
   await page.getByRole("row", { name: "price" }).click();
   const price = await selects(page, "price");
-  assert.match(price, /Longest wait lock, 35 ms Blocked by reaper/);
+  assert.match(price, /Its thread lock 35 ms, cpu 500 µs Blocked by reaper, for 35 ms/);
   assert.ok(price.includes(plain(`__proto__ ${MARKUP}`)));
   assert.equal(await page.locator("img").count(), 0);
-  await page.getByRole("link", { name: "this request" }).click();
+  await page.getByRole("button", { name: "Brief states" }).click();
+  await page.getByRole("row", { name: "(cpu)" }).waitFor();
+  await page.getByRole("link", { name: "See its request" }).click();
   await selects(page, "reap");
 });
 
@@ -79,8 +83,10 @@ test("keys fold, find and zoom, the address keeps it, and the graph has the same
   const press = async (...keys) => {
     for (const key of keys) await page.keyboard.press(key);
   };
-  await press("ArrowDown", "ArrowLeft", "ArrowDown", "ArrowDown");
-  assert.match(await selects(page, "5 × GET /items/{id}"), /Calls 5 Together 15 ms/);
+  await press("ArrowDown", "ArrowLeft", "ArrowDown");
+  await details(page).getByText("no stock").waitFor();
+  await press("ArrowDown");
+  assert.match(await selects(page, "5 × GET /items/{id}"), /Calls 5 Their sum 15 ms/);
   await press("ArrowRight", "ArrowRight", "z");
   await page.waitForURL(/span=0+5&zoom=51850_55150/);
   await press("/", ..."items/3", "Enter");
@@ -96,6 +102,24 @@ test("keys fold, find and zoom, the address keeps it, and the graph has the same
   const kinds = [".step", ".step.critical", ".arrow.critical", ".arrow.whole", ".arrow.unawaited"];
   assert.deepEqual(await Promise.all(kinds.map(countOf)), [7, 5, 4, 2, 1]);
   await photograph(page, "trace-graph");
+});
+
+test("parallel repeats count once, and long background work does not dwarf them", async (t) => {
+  const span = (id, name, startMs, endMs, otlp) => {
+    return { trace: 1, id, parent: id > 1 ? 1 : 0, service: "shop", name, startMs, endMs, otlp };
+  };
+  const spans = [
+    span(1, "GET /", 0, 30),
+    ...[1, 2, 11, 12].map((start, index) => span(2 + index, "fetch", start, start + 10)),
+    span(6, "audit", 0.5, 15),
+    span(7, "index", 5000, 9000, { kind: 5 }),
+  ];
+  const page = await open(t, writeReport("path", writeTraces(spans)));
+  await selects(page, "GET /");
+  assert.ok((await rowTexts(page)).includes("4 × fetch 2 at once 21 ms critical"));
+  assert.equal(plain(await page.locator(".tick").last().innerText()), "25 ms");
+  await page.getByRole("button", { name: "Graph" }).click();
+  await page.locator(".flow circle").waitFor();
 });
 
 test("the demo's example opens on the span at fault", async (t) => {

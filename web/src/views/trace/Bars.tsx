@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 
 import { isFold, leadOf, spansOf, type Item } from "./outline";
-import { has, type Period, type Span } from "./trace";
+import { extentOf, isState, ownerOf, type Period, type Span } from "./trace";
 import type { Explorer } from "./useExplorer";
 import { shareAt } from "./zoom";
 
@@ -30,11 +30,10 @@ function outlineOf(periods: Period[], shown: Period, thickness: number): string 
   return path;
 }
 
-/** A kernel state's time is that of the span which it is a state of. */
-function ownerOf(span: Span): Span {
-  let owner = span;
-  while (owner.parent && has(owner, "kernel")) owner = owner.parent;
-  return owner;
+/** An arrowhead at the edge, for what lies wholly beyond it. */
+function pointerTo({ start, end }: Period, shown: Period): string {
+  if (start > shown.end) return `M${CELLS} ${HEIGHT / 2}l-14 -4v8z`;
+  return end < shown.start ? `M0 ${HEIGHT / 2}l14 -4v8z` : "";
 }
 
 function slackOf(item: Item): Period[] {
@@ -54,10 +53,11 @@ export function Bars({ explorer, item, covered }: BarsProps): JSX.Element {
     const isAtFault = (span: Span) => blame?.spans.has(ownerOf(span));
     const stretches = (spans: Span[]) => spans.flatMap((span) => span.stretches);
     const lead = leadOf(item);
-    const thickness = has(lead, "kernel") ? 6 : 12;
+    const thickness = isState(lead) ? 6 : 12;
     const draw = (periods: Period[]) => outlineOf(periods, shown, thickness);
     return (
       <svg class="bars" viewBox={`0 0 ${CELLS} ${HEIGHT}`} preserveAspectRatio="none" aria-hidden>
+        <path d={pointerTo(extentOf(spansOf(item)), shown)} />
         <path class="slack" d={outlineOf(slackOf(item), shown, 1)} />
         <path class={lead.slack === null ? "unawaited" : "whole"} d={draw(spansOf(item))} />
         <path class="critical" d={draw(stretches(covered))} />

@@ -9,9 +9,10 @@ import { ownCriticalUs } from "./blame";
 import type { Fold } from "./folds";
 import { lengthText, MARK_MEANINGS, Service, titleOf } from "./labels";
 import { isFold, leadOf } from "./outline";
-import { attributesOf, cell, has, lengthOf, longest, pairsOf, totalLength } from "./trace";
+import { cell, has, lengthOf, longest, pairsOf, totalLength } from "./trace";
 import type { Span, Trace } from "./trace";
 import type { Explorer } from "./useExplorer";
+import { Waits } from "./Waits";
 
 const KINDS = [undefined, "internal", "server", "client", "producer", "consumer"];
 const EVENTS_MAX = 200;
@@ -30,35 +31,6 @@ function Pairs({ pairs }: { pairs: [string, string][] }): JSX.Element {
 
 function partOf({ root }: Trace, us: number): string | false {
   return us > 0 && `${duration(us)}, ${percent(us / lengthOf(root))}`;
-}
-
-/** Of a kernel state; or of a span, by its longest state that is a wait. */
-function Wait({ trace, span }: { trace: Trace; span: Span }): JSX.Element | null {
-  const states = [span, ...(has(span, "kernel") ? [] : span.children)].filter(
-    (state) => has(state, "kernel") && attributesOf(trace, state).get("pythia.wait") !== "cpu",
-  );
-  if (!states.length) return null;
-  const state = longest(states);
-  const attributes = attributesOf(trace, state);
-  const words = (key: string) => attributes.get(key)?.replace("_", " ");
-  const holder = attributes.get("blocked_by.name");
-  const holderTrace = attributes.get("blocked_by.trace_id");
-  const facts = {
-    [state === span ? "Wait" : "Longest wait"]:
-      `${words("pythia.wait") ?? "unknown"}, ${lengthText(state)}`,
-    "Blocked by": holder && (
-      <>
-        {holder}
-        {holderTrace && (
-          <>
-            , in <a href={linkTo("trace", { id: holderTrace })}>this request</a>
-          </>
-        )}
-      </>
-    ),
-    "Its state": words("blocked_by.wait"),
-  };
-  return <Facts facts={facts} />;
 }
 
 function Notes({ trace: { view }, note }: { trace: Trace; note: Note }): JSX.Element {
@@ -93,7 +65,12 @@ function SpanDetails({ trace, span }: { trace: Trace; span: Span }): JSX.Element
   const facts = {
     Starts: !has(span, "untimed") && duration(span.start),
     Takes: lengthText(span),
-    Slack: span.slack === null ? "not waited for" : span.slack ? duration(span.slack) : "none",
+    Slack:
+      span.slack === null
+        ? "detached: the request does not wait for it"
+        : span.slack
+          ? duration(span.slack)
+          : "none",
     "On the critical path": partOf(trace, span.criticalUs),
     "Its own part": partOf(trace, ownCriticalUs(span)),
     "Clock corrected by": shift !== 0 && durationChange(shift),
@@ -102,7 +79,7 @@ function SpanDetails({ trace, span }: { trace: Trace; span: Span }): JSX.Element
     <>
       {has(span, "error") && <p class="notice error">{note?.message ?? "It failed."}</p>}
       <Facts facts={facts} />
-      <Wait trace={trace} span={span} />
+      <Waits trace={trace} span={span} />
       {span.marks.map((mark) => MARK_MEANINGS.has(mark) && <p>{MARK_MEANINGS.get(mark)}</p>)}
       {attributes.length > 0 && <h3>Attributes</h3>}
       <Pairs pairs={attributes} />
@@ -125,7 +102,7 @@ function FoldDetails({ explorer, fold }: { explorer: Explorer; fold: Fold }): JS
   const criticalUs = members.reduce((sum, span) => sum + span.criticalUs, 0);
   const facts = {
     Calls: count(members.length),
-    Together: duration(totalLength(members)),
+    "Their sum": duration(totalLength(members)),
     Mean: duration(totalLength(members) / members.length),
     Slowest: lengthText(slowest),
     "On the critical path": partOf(explorer.trace, criticalUs),
@@ -144,7 +121,8 @@ export function Details({ explorer }: { explorer: Explorer }): JSX.Element {
   return (
     <aside class="span-details" aria-label="Selected span" tabIndex={0}>
       <div>
-        <Service trace={trace} span={lead} /> <span class="muted">{lead.process.host}</span>
+        <Service trace={trace} span={lead} />{" "}
+        {lead.process.host && <span class="muted">on {lead.process.host}</span>}
         <h2>{titleOf(selected)}</h2>
       </div>
       {isFold(selected) ? (

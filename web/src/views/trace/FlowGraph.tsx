@@ -8,10 +8,10 @@ import { count, counted, duration } from "../../parts/units";
 import { flowOf, STEPS_MAX, type Flow, type Step } from "./flow";
 import { lengthText, Service } from "./labels";
 import { leadOf } from "./outline";
-import { has, longest, totalLength } from "./trace";
+import { has, longest, overlapOf } from "./trace";
 import type { Explorer } from "./useExplorer";
 
-const STEP_SIZE = { width: 220, height: 44 };
+const STEP_SIZE = { width: 240, height: 44 };
 const JOIN_SIZE = { width: 12, height: 12 };
 const ARROW_KINDS = ["critical", "whole", "unawaited"];
 
@@ -48,6 +48,7 @@ function StepBox({ explorer, step, place, isSelected }: StepBoxProps): JSX.Eleme
   const isBlamed = spans.some((span) => explorer.blame?.spans.has(span));
   const errors = spans.filter((span) => has(span, "error")).length;
   const name = spans.length > 1 ? `${count(spans.length)} × ${lead.operation}` : lead.name;
+  const { busyUs, most } = useMemo(() => overlapOf(spans), [spans]);
   const offPath = lead.slack === null ? "unawaited" : "whole";
   const kind = isBlamed ? "at-fault" : step.criticalUs ? "critical" : offPath;
   const { x = 0, y = 0, width, height } = place;
@@ -69,10 +70,9 @@ function StepBox({ explorer, step, place, isSelected }: StepBoxProps): JSX.Eleme
       <span>
         <Service trace={explorer.trace} span={lead} />
         {errors > 0 && <span class="tag slow">{counted(errors, "error")}</span>}
+        {most > 1 && <span class="tag">{count(most)} at once</span>}
         {has(lead, "async") && <span class="tag">async</span>}
-        <span class="number">
-          {spans.length > 1 ? duration(totalLength(spans)) : lengthText(lead)}
-        </span>
+        <span class="number">{spans.length > 1 ? duration(busyUs) : lengthText(lead)}</span>
       </span>
     </button>
   );

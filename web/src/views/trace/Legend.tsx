@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 
 const KEYS = {
   "↑ ↓": "select",
-  "← →": "close, open",
+  "← →": "fold",
   "+ − z Esc": "zoom",
   "⇧ ← →": "pan",
   "/ n N": "find",
@@ -18,8 +18,8 @@ export function Legend({ hasBlame, isGraph }: LegendProps): JSX.Element {
     <div class="trace-legend muted">
       {hasBlame && <span class="sample at-fault">at fault</span>}
       <span class="sample critical">critical path</span>
-      <span class="sample whole">{isGraph ? "has slack" : "off it, or in children"}</span>
-      <span class="sample unawaited">not waited for</span>
+      <span class="sample whole">{isGraph ? "has slack" : "other time"}</span>
+      <span class="sample unawaited">detached</span>
       {isGraph ? <span class="sample join">join</span> : <span class="sample slack">slack</span>}
       {!isGraph && (
         <span class="keys">

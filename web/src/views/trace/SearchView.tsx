@@ -3,16 +3,19 @@ import "./search.css";
 import type { JSX } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 
-import type { Report } from "../../api/report";
 import { SourceContext, useSource } from "../../api/source";
 import type { ListedRequest, TracePage } from "../../api/traces";
 import { useAnswer } from "../../api/useAnswer";
 import { Answered } from "../../parts/Answered";
 import { Notice } from "../../parts/Notice";
 import { count, duration, moment } from "../../parts/units";
-import { linkTo, type ViewProps } from "../../shell/address";
+import { amendAddress, linkTo, type ViewProps } from "../../shell/address";
 import { searchable } from "./searchable";
 import { IdForm, SearchForm } from "./SearchForm";
+
+interface StoredGroups {
+  groups: { name: string }[];
+}
 
 function Result({ row, longestUs }: { row: ListedRequest; longestUs: number }): JSX.Element {
   const start = useSource().kind === "server" ? undefined : row.start_us;
@@ -58,6 +61,20 @@ function ResultTable({ rows }: { rows: ListedRequest[] }): JSX.Element {
   );
 }
 
+/** An expectation divides a type into groups such as "TYPE [cached]", which a search cannot tell. */
+function NoMatch({ parameters }: ViewProps): JSX.Element {
+  const group = parameters.get("group") ?? "";
+  const type = group.replace(/ \[.*\]/s, "");
+  if (type === group)
+    return <p role="status">No trace matches. Try a wider range, or fewer conditions.</p>;
+  return (
+    <p role="status">
+      A search knows types, and not the groups that expectations make of them.{" "}
+      <button onClick={() => amendAddress({ group: type })}>Search the whole type</button>
+    </p>
+  );
+}
+
 function Results({ parameters }: ViewProps): JSX.Element {
   const names = ["group", "min_duration", "max_duration", "where"];
   const search = {
@@ -76,12 +93,9 @@ function Results({ parameters }: ViewProps): JSX.Element {
           ))}
           <section class="card" aria-label="Results">
             {traces.length > 0 && <ResultTable rows={traces} />}
-            {!traces.length && (
-              <p role="status">
-                {next
-                  ? "None of the traces searched so far matches. The next page searches on."
-                  : "No trace matches. Try a wider range, or fewer conditions."}
-              </p>
+            {!traces.length && !next && <NoMatch parameters={parameters} />}
+            {!traces.length && next && (
+              <p role="status">None matches so far. The next page searches on.</p>
             )}
           </section>
           <div class="row">
@@ -106,7 +120,7 @@ export function SearchView({ parameters }: ViewProps): JSX.Element {
   const source = useSource();
   const searched = useMemo(() => searchable(source), [source]);
   const isServer = source.kind === "server";
-  const report = useAnswer<Report>(isServer ? { route: "/report" } : undefined).value;
+  const stored = useAnswer<StoredGroups>(isServer ? { route: "/groups" } : undefined).value;
   const held = useAnswer<TracePage>(isServer ? undefined : { route: "/traces" }).value?.traces;
 
   // The report of `path --trace` opens with that trace.
@@ -118,7 +132,7 @@ export function SearchView({ parameters }: ViewProps): JSX.Element {
   }, [onlyId]);
   if (onlyId || (!isServer && !held)) return <></>;
 
-  const groups = held?.map((row) => row.group).sort() ?? report?.groups.map(({ name }) => name);
+  const groups = held?.map((row) => row.group).sort() ?? stored?.groups.map(({ name }) => name);
   return (
     <div class="stack">
       <div class="row trace-search-heading">

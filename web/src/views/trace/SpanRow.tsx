@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 
-import { counted, duration } from "../../parts/units";
+import { count, counted, duration } from "../../parts/units";
 import { Bars } from "./Bars";
 import { lengthText, Service, titleOf } from "./labels";
 import { isFold, isOpen, leadOf, spansOf, withToggled, type Item, type Row } from "./outline";
-import { has, totalLength, type Span } from "./trace";
+import { has, isState, overlapOf, type Span } from "./trace";
 import type { Explorer } from "./useExplorer";
 
 export const ROW_PX = 24;
@@ -13,16 +13,19 @@ export const ROW_PX = 24;
 function slackText(spans: Span[]): string {
   if (spans.some((span) => span.criticalUs > 0)) return "critical";
   const least = spans.reduce((least, span) => Math.min(least, span.slack ?? Infinity), Infinity);
-  return least < Infinity ? duration(least) : "no wait";
+  return least < Infinity ? duration(least) : "detached";
 }
 
 /** A closed row speaks for all that it hides. */
 function summarise({ trace, blame, found }: Explorer, item: Item, open: boolean | undefined) {
   const lead = leadOf(item);
-  const hidden = open ? [] : trace.spans.slice(lead.index, item.beyond);
-  const covered = open && !isFold(item) ? [item] : hidden;
+  const subtree = (span: Span, beyond = span.beyond) => trace.spans.slice(span.index, beyond);
+  const own = isFold(item) ? [] : [item];
+  const covered = open === false ? subtree(lead, item.beyond) : own;
+  const states = open === false ? [] : own.flatMap((span) => span.children.filter(isState));
   const errors = covered.filter((span) => has(span, "error")).length;
   const isShifted = !isFold(item) && trace.view.spans.shift_us[lead.index] !== 0;
+  const { busyUs, most } = overlapOf(spansOf(item));
   const faults = [
     covered.some((span) => blame?.spans.has(span)) && "at fault",
     errors > 0 && (covered.length > 1 ? counted(errors, "error") : "error"),
@@ -31,15 +34,16 @@ function summarise({ trace, blame, found }: Explorer, item: Item, open: boolean 
   const remarks = [
     has(lead, "async") && "async",
     has(lead, "orphan") && "orphan",
+    most > 1 && `${count(most)} at once`,
     isShifted && "shifted",
-    !isFold(item) && open === false && `+${counted(covered.length - 1, "span")}`,
+    !isFold(item) && !isState(item) && open === false && `+${counted(covered.length - 1, "span")}`,
   ];
   return {
-    covered,
+    drawn: covered.concat(states.flatMap((state) => subtree(state))),
     faults: faults.filter(Boolean),
     remarks: remarks.filter(Boolean),
     isFound: covered.some((span) => found.has(span)),
-    length: isFold(item) ? duration(totalLength(item.members)) : lengthText(item),
+    length: isFold(item) ? duration(busyUs) : lengthText(item),
     slack: slackText(spansOf(item)),
   };
 }
@@ -58,8 +62,7 @@ export function SpanRow({ explorer, row, position, indentPx }: SpanRowProps): JS
   const open = isOpen(outline, item);
   const summary = useMemo(() => summarise(explorer, item, open), [item, open, blame, found]);
   const toggle = () => explorer.rearrange((last) => withToggled(last, [item]), item);
-  const isState = has(lead, "kernel");
-  const isNewService = !isState && lead.process.service !== lead.parent?.process.service;
+  const isNewService = lead.process.service !== lead.parent?.process.service;
   return (
     <div
       id={`row-${position}`}
@@ -74,8 +77,12 @@ export function SpanRow({ explorer, row, position, indentPx }: SpanRowProps): JS
     >
       <div role="gridcell" class="label" style={{ paddingLeft: `${indentPx}px` }}>
         <span class="twisty" aria-hidden onClick={toggle} />
-        {isNewService && <Service trace={trace} span={lead} />}
-        <span class={isState ? "name state" : "name"} title={titleOf(item)} onDblClick={toggle}>
+        {!isState(lead) && <Service trace={trace} span={lead} isNamed={isNewService} />}
+        <span
+          class={isState(lead) ? "name state" : "name"}
+          title={titleOf(item)}
+          onDblClick={toggle}
+        >
           {summary.isFound ? <mark>{titleOf(item)}</mark> : titleOf(item)}
         </span>
         {summary.faults.map((fault) => (
@@ -91,7 +98,7 @@ export function SpanRow({ explorer, row, position, indentPx }: SpanRowProps): JS
       <div role="gridcell" class={summary.slack === "critical" ? "number on-path" : "number muted"}>
         {summary.slack}
       </div>
-      <Bars explorer={explorer} item={item} covered={summary.covered} />
+      <Bars explorer={explorer} item={item} covered={summary.drawn} />
     </div>
   );
 }

@@ -3,7 +3,8 @@ import type { JSX } from "preact";
 import { count } from "../../parts/units";
 import { amendAddress } from "../../shell/address";
 import { selectAmong, zoomBy } from "./commands";
-import { leadOf, withAllClosed, withAllOpen } from "./outline";
+import { isFold, leadOf, withAllClosed, withAllOpen } from "./outline";
+import { ownerOf } from "./trace";
 import type { Explorer } from "./useExplorer";
 
 function Find({ explorer }: { explorer: Explorer }): JSX.Element {
@@ -15,7 +16,7 @@ function Find({ explorer }: { explorer: Explorer }): JSX.Element {
         type="search"
         aria-label="Find in this trace"
         aria-keyshortcuts="/"
-        placeholder="Find a name or value"
+        placeholder="Find name or value"
         value={explorer.sought}
         onInput={(event) => explorer.seek(event.currentTarget.value)}
         onKeyDown={(event) => event.key === "Enter" && selectAmong(explorer, found, event.shiftKey)}
@@ -27,11 +28,27 @@ function Find({ explorer }: { explorer: Explorer }): JSX.Element {
   );
 }
 
+function BriefStates({ explorer }: { explorer: Explorer }): JSX.Element {
+  const { outline, selected, rearrange } = explorer;
+  const hasBriefStates = outline.hasBriefStates === true;
+  const kept = isFold(selected) || !hasBriefStates ? selected : ownerOf(selected);
+  return (
+    <button
+      aria-pressed={hasBriefStates}
+      title="Also show the kernel states that take under 1% of the request"
+      onClick={() => rearrange((last) => ({ ...last, hasBriefStates: !hasBriefStates }), kept)}
+    >
+      Brief states
+    </button>
+  );
+}
+
 function WaterfallButtons({ explorer }: { explorer: Explorer }): JSX.Element {
   const { trace, isZoomed, rearrange, show } = explorer;
   return (
     <>
-      <button onClick={() => rearrange(withAllOpen, leadOf(explorer.selected))}>Expand all</button>
+      {trace.view.marks.kernel.length > 0 && <BriefStates explorer={explorer} />}
+      <button onClick={() => rearrange(withAllOpen)}>Expand all</button>
       <button onClick={() => rearrange(withAllClosed, trace.root)}>Collapse all</button>
       <span class="joined" role="group" aria-label="Zoom">
         <button aria-label="Zoom in" onClick={() => zoomBy(explorer, 0.5)}>

@@ -1,6 +1,6 @@
 /** Where a finding's place is in one request. */
 import type { Finding, Frame } from "../../api/report";
-import { has, lengthOf, totalLength, type Span, type Trace } from "./trace";
+import { isState, lengthOf, totalLength, type Span, type Trace } from "./trace";
 
 export interface Blame {
   spans: Set<Span>;
@@ -23,7 +23,7 @@ function isAt(span: Span, finding: Finding): boolean {
 
 /** As findings count it: the states of a span's thread are its own time. */
 export function ownCriticalUs(span: Span): number {
-  const states = span.children.filter((child) => has(child, "kernel"));
+  const states = span.children.filter(isState);
   return states.reduce((sum, state) => sum + state.criticalUs, totalLength(span.stretches));
 }
 

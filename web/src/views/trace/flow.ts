@@ -1,6 +1,6 @@
 /** A request as a graph. A step is a span, or all the repeats of one; kernel states have none. */
 import type { Folds } from "./folds";
-import { has, lengthOf, neighbour, type Span, type Trace } from "./trace";
+import { has, isState, lengthOf, neighbour, type Span, type Trace } from "./trace";
 
 export const STEPS_MAX = 120;
 
@@ -36,7 +36,7 @@ function findSteps({ spans }: Trace, folds: Folds): Step[] {
   const stepAt: (Step | undefined)[] = [];
   for (const span of spans) {
     const parent = span.parent && stepAt[span.parent.index];
-    if (has(span, "kernel") || (span.parent && !parent)) {
+    if (isState(span) || (span.parent && !parent)) {
       stepAt.push(undefined);
       continue;
     }

@@ -1,5 +1,5 @@
 /** Repeated calls: siblings that go through the same few operations, round after round. */
-import { cell, type Span, type Trace } from "./trace";
+import { cell, isState, type Span, type Trace } from "./trace";
 
 const ROUNDS_MIN = 4;
 const CALLS_PER_ROUND_MAX = 4;
@@ -12,7 +12,7 @@ export interface Fold {
   beyond: number;
 }
 
-/** From each folded span to its fold. */
+/** From each member to its fold, and from the kernel states between members too. */
 export type Folds = Map<Span, Fold>;
 
 function foldAt(siblings: Span[], first: number): Fold | undefined {
@@ -28,15 +28,23 @@ function foldAt(siblings: Span[], first: number): Fold | undefined {
   return undefined;
 }
 
+function addFolds(folds: Folds, siblings: Span[]): void {
+  const calls = siblings.filter((span) => !isState(span));
+  for (let first = 0; first + ROUNDS_MIN <= calls.length;) {
+    const fold = foldAt(calls, first);
+    if (fold) folds.set(cell(calls, first), fold);
+    first += fold?.members.length ?? 1;
+  }
+  let latest: Fold | undefined;
+  for (const span of siblings) {
+    latest = folds.get(span) ?? latest;
+    if (latest && span.index < latest.beyond) folds.set(span, latest);
+  }
+}
+
 export function findFolds({ spans }: Trace): Folds {
   const folds: Folds = new Map();
-  for (const { children } of spans) {
-    for (let first = 0; first + ROUNDS_MIN <= children.length;) {
-      const fold = foldAt(children, first);
-      fold?.members.forEach((member) => folds.set(member, fold));
-      first += fold?.members.length ?? 1;
-    }
-  }
+  for (const { children } of spans) if (children.length >= ROUNDS_MIN) addFolds(folds, children);
   return folds;
 }
 

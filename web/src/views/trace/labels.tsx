@@ -23,16 +23,23 @@ export function titleOf(item: Item): string {
 }
 
 export function lengthText(span: Span): string {
-  if (has(span, "untimed")) return "unknown";
+  if (has(span, "untimed") || (has(span, "unfinished") && !lengthOf(span))) return "unknown";
   return `${has(span, "unfinished") ? "≥ " : ""}${duration(lengthOf(span))}`;
 }
 
-export function Service({ trace, span }: { trace: Trace; span: Span }): JSX.Element {
+interface ServiceProps {
+  trace: Trace;
+  span: Span;
+  /** False where the row of its parent has the name. */
+  isNamed?: boolean;
+}
+
+export function Service({ trace, span, isNamed = true }: ServiceProps): JSX.Element {
   const { service } = span.process;
   const colour = seriesColour(trace.services.get(service) ?? 0);
   return (
-    <span class="service" style={{ borderColor: `var(${colour})` }}>
-      {service}
+    <span class="service" title={service} style={{ borderColor: `var(${colour})` }}>
+      {isNamed && service}
     </span>
   );
 }

@@ -1,6 +1,9 @@
-/** Which spans and folds have a row. Spans begin open, and folds closed. */
+/** Which spans and folds have a row. Spans begin open; folds and kernel states begin closed. */
 import type { Fold, Folds } from "./folds";
-import { cell, type Span, type Trace } from "./trace";
+import { cell, isState, lengthOf, type Span, type Trace } from "./trace";
+
+/** Of the request. Most kernel states are far briefer, and would bury the rest. */
+const BRIEF_SHARE = 0.01;
 
 export type Item = Span | Fold;
 
@@ -9,6 +12,7 @@ export interface Outline {
   folds: Folds;
   /** Those that are not as they began. */
   toggled: ReadonlySet<Item>;
+  hasBriefStates?: boolean;
 }
 
 export interface Row {
@@ -20,10 +24,17 @@ export const isFold = (item: Item): item is Fold => "members" in item;
 export const spansOf = (item: Item): Span[] => (isFold(item) ? item.members : [item]);
 export const leadOf = (item: Item): Span => cell(spansOf(item), 0);
 
+const beginsClosed = (item: Item) => isFold(item) || isState(item);
+
+function isOmitted({ trace, hasBriefStates }: Outline, span: Span): boolean {
+  const isBrief = lengthOf(span) < lengthOf(trace.root) * BRIEF_SHARE;
+  return isBrief && !hasBriefStates && isState(span) && span.parent !== undefined;
+}
+
 /** Undefined if there is nothing in it. */
-export function isOpen({ toggled }: Outline, item: Item): boolean | undefined {
-  if (isFold(item)) return toggled.has(item);
-  return item.children.length ? !toggled.has(item) : undefined;
+export function isOpen(outline: Outline, item: Item): boolean | undefined {
+  if (!isFold(item) && item.children.every((child) => isOmitted(outline, child))) return undefined;
+  return outline.toggled.has(item) === beginsClosed(item);
 }
 
 export function containerOf({ folds }: Outline, item: Item): Item | undefined {
@@ -43,6 +54,10 @@ export function rowsOf(outline: Outline): Row[] {
       index = fold.beyond;
       continue;
     }
+    if (isOmitted(outline, span)) {
+      index = span.beyond;
+      continue;
+    }
     const depth = fold ? outer + 1 : outer;
     depths[index] = depth;
     rows.push({ item: span, depth });
@@ -58,7 +73,8 @@ export function withToggled(outline: Outline, items: Item[]): Outline {
   return { ...outline, toggled };
 }
 
-export function withRevealed(outline: Outline, item: Item): Outline {
+export function withRevealed(given: Outline, item: Item): Outline {
+  const outline = isOmitted(given, leadOf(item)) ? { ...given, hasBriefStates: true } : given;
   const closed: Item[] = [];
   for (let at = containerOf(outline, item); at; at = containerOf(outline, at)) {
     if (!isOpen(outline, at)) closed.push(at);
@@ -67,10 +83,12 @@ export function withRevealed(outline: Outline, item: Item): Outline {
 }
 
 export function withAllOpen(outline: Outline): Outline {
-  return { ...outline, toggled: new Set(outline.folds.values()) };
+  const states = outline.trace.spans.filter(isState);
+  return { ...outline, toggled: new Set([...outline.folds.values(), ...states]) };
 }
 
 /** All but the roots, which would leave nothing to see. */
 export function withAllClosed(outline: Outline): Outline {
-  return { ...outline, toggled: new Set(outline.trace.spans.filter((span) => span.parent)) };
+  const inner = outline.trace.spans.filter((span) => span.parent && !isState(span));
+  return { ...outline, toggled: new Set(inner) };
 }

@@ -1,6 +1,8 @@
 /** One request, from its columns to a tree. Nothing here recurses, as it may be very deep. */
 import type { Attributes, Mark, Note, Process, RequestView } from "../../api/traces";
 
+const UNNAMED = "(unnamed)";
+
 /** In microseconds from the request's start. */
 export interface Period {
   start: number;
@@ -43,8 +45,32 @@ export interface Trace {
 export const lengthOf = ({ start, end }: Period): number => end - start;
 export const has = (span: Span, mark: Mark): boolean => span.marks.includes(mark);
 
+/** It tells what a thread was doing during its parent's own time. */
+export const isState = (span: Span): boolean => has(span, "kernel");
+
+/** A kernel state's time is that of the span which it is a state of. */
+export function ownerOf(span: Span): Span {
+  let owner = span;
+  while (owner.parent && isState(owner)) owner = owner.parent;
+  return owner;
+}
+
 export function totalLength(periods: Period[]): number {
   return periods.reduce((sum, period) => sum + lengthOf(period), 0);
+}
+
+/** How long any of them ran, and the most that ran at once. */
+export function overlapOf(periods: Period[]): { busyUs: number; most: number } {
+  const starts = Float64Array.from(periods, (period) => period.start).sort();
+  const ends = Float64Array.from(periods, (period) => period.end).sort();
+  let [busyUs, most, ended] = [0, 1, 0];
+  starts.forEach((start, index) => {
+    // Times are exact to a nanosecond, and their sums are not.
+    while ((ends[ended] ?? Infinity) < start + 0.0005) ended++;
+    most = Math.max(most, index + 1 - ended);
+    busyUs += (ends[index] ?? start) - Math.max(start, ends[index - 1] ?? start);
+  });
+  return { busyUs, most };
 }
 
 export function longest(spans: Span[]): Span {
@@ -92,7 +118,7 @@ function readSpans(view: RequestView, services: Trace["services"]): Span[] {
     const span: Span = {
       index,
       id,
-      name: cell(texts, cell(columns.name, index)),
+      name: cell(texts, cell(columns.name, index)) || UNNAMED,
       operation: cell(texts, operation),
       process,
       frame: operation * processes.length + (services.get(process.service) ?? 0),

@@ -6,7 +6,7 @@ import type { Blame } from "./blame";
 import { findFolds } from "./folds";
 import { leadOf, withRevealed, type Item, type Outline } from "./outline";
 import { findSpans, lengthOf, type Period, type Span, type Trace } from "./trace";
-import { parseZoom, within, zoomText } from "./zoom";
+import { parseZoom, usualZoom, within, zoomText } from "./zoom";
 
 /** Browsers refuse an address that changes as fast as a held key repeats. */
 const ADDRESS_DELAY_MS = 120;
@@ -35,7 +35,7 @@ function positionAt(parameters: URLSearchParams, trace: Trace, usual: Span): Pos
   return {
     outline: withRevealed({ trace, folds: findFolds(trace), toggled: new Set() }, selected),
     selected,
-    shown: parseZoom(parameters.get("zoom"), trace.extent),
+    shown: parseZoom(parameters.get("zoom"), trace),
     sought: parameters.get("find") ?? "",
   };
 }
@@ -47,7 +47,7 @@ export function useExplorer(parameters: URLSearchParams, trace: Trace, blame?: B
   const isZoomed = lengthOf(shown) < lengthOf(trace.extent) * 0.9999;
 
   const span = leadOf(selected) === usual ? "" : leadOf(selected).id;
-  const zoom = isZoomed ? zoomText(shown) : "";
+  const zoom = zoomText(shown) === zoomText(usualZoom(trace)) ? "" : zoomText(shown);
   const given = ["span", "zoom", "find"].map((name) => parameters.get(name) ?? "").join();
   const own = [span, zoom, sought].join();
   const written = useRef(given);

@@ -1,13 +1,20 @@
 /** The period that the waterfall shows. */
-import { lengthOf, type Period } from "./trace";
+import { lengthOf, type Period, type Trace } from "./trace";
 
 const NARROWEST_US = 0.01;
-const TICKS_MAX = 5;
+const AFTERMATH_MAX = 4;
+const TICKS_MAX = 6;
 
 export function within(period: Period, extent: Period): Period {
   const length = Math.min(Math.max(lengthOf(period), NARROWEST_US), lengthOf(extent));
   const start = Math.max(Math.min(period.start, extent.end - length), extent.start);
   return { start, end: start + length };
+}
+
+/** All of it, unless what goes on outside the request would dwarf that. */
+export function usualZoom({ root, extent }: Trace): Period {
+  const isDwarfed = lengthOf(root) > 0 && lengthOf(extent) > lengthOf(root) * AFTERMATH_MAX;
+  return isDwarfed ? { start: root.start, end: root.end } : extent;
 }
 
 /** `fixed` stays where it is on the screen. */
@@ -36,7 +43,9 @@ export function zoomText({ start, end }: Period): string {
   return `${Number(start.toFixed(3))}_${Number(end.toFixed(3))}`;
 }
 
-export function parseZoom(text: string | null, extent: Period): Period {
+export function parseZoom(text: string | null, trace: Trace): Period {
   const [start = NaN, end = NaN] = text?.split("_").map(Number) ?? [];
-  return Number.isFinite(end - start) && start < end ? within({ start, end }, extent) : extent;
+  return Number.isFinite(end - start) && start < end
+    ? within({ start, end }, trace.extent)
+    : usualZoom(trace);
 }
