@@ -367,6 +367,7 @@ class Messages(Model):
         self.assertIn("no request r9 among the 5", self.fails(log, "--trace", "r9"))
         self.assertIn("--since", self.fails(log, "--since", "2030-01-01"))
         self.assertIn("this is an event log", self.fails(log, "--service", "db"))
+        self.assertIn("this is an event log", self.fails(log, "--group", "db"))
 
     def test_too_many_segments_are_cut_with_a_warning(self):
         def serve(rng):

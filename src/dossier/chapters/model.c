@@ -51,7 +51,6 @@ static struct model_report abridge(const struct model_report *whole, size_t rows
 		map_set(&segments, whole->segments.items[i].name->hash, 0, 0);
 	}
 	brief.happens_before = relations_among(&segments, &whole->happens_before);
-	brief.bypasses = relations_among(&segments, &whole->bypasses);
 	brief.mutual_exclusion = relations_among(&segments, &whole->mutual_exclusion);
 	brief.calls = relations_among(&segments, &whole->calls);
 	for (size_t i = 0; i < MIN(whole->pipelines.count, rows); i++)

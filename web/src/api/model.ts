@@ -15,7 +15,6 @@ export interface Relation {
   first: string;
   second: string;
   within: string | null;
-  support: number;
   presumed: boolean;
 }
 
@@ -33,7 +32,7 @@ export interface Model {
   slack: Segment[];
   detached: string[];
   calls: [string, string][];
-  support: Record<"happens_before" | "bypasses" | "mutual_exclusion" | "pipelines", Relation[]>;
+  support: Record<"happens_before" | "mutual_exclusion" | "pipelines", Relation[]>;
   what_if: Latency & { changes: Change[] };
   what_if_grid?: Latency & { predictions: (Change & Latency)[] };
 }

@@ -45,7 +45,7 @@ function TypeRows({ clusters }: { clusters: Cluster[] }): JSX.Element {
           <td class="number narrow">
             {duration(cluster.min_us)} – {duration(cluster.p99_us)}
           </td>
-          <td class="narrow">
+          <td class="narrow picture">
             <Range cluster={cluster} scaleUs={scaleUs} />
           </td>
           <td>
@@ -84,7 +84,7 @@ export function Clusters({ clusters }: { clusters: Cluster[] }): JSX.Element {
                 <th class="number">Requests</th>
                 <th class="number">Median</th>
                 <th class="number">Least – p99</th>
-                <td />
+                <td class="picture" />
                 <th colSpan={2}>What sets it apart</th>
               </tr>
             </thead>

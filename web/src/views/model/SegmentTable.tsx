@@ -41,7 +41,7 @@ function SegmentRow({ segment, isChosen, scaleUs }: RowProps): JSX.Element {
       <td class="number">
         {segment.mean_us ? duration(segment.mean_us) : <span class="muted">none</span>}
       </td>
-      <td>
+      <td class="picture">
         <div class="slack">
           <span style={{ width: width(segment.duration_us) }} />
           {segment.mean_us > 0 && <i style={{ width: width(segment.mean_us) }} />}
@@ -77,7 +77,7 @@ export function SegmentTable({ model, chosen }: { model: Model; chosen: string }
                 </th>
                 <th class="number">Takes</th>
                 <th class="number">Slack</th>
-                <th>Takes, then slack</th>
+                <th class="picture">Takes, then slack</th>
               </tr>
             </thead>
             <tbody>

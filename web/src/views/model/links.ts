@@ -17,8 +17,7 @@ function segmentOfTask(model: Model, task: string): string {
 
 /** A call is drawn only to the children that wait for no sibling; the others follow from those. */
 export function linksOf(model: Model): Link[] {
-  const { happens_before, bypasses, mutual_exclusion, pipelines } = model.support;
-  const waits = [...happens_before, ...bypasses];
+  const { happens_before: waits, mutual_exclusion, pipelines } = model.support;
   const waiting = new Set(waits.map(({ within, second }) => JSON.stringify([within, second])));
   const link = (from: string, to: string, kind: LinkKind) => ({ from, to, kind });
   return [
