@@ -125,24 +125,39 @@ test("of hundreds of segments, the most critical are drawn, and stay connected",
   await page.getByRole("heading", { name: "is in db:SELECT items" }).waitFor();
 });
 
-test("an event log has a model with its locks, and says that it has nothing else", async (t) => {
+/** Two tasks take a lock in either order, and then four items pass through two stages. */
+function writeEventLog() {
   let seed = 1;
   const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
-  const rows = Array.from({ length: 400 }).flatMap((_, index) => {
-    let now = 1_700_000_000 + index;
-    const tasks = random() < 0.5 ? ["__proto__", "audit"] : ["audit", "__proto__"];
-    return tasks.flatMap((task) => [
-      `r${index},${(now += 0.00001 + random() / 1e5).toFixed(6)},${task},lock`,
-      `r${index},${(now += 0.002 + random() / 100).toFixed(6)},${task},unlock`,
-    ]);
-  });
-  const log = scratchPath("events.csv");
-  writeFileSync(log, ["request,timestamp,task,event", ...rows, ""].join("\n"));
-  const page = await open(t, writeReport("model", log));
+  const rows = ["request,timestamp,task,event,item"];
+  for (let request = 0; request < 400; request++) {
+    const run = (task, after, item = "") => {
+      const start = after + 0.00001 + random() / 1e5;
+      const end = start + 0.002 + random() / 100;
+      rows.push(`r${request},${start.toFixed(6)},${task},begin,${item}`);
+      rows.push(`r${request},${end.toFixed(6)},${task},end,${item}`);
+      return end;
+    };
+    const [first, second] = random() < 0.5 ? ["__proto__", "audit"] : ["audit", "__proto__"];
+    let read = run(second, run(first, 1_700_000_000 + request));
+    let sent = read;
+    for (const item of "abcd") {
+      read = run("read", read, item);
+      sent = run("send", Math.max(read, sent), item);
+    }
+  }
+  const path = scratchPath("events.csv");
+  writeFileSync(path, `${rows.join("\n")}\n`);
+  return path;
+}
+
+test("an event log has a model with locks and pipelines, and nothing else", async (t) => {
+  const page = await open(t, writeReport("model", writeEventLog()));
   await prediction(page, "half as long").waitFor();
-  assert.deepEqual(await relations(page), [
-    "__proto__:lock->unlock never overlaps audit:lock->unlock",
-  ]);
+  await photograph(page, "model-log");
+  const drawn = (await relations(page)).join("\n");
+  assert.match(drawn, /^__proto__:begin->end never overlaps audit:begin->end$/m);
+  assert.match(drawn, /^read:begin->end is pipelined into send:begin->end$/m);
   await page.getByRole("link", { name: "Findings" }).click();
   await page.getByText("holds only its model").waitFor();
   await page.getByRole("link", { name: "Compare" }).click();
