@@ -50,10 +50,11 @@ def join_traces(sources: Sequence[Path], copies: int, target: Path) -> None:
         os.fsync(out.fileno())  # or writing it back would compete with what is measured
 
 
-def run(*command: str | Path) -> Run:
+def run(*command: str | Path, is_quiet: bool = False) -> Run:
     with tempfile.TemporaryFile() as output:
         start = time.perf_counter()
-        child = subprocess.Popen(command, stdout=output)
+        child = subprocess.Popen(command, stdout=output,
+                                 stderr=subprocess.DEVNULL if is_quiet else None)
         _, status, usage = os.wait4(child.pid, 0)
         wall_s = time.perf_counter() - start
         child.returncode = os.waitstatus_to_exitcode(status)

@@ -9,6 +9,14 @@ import { has, isState, overlapOf, type Span } from "./trace";
 import type { Explorer } from "./useExplorer";
 
 export const ROW_PX = 24;
+const INDENT_PX = 14;
+const INDENT_MAX_PX = 192;
+const LEVELS_MAX = 24;
+
+/** The steps shrink in a deep trace. Beyond that they begin again, and rows say their level. */
+function indentPx(depth: number, deepest: number): number {
+  return (depth % LEVELS_MAX) * Math.min(INDENT_PX, INDENT_MAX_PX / Math.min(deepest, LEVELS_MAX));
+}
 
 function slackText(spans: Span[]): string {
   if (spans.some((span) => span.criticalUs > 0)) return "critical";
@@ -52,10 +60,10 @@ interface SpanRowProps {
   explorer: Explorer;
   row: Row;
   position: number;
-  indentPx: number;
+  deepest: number;
 }
 
-export function SpanRow({ explorer, row, position, indentPx }: SpanRowProps): JSX.Element {
+function RowCells({ explorer, row, position, deepest }: SpanRowProps): JSX.Element {
   const { trace, outline, selected, blame, found } = explorer;
   const { item, depth } = row;
   const lead = leadOf(item);
@@ -75,7 +83,12 @@ export function SpanRow({ explorer, row, position, indentPx }: SpanRowProps): JS
       aria-selected={item === selected}
       onClick={() => explorer.select(item)}
     >
-      <div role="gridcell" class="label" style={{ paddingLeft: `${indentPx}px` }}>
+      <div role="gridcell" class="label" style={{ paddingLeft: `${indentPx(depth, deepest)}px` }}>
+        {depth >= LEVELS_MAX && (
+          <span class="level muted" title="Its depth">
+            {count(depth)}
+          </span>
+        )}
         <span class="twisty" aria-hidden onClick={toggle} />
         {!isState(lead) && <Service trace={trace} span={lead} isNamed={isNewService} />}
         <span
@@ -101,4 +114,9 @@ export function SpanRow({ explorer, row, position, indentPx }: SpanRowProps): JS
       <Bars explorer={explorer} item={item} covered={summary.drawn} />
     </div>
   );
+}
+
+/** Scrolling leaves the rows that stay in view alone. */
+export function SpanRow(props: SpanRowProps): JSX.Element {
+  return useMemo(() => <RowCells {...props} />, Object.values(props));
 }

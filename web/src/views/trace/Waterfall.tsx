@@ -4,22 +4,11 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
 import { Axis } from "./Axis";
 import { commandFor } from "./commands";
-import { isFold, leadOf, rowsOf, type Row } from "./outline";
+import { isFold, leadOf, rowsOf } from "./outline";
 import { ROW_PX, SpanRow } from "./SpanRow";
 import type { Explorer } from "./useExplorer";
 
 const SPARE_ROWS = 8;
-const INDENT_PX = 14;
-const INDENT_MAX_PX = 168;
-
-/** In a deep trace, what the rows in view have in common is left out, and the steps shrink. */
-function indenter(rows: Row[]): (row: Row) => number {
-  const depths = rows.map((row) => row.depth);
-  const deepest = Math.max(...depths);
-  const base = Math.min(...depths, Math.max(deepest - INDENT_MAX_PX / INDENT_PX, 0));
-  const stepPx = Math.min(INDENT_PX, INDENT_MAX_PX / (deepest - base));
-  return (row) => (row.depth - base) * stepPx;
-}
 
 /** A neighbour is scrolled to the edge, and a row further off to the middle. */
 function scrollTopFor({ scrollTop, clientHeight }: HTMLElement, position: number): number {
@@ -33,6 +22,7 @@ export function Waterfall({ explorer }: { explorer: Explorer }): JSX.Element {
   const { outline, selected, shown, show } = explorer;
   const rows = useMemo(() => rowsOf(outline), [outline]);
   const current = useMemo(() => rows.findIndex((row) => row.item === selected), [rows, selected]);
+  const deepest = useMemo(() => rows.reduce((most, row) => Math.max(most, row.depth), 0), [rows]);
   const scroller = useRef<HTMLDivElement>(null);
   const [topRow, setTopRow] = useState(0);
   const follow = () => setTopRow(Math.floor((scroller.current?.scrollTop ?? 0) / ROW_PX));
@@ -54,7 +44,6 @@ export function Waterfall({ explorer }: { explorer: Explorer }): JSX.Element {
   const first = Math.max(Math.min(topRow, rows.length - 1) - SPARE_ROWS, 0);
   const tallestPx = Math.max(innerHeight, screen.height);
   const inView = rows.slice(first, topRow + Math.ceil(tallestPx / ROW_PX));
-  const indent = indenter(inView);
   return (
     <div
       ref={scroller}
@@ -85,7 +74,7 @@ export function Waterfall({ explorer }: { explorer: Explorer }): JSX.Element {
             explorer={explorer}
             row={row}
             position={first + offset}
-            indentPx={indent(row)}
+            deepest={deepest}
           />
         ))}
       </div>
