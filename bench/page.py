@@ -117,8 +117,8 @@ def measure_traces(pythia: Path, scratch: Path, rounds: int) -> list[bool]:
 def measure_report(pythia: Path, name: str, source: Path, rounds: int) -> list[bool]:
     """Takes the fastest run of each. They take turns, so that a busy spell slows them alike."""
     report = source.with_suffix(".html")
-    turns = [[run(pythia, "analyze", *flags, source, is_quiet=True)
-              for flags in ([], ["--html", str(report)])]
+    commands = [["analyze"], ["analyze", "--html", str(report)]]
+    turns = [[run(pythia, *command, source, is_quiet=True) for command in commands]
              for _ in range(rounds)]
     plain, with_html = (min(runs) for runs in zip(*turns))
     size_mb = report.stat().st_size / 1e6
