@@ -85,6 +85,68 @@ paths:
                 properties:
                   findings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/evidence:
+    get:
+      summary: The evidence on one group, from its latest requests.
+      description: Without `since` and `until`, it is of the window. With no such requests, `count` is 0.
+      x-right: read
+      parameters:
+        - {name: group, in: query, required: true, description: As the report names it., schema: {type: string}}
+        - {name: finding, in: query, description: The id of the finding whose place to look at; by default the place that varies most., schema: {type: string}}
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/root_service"
+        - $ref: "#/components/parameters/root_operation"
+        - $ref: "#/components/parameters/min_duration"
+        - $ref: "#/components/parameters/max_duration"
+        - $ref: "#/components/parameters/failed"
+        - $ref: "#/components/parameters/service"
+        - $ref: "#/components/parameters/operation"
+        - $ref: "#/components/parameters/where"
+        - $ref: "#/components/parameters/sample_rate"
+        - $ref: "#/components/parameters/no_skew_correction"
+        - $ref: "#/components/parameters/max_spans"
+      responses:
+        "200":
+          description: The figures of a Group, and more. Counts in a histogram are weighted for sampling.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  type: {type: string, nullable: true, description: The group as `/traces` names it.}
+                  warnings: {$ref: "#/components/schemas/Warnings"}
+                  start: {type: string, format: date-time, nullable: true, description: Of the first request.}
+                  histogram:
+                    type: object
+                    description: >-
+                      48 bins between `bounds_us`, with the `counts` of all requests, the
+                      `examined_counts` and `examined_means_us`, and each one's slowest in `examples`.
+                  series: {type: object, description: "`counts`, `p50_us` and `p99_us` for each `step_us` from `start`."}
+                  examined:
+                    type: object
+                    description: >-
+                      What follows leaves out the `unrecorded`, for which the finding's point was off.
+                      If `folded`, calls that only some recorded count as their callers' time. Lone
+                      `outliers` count only in the bins and the sample. The others have `mean_us` and `cov`.
+                  path:
+                    type: array
+                    items: {type: object}
+                    description: >-
+                      Up to 12 places in order, as in a group's `time`, with `after`, `before`,
+                      `is_finding`, and their `means_us` in each bin.
+                  variables:
+                    type: array
+                    items: {type: object}
+                    description: >-
+                      Up to 8, the finding's first. Each has its `correlation`, `bins` with their own
+                      `counts`, and `values` for the sample, which are indices if it has `categories`.
+                  sample:
+                    type: object
+                    description: >-
+                      Up to 1,500 requests, alike many from each bin: `starts_us` from `start`,
+                      `latencies_us`, `weights` and `bins`.
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/groups:
     get:
       summary: The latency of all requests of each type, with a histogram and a time series.

@@ -17,10 +17,6 @@ enum point_kind {
 #define THREAD_NAME "(thread)"
 #define CHILD_PROCESS_NAME "(child process)"
 
-/* An attribute of the processes whose spans Pythia has recorded itself. */
-#define TRACER_KEY SYMBOL("telemetry.sdk.name")
-#define TRACER_NAME SYMBOL("pythia")
-
 /* An attribute that a call to another host shares with the request that it is there. */
 #define EXCHANGE_KEY SYMBOL("pythia.exchange")
 

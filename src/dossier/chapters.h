@@ -18,11 +18,15 @@ struct dossier {
  * one JSON value to the stream, and leave it open. */
 FILE *dossier_answer(struct dossier *dossier, const char *route, const char *parameter,
                      const char *value);
+/* The same with several parameters: names and values in turn, up to a NULL name. */
+FILE *dossier_answer_with(struct dossier *dossier, const char *route,
+                          const char *const *parameters);
 
 /* The bytes that this JSON would add to a report. */
 size_t dossier_encoded_size(struct slice json);
 
 void dossier_add_compare(struct dossier *dossier);
+void dossier_add_evidence(struct dossier *dossier);
 void dossier_add_model(struct dossier *dossier);
 void dossier_add_queries(struct dossier *dossier);
 void dossier_add_traces(struct dossier *dossier);

@@ -13,20 +13,25 @@ static void end_answer(struct dossier *dossier)
 	dossier->has_open_answer = false;
 }
 
-FILE *dossier_answer(struct dossier *dossier, const char *route, const char *parameter,
-                     const char *value)
+FILE *dossier_answer_with(struct dossier *dossier, const char *route, const char *const *parameters)
 {
 	struct json_writer *json = &dossier->json;
 	end_answer(dossier);
 	json_write_object(json, NULL);
 	json_write_string(json, "route", route);
 	json_write_object(json, "parameters");
-	if (parameter)
-		json_write_string(json, parameter, value);
+	for (; *parameters; parameters += 2)
+		json_write_string(json, parameters[0], parameters[1]);
 	json_write_object_end(json);
 	fputs(",\"answer\":", json->out);
 	dossier->has_open_answer = true;
 	return json->out;
+}
+
+FILE *dossier_answer(struct dossier *dossier, const char *route, const char *parameter,
+                     const char *value)
+{
+	return dossier_answer_with(dossier, route, (const char *[]){ parameter, value, NULL });
 }
 
 static void add_report(struct dossier *dossier)
@@ -38,6 +43,7 @@ static void add_report(struct dossier *dossier)
 
 static void (*const chapters[])(struct dossier *dossier) = {
 	add_report,
+	dossier_add_evidence,
 	dossier_add_compare,
 	dossier_add_model,
 	dossier_add_queries,

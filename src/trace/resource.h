@@ -4,6 +4,10 @@
 
 #include "trace/attribute.h"
 
+/* An attribute of the processes whose spans Pythia has recorded itself. */
+#define TRACER_KEY SYMBOL("telemetry.sdk.name")
+#define TRACER_NAME SYMBOL("pythia")
+
 struct resource {
 	const struct symbol *service;
 	const struct symbol
@@ -15,3 +19,9 @@ struct resource {
 /* Copies what it keeps. A NULL or empty `service` is taken from the attribute service.name, and
  * failing that is "unknown". */
 const struct resource *resource_intern(const struct symbol *service, struct attributes attributes);
+
+static inline bool resource_is_traced_by_pythia(const struct resource *resource)
+{
+	return slice_is(attribute_slice(attributes_find(resource->attributes, TRACER_KEY)),
+	                TRACER_NAME->text);
+}

@@ -33,7 +33,7 @@ static void label_range(struct buffer *label, const struct binning *binning, siz
 		buffer_printf(label, " to %.*g", digits, highest);
 }
 
-static void label_category(struct buffer *label, const struct category *category)
+void category_label(struct buffer *label, const struct category *category)
 {
 	struct buffer text = { 0 };
 	if (category->value)
@@ -59,7 +59,7 @@ static void label_categories(struct buffer *label, const struct binning *binning
 			continue;
 		}
 		buffer_append(label, slice_of(named++ ? ", " : ""));
-		label_category(label, &binning->coding->levels.items[i]);
+		category_label(label, &binning->coding->levels.items[i]);
 	}
 	if (unnamed)
 		buffer_printf(label, " and %zu more", unnamed);

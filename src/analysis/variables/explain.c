@@ -118,19 +118,6 @@ static struct fit fit_candidate(const struct problem *problem, const struct cand
 	return prefer_categories ? categories : best;
 }
 
-static bool varies(const struct candidate *candidate)
-{
-	const struct reading *first = candidate->readings.items;
-	vec_for_each(reading, &candidate->readings) {
-		if (!reading->value != !first->value)
-			return true;
-		if (reading->value &&
-		    attribute_hash(reading->value) != attribute_hash(first->value))
-			return true;
-	}
-	return false;
-}
-
 static double merit(const struct fit *fit)
 {
 	bool is_recorded = fit->candidate->source == VARIABLE_ATTRIBUTE ||
@@ -191,7 +178,7 @@ static uint8_t *choose_variables(const struct problem *problem, const struct can
 {
 	VEC(struct fit) fits = { 0 };
 	vec_for_each(candidate, &candidates->all) {
-		if (varies(candidate) &&
+		if (candidate_varies(candidate) &&
 		    !candidate_restates_duration(candidate, problem->place.values))
 			vec_push(&fits, (struct fit){ .candidate = candidate });
 	}

@@ -62,6 +62,19 @@ static bool restates_in_unit(const struct candidate *candidate, const double *pl
 	return equal && (double)equal >= MOST * (double)(equal + different);
 }
 
+bool candidate_varies(const struct candidate *candidate)
+{
+	const struct reading *first = candidate->readings.items;
+	vec_for_each(reading, &candidate->readings) {
+		if (!reading->value != !first->value)
+			return true;
+		if (reading->value &&
+		    attribute_hash(reading->value) != attribute_hash(first->value))
+			return true;
+	}
+	return false;
+}
+
 bool candidate_restates_duration(const struct candidate *candidate, const double *place_ns)
 {
 	static const char *const time_words[] = {

@@ -3,6 +3,8 @@
 
 #include "analysis/variables/candidates.h"
 
+bool candidate_varies(const struct candidate *candidate);
+
 /* It is a duration that somebody recorded, in any unit: the effect, not a cause. `place_ns` is each
  * member's time at the place to be explained. */
 bool candidate_restates_duration(const struct candidate *candidate, const double *place_ns);

@@ -7,7 +7,6 @@
 #include "base/units.h"
 #include "stats/significance.h"
 
-#define ALPHA 0.01
 #define SUBGROUPS_MAX 8
 #define SECOND_CAUSE_PART_MIN 0.05
 #define FEWEST_REQUESTS 5
@@ -62,9 +61,10 @@ static void add_findings(struct diagnosis *diagnosis, const struct judgement *ju
 static const struct standards *standards_for(struct diagnosis *diagnosis,
                                              const struct cohort *cohort)
 {
-	diagnosis->standards.alpha = diagnosis->options.is_interim
-	                                     ? alpha_for_repeated_looks(ALPHA, cohort->count)
-	                                     : ALPHA;
+	diagnosis->standards.alpha =
+		diagnosis->options.is_interim
+			? alpha_for_repeated_looks(DIAGNOSIS_ALPHA, cohort->count)
+			: DIAGNOSIS_ALPHA;
 	return &diagnosis->standards;
 }
 

@@ -4,6 +4,8 @@
 
 #include "analysis/variance/judge.h"
 
+#define DIAGNOSIS_ALPHA 0.01
+
 struct diagnosis_options {
 	/* The system of which the table holds a part; NULL if the table is all of it. */
 	const struct population *population;

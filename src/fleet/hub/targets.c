@@ -157,8 +157,7 @@ static void follow_span(struct hub *hub, const struct span *span)
 
 static bool is_foreign(const struct span *span)
 {
-	return !slice_is(attribute_slice(attributes_find(span->resource->attributes, TRACER_KEY)),
-	                 TRACER_NAME->text);
+	return !resource_is_traced_by_pythia(span->resource);
 }
 
 /* The longest of the blamed ones stands for the finding. Once a node has looked into it, that may

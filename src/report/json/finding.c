@@ -45,17 +45,21 @@ static void write_variables(struct json_writer *json, const struct finding *find
 	json_write_array_end(json);
 }
 
+void json_write_bin(struct json_writer *json, const struct bin *bin)
+{
+	json_write_string(json, "values", bin->label);
+	json_write_int(json, "count", (int64_t)bin->count);
+	json_write_time(json, "mean_us", bin->mean_ns);
+	json_write_double(json, "cov", bin->cov);
+	json_write_bool(json, "consistently_slow", bin->is_consistently_slow);
+}
+
 static void write_bins(struct json_writer *json, const struct finding *finding)
 {
 	json_write_array(json, "bins");
 	for (size_t i = 0; i < finding->bin_count; i++) {
-		const struct bin *bin = &finding->bins[i];
 		json_write_object(json, NULL);
-		json_write_string(json, "values", bin->label);
-		json_write_int(json, "count", (int64_t)bin->count);
-		json_write_time(json, "mean_us", bin->mean_ns);
-		json_write_double(json, "cov", bin->cov);
-		json_write_bool(json, "consistently_slow", bin->is_consistently_slow);
+		json_write_bin(json, &finding->bins[i]);
 		json_write_object_end(json);
 	}
 	json_write_array_end(json);
@@ -87,6 +91,10 @@ static void write_requests(struct json_writer *json, const struct finding *findi
 	json_write_array_end(json);
 	json_write_object(json, "latency");
 	json_write_latency(json, &finding->latency);
+	json_write_array(json, "histogram");
+	for (size_t i = 0; i < HISTOGRAM_BINS; i++)
+		json_write_double(json, NULL, finding->latency.histogram[i]);
+	json_write_array_end(json);
 	json_write_object_end(json);
 	json_write_array(json, "examples");
 	for (size_t i = 0; i < finding->example_count; i++)

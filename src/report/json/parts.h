@@ -22,6 +22,7 @@ void json_write_clock_offsets(struct json_writer *json, const struct skew *skew)
 void json_write_frame(struct json_writer *json, struct frame frame);
 void json_write_anomaly(struct json_writer *json, const struct anomaly *anomaly);
 void json_write_regression(struct json_writer *json, const struct regression *regression);
+void json_write_bin(struct json_writer *json, const struct bin *bin);
 void json_write_link(struct json_writer *json, struct place place);
 void json_write_latency(struct json_writer *json, const struct latency_summary *latency);
 void json_write_wait(struct json_writer *json, const struct wait_summary *wait);

@@ -7,7 +7,6 @@
 #include "analysis/variance/diagnose.h"
 #include "report/model_render.h"
 #include "report/render.h"
-#include "server/analyst/window.h"
 #include "server/api/recording.h"
 
 static int respond_with_report(struct call *call)
@@ -17,23 +16,11 @@ static int respond_with_report(struct call *call)
 	return fclose(out);
 }
 
-static int default_to_window(struct call *call)
-{
-	struct time_range *range = &call->parameters.rows.range;
-	if (range->since_ns || range->until_ns)
-		return 0;
-	struct window window;
-	int rc = window_find(call->store, server_options(call->server)->window_ns, &window,
-	                     &call->err);
-	*range = window.range;
-	return rc;
-}
-
 int answer_fresh_report(struct call *call)
 {
 	struct recording recording = { 0 };
 	struct selection *selection = &recording.selection;
-	int rc = default_to_window(call) ?: recording_load(&recording, call);
+	int rc = call_default_to_window(call) ?: recording_load(&recording, call);
 	if (!rc) {
 		symbol_lease_enter(&call->lease);
 		selection_hide_spans(selection, SPAN_SEARCHED);

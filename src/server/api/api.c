@@ -38,6 +38,8 @@ static const struct endpoint endpoints[] = {
 	{ "GET", "/api/v1/report", answer_fresh_report, COST_ANALYSIS, .taken = TAKES_INPUT,
 	  .answer_bare = answer_latest_report },
 	{ "GET", "/api/v1/findings", .answer = answer_findings },
+	{ "GET", "/api/v1/evidence", answer_evidence, COST_ANALYSIS,
+	  .taken = TAKES_INPUT | TAKES_FINDING },
 	{ "GET", "/api/v1/groups", answer_groups, COST_LOOK_UP, .taken = TAKES_ROWS | TAKES_STEPS },
 	{ "GET", "/api/v1/traces", answer_search, COST_LOOK_UP, .taken = SEARCH | TAKES_ORDER },
 	{ "GET", "/api/v1/traces/{id}", answer_trace, .cost = COST_LOOK_UP },

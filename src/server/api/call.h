@@ -45,6 +45,8 @@ int answer_model(struct call *call);
 /* query.c */
 int answer_query(struct call *call);
 int answer_points(struct call *call);
+/* evidence.c */
+int answer_evidence(struct call *call);
 /* groups.c */
 int answer_groups(struct call *call);
 /* search.c */

@@ -123,6 +123,14 @@ static int parse_page(const char *value, void *target, struct error *err)
 	return error_set(err, -EINVAL, "expected what an earlier page gave as the next");
 }
 
+static int parse_finding_id(const char *value, void *target, struct error *err)
+{
+	if (strlen(value) != 8 || strspn(value, "0123456789abcdef") != 8)
+		return error_set(err, -EINVAL, "expected the id of a finding, of 8 hex digits");
+	*(uint32_t *)target = strtoul(value, NULL, 16);
+	return 0;
+}
+
 #define SETS(member) .offset = offsetof(struct parameters, member)
 
 static const struct parameter known[] = {
@@ -134,6 +142,7 @@ static const struct parameter known[] = {
 	{ "min_duration", TAKES_ROWS, parse_duration, SETS(rows.min_duration_ns) },
 	{ "max_duration", TAKES_ROWS, parse_duration, SETS(rows.max_duration_ns) },
 	{ "failed", TAKES_ROWS, parse_outcome, SETS(rows.outcome) },
+	{ "finding", TAKES_FINDING, parse_finding_id, SETS(finding_id) },
 	{ "service", TAKES_SPANS, parse_text, SETS(selector.service) },
 	{ "operation", TAKES_SPANS, parse_text, SETS(selector.operation) },
 	{ "where", TAKES_SPANS, add_condition, SETS(selector), .repeats = true },

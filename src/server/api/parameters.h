@@ -22,6 +22,7 @@ enum parameter_group {
 	TAKES_PAGE = 1 << 9,
 	TAKES_ORDER = 1 << 10,
 	TAKES_STEPS = 1 << 11,
+	TAKES_FINDING = 1 << 12,
 	TAKES_INPUT = TAKES_ROWS | TAKES_SPANS | TAKES_SKEW | TAKES_READING,
 };
 
@@ -57,6 +58,8 @@ struct parameters {
 	enum request_order order;
 	size_t limit, steps;
 	struct page page;
+
+	uint32_t finding_id;
 };
 
 /* `taken` is of enum parameter_group. They must be freed either way. */

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "server/analyst/bounds.h"
+#include "server/analyst/window.h"
 #include "trace/detachment.h"
 
 struct reading {
@@ -130,6 +131,18 @@ static int load(struct recording *recording, struct call *call, struct selector 
 	selector.until_ns = range.until_ns;
 	if (!rc)
 		recording_prepare(recording, call, &selector);
+	return rc;
+}
+
+int call_default_to_window(struct call *call)
+{
+	struct time_range *range = &call->parameters.rows.range;
+	if (range->since_ns || range->until_ns)
+		return 0;
+	struct window window;
+	int rc = window_find(call->store, server_options(call->server)->window_ns, &window,
+	                     &call->err);
+	*range = window.range;
 	return rc;
 }
 

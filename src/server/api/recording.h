@@ -9,6 +9,9 @@ struct recording {
 	struct selection selection;
 };
 
+/* If the call names no period, it is given the server's window. */
+int call_default_to_window(struct call *call);
+
 /* Both add to the call's report, as reading a file would. Free the recording even if they fail. */
 int recording_load(struct recording *recording, struct call *call);
 int recording_load_baseline(struct recording *recording, struct call *call,

@@ -1,0 +1,123 @@
+#include "analysis/evidence/evidence.h"
+
+#include "analysis/evidence/parts.h"
+#include "analysis/variance/outliers.h"
+
+void evidence_source_init(struct evidence_source *source, const struct selection *selection,
+                          const struct config *config)
+{
+	*source = (struct evidence_source){ .table.config = config };
+	source->table.oracle = sibling_order_learn(&source->order, selection->requests.items,
+	                                           selection->requests.count);
+	vec_for_each(trace, &selection->requests)
+		edge_table_add(&source->table, trace, NULL);
+	source->groups = group_by_type(&source->table);
+}
+
+void evidence_source_free(struct evidence_source *source)
+{
+	partition_free(&source->groups);
+	edge_table_free(&source->table);
+	sibling_order_free(&source->order);
+}
+
+const request_list *evidence_source_group(const struct evidence_source *source, const char *name)
+{
+	vec_for_each(group, &source->groups.parts) {
+		if (strcmp(group->name->text, name) == 0)
+			return &group->members;
+	}
+	return NULL;
+}
+
+/* A finding's id is a hash of its kind and of whom it blames, so it tells where to look, even once
+ * the finding is over. */
+static bool is_blamed(struct place place, enum finding_kind kind, uint32_t id)
+{
+	struct finding suspected = { .kind = kind, .place = place, .blamed = place.operation };
+	if (finding_id(&suspected) == id)
+		return true;
+	if (!place.callee.name)
+		return false;
+	suspected.blamed = place.callee;
+	return finding_id(&suspected) == id;
+}
+
+static struct focus find_focus(const struct cohort *cohort, uint32_t id)
+{
+	contribution_list sites = cohort_sites(cohort);
+	struct focus focus = { .site = INDEX_NONE };
+	for (enum finding_kind kind = FINDING_VARIANCE; id && kind <= FINDING_STALL; kind++) {
+		vec_sort(&sites, kind == FINDING_VARIANCE ? contribution_compare_shares
+		                                          : contribution_compare_means);
+		vec_for_each(site, &sites) {
+			if (!focus.is_finding &&
+			    is_blamed(edge_table_place(cohort->table, site->index), kind, id))
+				focus = (struct focus){ site->index, true, kind };
+		}
+	}
+	vec_sort(&sites, contribution_compare_shares);
+	if (!focus.is_finding && sites.count)
+		focus.site = sites.items[0].index;
+	vec_free(&sites);
+	return focus;
+}
+
+/* The diagnosis of variance sets lone outliers aside. */
+static struct cohort as_diagnosed(const struct cohort *examined, struct focus focus)
+{
+	request_list members = { .items = examined->members, .count = examined->count };
+	if (!focus.is_finding || focus.kind != FINDING_VARIANCE)
+		return cohort_make(examined->table, &members);
+	members = outliers_set_aside(examined, NULL, NULL);
+	struct cohort cohort = cohort_make(examined->table, &members);
+	vec_free(&members);
+	return cohort;
+}
+
+static void examine(struct evidence *evidence, const struct cohort *examined,
+                    struct evidence_options options)
+{
+	struct focus focus = find_focus(examined, options.finding_id);
+	struct cohort diagnosed = as_diagnosed(examined, focus);
+	evidence->outlier_count = examined->count - diagnosed.count;
+	evidence->examined_mean_ns = diagnosed.moments.mean;
+	evidence->examined_cov = moments_cov(diagnosed.moments);
+
+	struct map sampled = { 0 };
+	evidence_add_sample(evidence, examined, options.sample_size, &sampled);
+	evidence_add_steps(evidence, &diagnosed, examined, focus);
+	evidence_add_variables(evidence, &diagnosed, focus, &sampled);
+	map_free(&sampled);
+	cohort_free(&diagnosed);
+}
+
+static const struct symbol *type_of(const struct request *request)
+{
+	struct config plain = { 0 };
+	return group_name_of(&(struct edge_table){ .config = &plain }, request);
+}
+
+struct evidence evidence_gather(const struct evidence_source *source, const request_list *members,
+                                struct evidence_options options)
+{
+	struct evidence evidence = { 0 };
+	if (!members || !members->count)
+		return evidence;
+	evidence.type = type_of(members->items[0]);
+	struct cohort whole = cohort_make(&source->table, members);
+	evidence_add_distribution(&evidence, &whole);
+
+	if (cohort_has_switched_points(&whole)) {
+		struct common_view view;
+		common_view_init(&view, &whole, find_focus(&whole, options.finding_id));
+		evidence.unrecorded_count = whole.count - view.cohort.count;
+		evidence.is_folded = view.is_folded;
+		examine(&evidence, &view.cohort, options);
+		common_view_free(&view);
+	} else {
+		examine(&evidence, &whole, options);
+	}
+	cohort_free(&whole);
+	return evidence;
+}
