@@ -1,7 +1,7 @@
 /* The evidence on one group, from its latest stored traces. */
 #include "report/json/evidence.h"
 #include "analysis/evidence/evidence.h"
-#include "server/analyst/bounds.h"
+#include "server/analyst/reporter/choice.h"
 #include "server/api/recording.h"
 
 #define SAMPLE_SIZE 1500

@@ -33,12 +33,21 @@ export interface Holder {
   pid: number;
   tid: number;
   trace_id: string | null;
+  wait: string | null;
+  share: number;
 }
 
 export interface Variable extends Frame {
   name: string;
   correlation: number;
   p_value: number;
+}
+
+export interface Bin {
+  values: string;
+  count: number;
+  mean_us: number;
+  cov: number;
 }
 
 export interface Finding extends Place {
@@ -48,21 +57,30 @@ export interface Finding extends Place {
   next_step: string;
   group: string | null;
   subgroup: string | null;
-  latency: Latency;
+  other_groups: string[];
+  /** One that an older version left in a server's history has no histogram. */
+  latency: Latency & { histogram?: number[] };
   share: number;
   impact_us: number;
   file: string | null;
   line: number | null;
   stack: string[];
+  stack_omitted: number;
   wait: string | null;
+  wait_shares: Record<string, number>;
+  system_call: string | null;
   layer: "local" | "system" | null;
   blocked_by: Holder | null;
   variables: Variable[];
-  bins: { values: string; count: number; mean_us: number; cov: number }[];
+  bins: Bin[];
   examples: string[];
   unfinished: boolean;
   began: string | null;
   ended: string | null;
+  /** These three are of a stall. */
+  thread_count?: number;
+  pid?: number;
+  tid?: number;
 }
 
 export interface Report {

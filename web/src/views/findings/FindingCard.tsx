@@ -1,7 +1,9 @@
 import type { JSX } from "preact";
 
 import type { Finding, Holder } from "../../api/report";
+import { Bars } from "../../parts/Bars";
 import { Facts } from "../../parts/Facts";
+import { Sentence } from "../../parts/Sentence";
 import { Share } from "../../parts/Share";
 import { duration, moment } from "../../parts/units";
 import { linkTo } from "../../shell/address";
@@ -14,9 +16,13 @@ const SHARE_OF: Record<Finding["kind"], string> = {
   stall: "Share of the request",
 };
 
-function evidenceLink({ kind, group, id }: Finding): string {
+export function evidenceLink({ kind, group, id }: Finding): string {
   if (kind === "regression") return linkTo("compare");
   return linkTo("group", { name: group ?? undefined, finding: id });
+}
+
+export function waitName(wait: string): string {
+  return { cpu: "CPU", runqueue: "run queue" }[wait] ?? wait.replace("_", " ");
 }
 
 function HolderName({ holder }: { holder: Holder }): JSX.Element {
@@ -38,13 +44,27 @@ export function FindingFacts({ finding }: { finding: Finding }): JSX.Element {
   const facts = {
     [SHARE_OF[kind]]: finding.share > 0 && <Share share={finding.share} isSlow />,
     [kind === "stall" ? "Stalled for" : "At stake in a request"]: duration(finding.impact_us),
-    Wait: wait && `${wait.replace("_", " ")}${layer ? `, a ${layer} problem` : ""}`,
+    Wait: wait && `${waitName(wait)}${layer ? `, a ${layer} problem` : ""}`,
     "Blocked by": holder && <HolderName holder={holder} />,
     "Goes with": variable && `${variable.name} (r = ${variable.correlation.toFixed(2)})`,
     Source: file && <code>{line ? `${file}:${line}` : file}</code>,
     "Over since": finding.ended && moment(finding.ended),
   };
   return <Facts facts={facts} />;
+}
+
+function Thumbnail({ latency }: { latency: Finding["latency"] }): JSX.Element {
+  const { histogram = [], min_us: min, max_us: max } = latency;
+  if (histogram.filter(Boolean).length < 2) return <></>;
+  return (
+    <figure class="thumbnail">
+      <Bars counts={histogram} label="Histogram of the latency, on a logarithmic scale" />
+      <figcaption>
+        <span>{duration(min)}</span>
+        <span>{duration(max)}</span>
+      </figcaption>
+    </figure>
+  );
 }
 
 export function FindingCard({ finding, rank }: { finding: Finding; rank: number }): JSX.Element {
@@ -55,8 +75,13 @@ export function FindingCard({ finding, rank }: { finding: Finding; rank: number 
       <h2>
         <a href={evidenceLink(finding)}>{finding.summary}</a>
       </h2>
-      <FindingFacts finding={finding} />
-      <p class="muted">{finding.next_step}</p>
+      <div class="figures">
+        <FindingFacts finding={finding} />
+        <Thumbnail latency={finding.latency} />
+      </div>
+      <p class="muted">
+        <Sentence text={finding.next_step} />
+      </p>
       <div class="row">
         <a class={rank === 1 ? "button primary" : "button"} href={evidenceLink(finding)}>
           See the evidence

@@ -10,6 +10,7 @@ import { Warnings } from "../../parts/Notice";
 import { counted } from "../../parts/units";
 import { FindingCard } from "./FindingCard";
 import { GroupTable } from "./GroupTable";
+import { History } from "./History";
 import { Welcome } from "./Welcome";
 
 const REFRESH_MS = 1000;
@@ -34,6 +35,7 @@ function Findings({ report }: { report: Report }): JSX.Element {
       {report.findings.map((finding, index) => (
         <FindingCard key={finding.id} finding={finding} rank={index + 1} />
       ))}
+      <History shown={report.findings} />
       <Warnings warnings={report.warnings} open={report.verdict === "inconclusive"} />
       {report.groups.length > 0 && <GroupTable groups={report.groups} />}
     </>
