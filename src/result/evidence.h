@@ -27,7 +27,7 @@ struct evidence_step {
 	struct time_sink time;
 	struct frame after, before; /* as a finding's */
 	bool is_finding;
-	double position; /* the middle of its time, from 0 at a request's start to 1 at its end */
+	double position; /* of its time, from 0 at the path's first piece to 1 after its last */
 	double means_by_bin_ns[EVIDENCE_BINS];
 };
 

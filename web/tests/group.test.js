@@ -11,7 +11,8 @@ const selection = (page) => card(page, "The selection against the rest");
 
 async function rowsOf(parent) {
   await parent.locator("tbody tr").first().waitFor();
-  const texts = (rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent.trim()));
+  const texts = (rows) =>
+    rows.map((row) => [...row.cells].map((cell) => cell.textContent.replace(/ +$/, "")));
   return parent.locator("tbody tr").evaluateAll(texts);
 }
 
@@ -37,7 +38,9 @@ async function dragOverUpperHalf(page) {
 
 test("a report shows a finding's path, variable and split, and compares a range", async (t) => {
   const spans = shopSpans({ suffix: MARKUP });
-  const slowCount = spans.filter(({ id, startMs, endMs }) => id === 3 && endMs - startMs > 40).length;
+  const slowCount = spans.filter(
+    ({ id, startMs, endMs }) => id === 3 && endMs - startMs > 40,
+  ).length;
   const page = await openEvidence(t, writeReport("analyze", writeTraces(spans)));
 
   const path = await rowsOf(card(page, "Critical path"));
@@ -59,7 +62,9 @@ test("a report shows a finding's path, variable and split, and compares a range"
   assert.match(gaps[0][0], /SELECT items/);
   assert.ok(Math.abs(gaps.reduce((sum, row) => sum + milliseconds(row[3]), 0) - total) < 0.2);
   assert.ok(total > 55 && total < 68, "about 490 more rows, at 1/8 ms each");
-  const [rows, ...others] = await rowsOf(page.getByRole("table", { name: "Variables that differ" }));
+  const [rows, ...others] = await rowsOf(
+    page.getByRole("table", { name: "Variables that differ" }),
+  );
   assert.deepEqual([rows[0], others], [`rows${MARKUP}`, []]);
   assert.ok(parseInt(rows[1]) >= 400 && parseInt(rows[2]) <= 20);
 

@@ -36,7 +36,7 @@ function seriesOptions({ colour, shape }: Series): uPlot.Series {
     return { fill: stroke, width: 0, paths, points: { show: false } };
   }
   if (shape === "dots")
-    return { paths: () => null, points: { show: true, size: 4, width: 0, fill: `${stroke}99` } };
+    return { paths: () => null, points: { show: true, size: 5, width: 0, fill: `${stroke}b0` } };
   const dash = shape === "dashes" ? [6, 4] : [];
   return { stroke, width: 1.5, dash, points: { size: 4, width: 0, fill: stroke } };
 }

@@ -74,7 +74,10 @@ export function axisOptions(axis: Axis, isUpright: boolean): uPlot.Axis {
     grid: { show: isUpright, stroke: themeColour("--sunken"), width: 1 },
     ticks: { show: !isUpright, stroke: themeColour("--line"), width: 1, size: 4 },
     border: { show: !isUpright, stroke: themeColour("--line"), width: 1 },
-    values: axis.unit === "time" ? timeTicks : (_, ticks) => ticks.map((t) => written(axis, t)),
+    values:
+      axis.unit === "time"
+        ? timeTicks
+        : (_, ticks) => ticks.map((t) => (t ? written(axis, t) : "0")),
     filter: (_, ticks) => ticks,
   };
   if (!axis.isLogarithmic) return steps ? { ...options, incrs: steps } : options;
@@ -89,6 +92,8 @@ export function scaleOptions(axis: Axis, isUpright: boolean): uPlot.Scale {
     if (axis.isLogarithmic) return [least / 1.1, most * 1.1];
     if (isUpright) return [Math.min(least, 0) * 1.05, Math.max(most, 0) * 1.05 || 1];
     const margin = (most - least) / 100 || (axis.unit === "time" ? 1000 : 1);
+    // uPlot would carry a fraction of a millisecond into every tick, and so miss the round times.
+    if (axis.unit === "time") return [Math.floor(least - margin), Math.ceil(most + margin)];
     return [least - margin, most + margin];
   };
   return { time: axis.unit === "time", distr: axis.isLogarithmic ? 3 : 1, range };

@@ -35,7 +35,7 @@ function waitsOf({ wait, wait_shares: shares, system_call: call }: Finding): str
 function holderOf({ blocked_by: holder }: Finding): string {
   if (!holder) return "";
   const thread = holder.pid ? ` (pid ${holder.pid}, tid ${holder.tid})` : "";
-  const meanwhile = holder.wait ? `; its own time went to: ${waitName(holder.wait)}` : "";
+  const meanwhile = holder.wait ? `; its own chief wait: ${waitName(holder.wait)}` : "";
   return `${holder.name}${thread}, for ${percent(holder.share)} of the wait${meanwhile}`;
 }
 

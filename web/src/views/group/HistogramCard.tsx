@@ -4,7 +4,7 @@ import { useRef, useState } from "preact/hooks";
 import type { Evidence, Histogram } from "../../api/evidence";
 import { Bars } from "../../parts/Bars";
 import { Card } from "../../parts/Card";
-import { count, counted, duration, percent } from "../../parts/units";
+import { counted, duration, percent } from "../../parts/units";
 import { LatencyAxis } from "./LatencyAxis";
 import { countIn, holds, rangeName, selectRange, slowest, sum, type Range } from "./range";
 
@@ -87,7 +87,7 @@ export function HistogramCard({ evidence, range: selected }: HistogramProps): JS
   return (
     <Card title="Latency" hint="Drag over a range to compare it with the rest." controls={controls}>
       <div class="latency-chart">
-        <span class="peak">{count(Math.max(...counts))} requests</span>
+        <span class="peak">{counted(Math.round(Math.max(...counts)), "request")}</span>
         <div
           class="brush"
           role="application"
@@ -98,6 +98,7 @@ export function HistogramCard({ evidence, range: selected }: HistogramProps): JS
           {shade && <div class="shade" style={shade} />}
           <Bars
             counts={counts}
+            leastHeight={0.012}
             label={`Histogram from ${duration(evidence.min_us)} to ${duration(evidence.max_us)}`}
             isMarked={(bin) => holds(range, bin)}
           />

@@ -12,7 +12,7 @@ export function StepName({ step }: { step?: Step }): JSX.Element {
   const details = [
     step.after && `after ${step.after}`,
     step.before && `before ${step.before}`,
-    Math.abs(step.calls - 1) > 0.05 && `${figure(step.calls)} calls a request`,
+    Math.abs(step.calls - 1) > 0.05 && `${figure(Number(step.calls.toPrecision(2)))}× a request`,
   ];
   return (
     <>
@@ -25,7 +25,7 @@ export function StepName({ step }: { step?: Step }): JSX.Element {
 function caveats({ examined: { unrecorded, outliers, folded } }: Evidence): string[] {
   return [
     unrecorded &&
-      `Left out: ${counted(unrecorded, "request")} for which the finding's point was off.`,
+      `Left out: ${counted(unrecorded, "request")} for which the finding's point was off, so a share may differ from the finding's.`,
     outliers && `Set aside, as in the finding: ${counted(outliers, "lone outlier")}.`,
     folded && "A call that only some requests recorded counts as its caller's time.",
   ].filter((caveat) => typeof caveat === "string");

@@ -13,13 +13,22 @@ interface ScatterProps {
   range?: Range;
   label: string;
   x: Axis;
+  height?: number;
   /** One for each sampled request. */
   xs: (number | null)[];
   trend?: { label: string; at: (request: number) => number | null };
 }
 
 /** The sampled requests' latency, against something else. */
-export function Scatter({ evidence, range, label, x, xs, trend }: ScatterProps): JSX.Element {
+export function Scatter({
+  evidence,
+  range,
+  label,
+  x,
+  xs,
+  height,
+  trend,
+}: ScatterProps): JSX.Element {
   const { latencies_us: latencies, bins } = evidence.sample;
   const points = xs
     .flatMap((place, request) => (place === null ? [] : [{ place, request }]))
@@ -46,7 +55,16 @@ export function Scatter({ evidence, range, label, x, xs, trend }: ScatterProps):
     series.push({ label: trend.label, colour: "--text", values });
   }
   const y: Axis = { unit: "duration", isLogarithmic };
-  return <Plot label={label} x={x} y={y} xs={points.map(({ place }) => place)} series={series} />;
+  return (
+    <Plot
+      label={label}
+      x={x}
+      y={y}
+      xs={points.map(({ place }) => place)}
+      series={series}
+      height={height}
+    />
+  );
 }
 
 export function sampleHint({ sample, count, examined }: Evidence): string {

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 
 import type { Evidence } from "../../api/evidence";
 import { Card } from "../../parts/Card";
-import { duration, moment } from "../../parts/units";
+import { moment } from "../../parts/units";
 import type { Range } from "./range";
 import { sampleHint, Scatter } from "./Scatter";
 
@@ -21,7 +21,7 @@ export function TimeCard({ evidence, range }: { evidence: Evidence; range?: Rang
         label="Each request's latency at its start"
         x={{ unit: "time" }}
         xs={sample.starts_us.map((us) => startMs + us / 1000)}
-        trend={{ label: `Median of ${duration(series.step_us)}`, at: medianAt }}
+        trend={{ label: "The median at the time", at: medianAt }}
       />
     </Card>
   );

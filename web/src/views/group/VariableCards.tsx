@@ -86,6 +86,7 @@ function Relation(props: VariableProps & { finding?: Finding }): JSX.Element {
             label: name,
           }}
           xs={variable.values}
+          height={270}
         />
       )}
     </Card>
