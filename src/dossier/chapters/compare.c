@@ -122,11 +122,6 @@ static void add_flows(struct dossier *dossier, const struct report *report)
 static struct selection draw_sample(const struct dossier *dossier, struct report *report)
 {
 	struct selection sample = dossier_thin_requests(dossier, SAMPLE_SPANS, &report->warnings);
-	const struct instrumentation *loop = dossier->material.report->instrumentation;
-	if (loop && loop->cycles)
-		warnings_add(&report->warnings,
-		             "points were switched during this run, so a call that seems extra or "
-		             "missing may only have been recorded in some requests");
 	report->trace_count = sample.requests.count;
 	vec_for_each(request, &sample.requests)
 		report->span_count += request->span_count;

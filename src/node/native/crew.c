@@ -18,6 +18,7 @@ void crew_free(struct crew *crew)
 	map_free(&crew->known_modules);
 	map_free(&crew->hooked_services);
 	map_free(&crew->followed_calls);
+	map_free(&crew->searched_points);
 	warnings_free(&crew->warnings);
 	module_cache_free(crew->modules);
 }

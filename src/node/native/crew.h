@@ -27,9 +27,10 @@ struct crew {
 	VEC(struct crew_member) members;
 	uint32_t serials[WIRE_PROCESSES]; /* per slot, of the process that was last dealt with */
 	struct map hooked_services, followed_calls; /* sets; the latter of calls by address */
-	struct map known_modules;                   /* per service */
-	VEC(struct met_module) met_modules;         /* the same, as a list */
-	VEC(struct module *) programs;              /* of the services that probes are for */
+	struct map searched_points; /* by service and name: whether it is on only for a while */
+	struct map known_modules;   /* per service */
+	VEC(struct met_module) met_modules; /* the same, as a list */
+	VEC(struct module *) programs;      /* of the services that probes are for */
 	struct warnings warnings;
 	int64_t longest_pause_ns;
 	size_t peak_probes;

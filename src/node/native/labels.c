@@ -103,18 +103,36 @@ static void name_call_after_callee(struct crew *crew, struct span *call, const s
 	call->name = symbol_of(text);
 }
 
-static bool is_searched(const struct probes *probes, const struct span *span)
+static bool is_searched_sdk_point(const struct crew *crew, const struct observation *observation,
+                                  const struct span *span)
 {
-	uint32_t function = probes_find(probes, span->resource->service, span->name);
-	return function != PROBED_NONE && !probes->functions.items[function].is_pinned;
+	const struct symbol *service = span->resource->service;
+	uint32_t point =
+		collector_find_point(crew->probes->collector, POINT_SPAN, service, span->name);
+	return point < observation->point_count && !observation->points[point].skeleton &&
+	       !globs_name_point(&crew->options->config->pinned, service, span->name);
 }
 
-void labels_apply(struct crew *crew, struct trace *trace, struct arena *arena)
+static bool is_searched(struct crew *crew, const struct observation *observation,
+                        const struct span *span)
+{
+	const struct symbol *service = span->resource->service;
+	uint32_t function = probes_find(crew->probes, service, span->name);
+	if (function != PROBED_NONE)
+		return !crew->probes->functions.items[function].is_pinned;
+	if (map_get(&crew->searched_points, service->hash, span->name->hash) == MAP_MISSING)
+		map_set(&crew->searched_points, service->hash, span->name->hash,
+		        is_searched_sdk_point(crew, observation, span));
+	return map_get(&crew->searched_points, service->hash, span->name->hash);
+}
+
+void labels_apply(struct crew *crew, const struct observation *observation, struct trace *trace,
+                  struct arena *arena)
 {
 	for (uint32_t i = 0; i < trace->span_count; i++) {
 		struct span *span = &trace->spans[i];
 		/* By its probe, and so before an indirect call is renamed. */
-		span->flags |= is_searched(crew->probes, span) ? SPAN_SEARCHED : 0;
+		span->flags |= is_searched(crew, observation, span) ? SPAN_SEARCHED : 0;
 		if (span->attributes.count)
 			label_span(crew, trace, span, arena);
 		if (i && span->kind == SPAN_KIND_SERVER &&

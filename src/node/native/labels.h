@@ -4,4 +4,5 @@
 #include "node/native/crew.h"
 
 /* Names indirect calls and their values, and weighs sampled requests. `arena` gets what is new. */
-void labels_apply(struct crew *crew, struct trace *trace, struct arena *arena);
+void labels_apply(struct crew *crew, const struct observation *observation, struct trace *trace,
+                  struct arena *arena);

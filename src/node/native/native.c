@@ -155,7 +155,7 @@ void native_observe(struct native *native, struct observation *observation)
 	}
 	arena_free(&native->arena);
 	for (size_t i = 0; i < observation->trace_count; i++)
-		labels_apply(&native->crew, (struct trace *)&observation->traces[i],
+		labels_apply(&native->crew, observation, (struct trace *)&observation->traces[i],
 		             &native->arena);
 	count_watching(native, observation);
 	scout_hand_over(&native->scout, observation);
