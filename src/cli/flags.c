@@ -56,6 +56,7 @@ static const struct flag flags[] = {
 	{ "--query", FLAGS_LIVE, "TEXT", "run this query, or that in @FILE, beside the search",
 	  .parse = parse_query, .repeats = true },
 	{ "--save", FLAGS_LIVE, "FILE", "write what was recorded, as OTLP JSON lines", SETS(save) },
+	{ "--ui", FLAGS_LIVE, NULL, "show the search in a browser, and steer it there", SETS(ui) },
 	{ "--budget", FLAGS_LOOP | FLAGS_NODE, "LIMIT",
 	  "on recording: 1% of CPU (the default), 200KB/s or none", .parse = parse_budget,
 	  .repeats = true },
@@ -96,7 +97,8 @@ static const struct flag flags[] = {
 
 	{ "--data", FLAGS_SERVE, "DIR", "for tokens and spans; by default ~/.local/state/pythia",
 	  SETS(server.data_folder) },
-	{ "--listen", FLAGS_SERVE, "HOST:PORT", "for the API; by default 127.0.0.1:7840",
+	{ "--listen", FLAGS_SERVE | FLAGS_LIVE, "HOST:PORT",
+	  "for the page and the API; 127.0.0.1:7840, or any port with --ui",
 	  SETS(server.api_address) },
 	{ "--otlp-http", FLAGS_SERVE, "HOST:PORT", "by default 127.0.0.1:4318; or none",
 	  SETS(server.otlp_http_address) },

@@ -41,7 +41,7 @@ static void append_input(struct buffer *out, const char *argument)
 	arena_free(&arena);
 }
 
-static void describe_subject(struct buffer *out, const struct options *options)
+void html_describe_subject(struct buffer *out, const struct options *options)
 {
 	if (options->program) {
 		append_input(out, options->program[0]);
@@ -76,7 +76,7 @@ int html_write_to(struct output *output, const struct options *options,
                   struct dossier_material material, struct error *err)
 {
 	struct buffer subject = { 0 };
-	describe_subject(&subject, options);
+	html_describe_subject(&subject, options);
 	struct input empty = { .config = config_default() };
 	material.config = material.config ?: &empty.config;
 	material.selection = material.selection ?: &empty.selection;

@@ -8,6 +8,9 @@
 /* An error is wrong usage. */
 int html_check_flags(const struct options *options, struct error *err);
 
+/* What a page is of, such as the names of the files. */
+void html_describe_subject(struct buffer *out, const struct options *options);
+
 /* Its report is not yet marked as diagnosed. */
 struct dossier_material html_material_of(const struct input *input);
 

@@ -27,7 +27,7 @@ struct options {
 	size_t max_traces; /* 0 unless given */
 
 	const char *output, *html;
-	bool json, fail_on_finding;
+	bool json, fail_on_finding, ui;
 	const char *config;
 
 	const struct strategy *strategy;

@@ -1,5 +1,8 @@
 #include "cli/output.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "base/text.h"
 #include "cli/command.h"
 #include "report/render.h"
@@ -47,4 +50,11 @@ int output_report(struct output *output, const struct options *options, const st
 	if (rc || !options->fail_on_finding || report->verdict == VERDICT_HEALTHY)
 		return rc;
 	return report->verdict == VERDICT_FOUND ? STATUS_FINDINGS : STATUS_INCONCLUSIVE;
+}
+
+bool output_is_logged_to_journal(void)
+{
+	struct stat status;
+	return getenv("JOURNAL_STREAM") && !fstat(STDERR_FILENO, &status) &&
+	       S_ISSOCK(status.st_mode);
 }

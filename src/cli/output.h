@@ -14,6 +14,8 @@ int output_open(struct output *output, const char *path, struct error *err);
 int output_close(struct output *output, struct error *err);
 
 void output_warnings(const struct warnings *warnings); /* on standard error */
+/* Of standard error. Many can read the system's journal, so no token goes there. */
+bool output_is_logged_to_journal(void);
 
 /* Writes the report and its warnings, and closes the output. Returns the exit status that the
  * report calls for, or a negative errno. */

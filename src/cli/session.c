@@ -25,12 +25,41 @@ static struct native_options native_options_of(const struct session *session)
 	};
 }
 
+static int parse_config(const struct session *session, struct slice text, struct config *out,
+                        struct error *err)
+{
+	int rc = config_parse(out, text, err);
+	vec_for_each(glob, &session->options->probes)
+		vec_push(&out->pinned, *glob);
+	return rc;
+}
+
+static int load_config(struct session *session, struct error *err)
+{
+	const char *path = session->options->config;
+	int rc = path ? config_read_file(path, &session->config_text, err) : 0;
+	rc = rc
+	             ?: parse_config(session, buffer_slice(&session->config_text), &session->config,
+	                             err);
+	return rc ? error_wrap(err, rc, "%s", path) : 0;
+}
+
+void session_reconfigure(struct session *session, struct slice text)
+{
+	struct config fresh = config_default();
+	parse_config(session, text, &fresh, &(struct error){ 0 });
+	/* Their probes are in place already. */
+	struct config former = session->config;
+	former.queues = fresh.queues;
+	fresh.queues = session->config.queues;
+	session->config = fresh;
+	config_free(&former);
+}
+
 int session_prepare(struct session *session, const struct options *options, struct error *err)
 {
 	*session = (struct session){ .options = options, .config = config_default() };
-	int rc = options->config ? config_load(&session->config, options->config, err) : 0;
-	vec_for_each(glob, &options->probes)
-		vec_push(&session->config.pinned, *glob);
+	int rc = load_config(session, err);
 	session->plane = (struct live_plane_options){
 		.argv = options->program,
 		.pids = options->pids.items,
@@ -103,9 +132,16 @@ int session_conclude(struct session *session, struct warnings *warnings)
 	return has_failed ? exit.status : 0;
 }
 
-void session_close(struct session *session)
+void session_close_plane(struct session *session)
 {
 	live_plane_close(session->live);
+	session->live = NULL;
+}
+
+void session_close(struct session *session)
+{
+	session_close_plane(session);
+	buffer_free(&session->config_text);
 	live_queries_free(&session->queries);
 	config_free(&session->config);
 }

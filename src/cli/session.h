@@ -11,6 +11,7 @@ struct session {
 	struct live_plane_options plane;
 	char library[PATH_MAX];
 	struct config config;
+	struct buffer config_text;
 	struct live_queries queries;
 	struct live_plane *live;
 	int64_t start_ns, elapsed_ns; /* up to the last observation */
@@ -19,6 +20,8 @@ struct session {
 /* Does all that can be refused before a program is touched. It must be closed either way, and stay
  * in place. The processes are those of the options; with none, it is to start their program. */
 int session_prepare(struct session *session, const struct options *options, struct error *err);
+/* Replaces the configuration in place by this valid one, but for its queues. */
+void session_reconfigure(struct session *session, struct slice text);
 /* Takes its text, or @FILE. Returns as query_text_load() does. */
 int session_add_query(struct session *session, const char *argument, struct error *err);
 /* `result` says what Ctrl-C will show: "the report". */
@@ -31,4 +34,6 @@ void session_warn_of_names(struct session *session, const struct observation *ob
                            struct warnings *warnings);
 /* Adds the warnings of the whole run. Returns the status of a program that failed by itself. */
 int session_conclude(struct session *session, struct warnings *warnings);
+/* Lets go of the processes, and of all that watches them. */
+void session_close_plane(struct session *session);
 void session_close(struct session *session);

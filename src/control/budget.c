@@ -72,6 +72,12 @@ double meter_overhead(const struct meter *meter)
 	return base_ns > 0 ? cost_ns / base_ns : 0;
 }
 
+double meter_bytes_per_s(const struct meter *meter)
+{
+	double seconds = (double)(meter->now_ns - meter->start_ns) / NS_PER_S;
+	return seconds > 0 ? (double)meter->usage.records * meter->usage.record_bytes / seconds : 0;
+}
+
 /* A point that has not been on yet is taken to be hit once by every request. */
 static double hits_per_s(const struct meter *meter, const struct point_state *state)
 {

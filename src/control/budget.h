@@ -28,6 +28,7 @@ struct meter {
 void meter_read(struct meter *meter, struct points *points, const struct observation *observation);
 /* Recording's share of the traced CPU time so far, or of one core if that is more. */
 double meter_overhead(const struct meter *meter);
+double meter_bytes_per_s(const struct meter *meter); /* of records, so far */
 
 struct claim {
 	const point_set *points;

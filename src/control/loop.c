@@ -1,5 +1,6 @@
 #include "analysis/edges/grouping.h"
 #include "control/investigation/decision.h"
+#include "control/investigation/ending.h"
 #include "control/investigation/exploration.h"
 #include "control/state.h"
 
@@ -236,6 +237,20 @@ point_set loop_enabled_points(const struct loop *loop)
 	return enabled;
 }
 
+void loop_reconsider(struct loop *loop)
+{
+	loop->has_new_config = true;
+}
+
+static void follow_config(struct scene *scene)
+{
+	scene->reconsidered_ns = scene->now_ns;
+	scene->past.count = 0;
+	points_reconsider(&scene->points, scene->config);
+	vec_for_each(each, &scene->investigations)
+		ending_forget_all(scene, *each);
+}
+
 struct decisions loop_step(struct loop *loop, const struct observation *observation)
 {
 	struct scene *scene = &loop->scene;
@@ -243,6 +258,9 @@ struct decisions loop_step(struct loop *loop, const struct observation *observat
 	size_t first_new_step = lineage->forgotten + lineage->steps.count;
 	loop->switches.count = 0;
 	observe(loop, observation);
+	if (loop->has_new_config)
+		follow_config(scene);
+	loop->has_new_config = false;
 	if (!observation->last || observation->period_ns) {
 		vec_for_each(each, &scene->investigations)
 			investigation_advance(scene, *each);

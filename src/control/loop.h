@@ -35,6 +35,9 @@ struct loop *loop_new(struct loop_options options);
 void loop_free(struct loop *loop); /* accepts NULL */
 
 struct decisions loop_step(struct loop *loop, const struct observation *observation);
+/* For when its configuration has been changed in place. The next step drops all findings and looks
+ * again; the totals, the lineage and what surveys have shown are kept. */
+void loop_reconsider(struct loop *loop);
 bool loop_is_searching(const struct loop *loop);
 
 /* Between any two steps: fills in the report, but for its counts of traces and spans. */

@@ -52,30 +52,42 @@ static void list_kernel_points(struct points *points, const struct config *confi
 	}
 }
 
+static void follow_config(struct point_state *state, const struct config *config)
+{
+	const struct point *point = &state->point;
+	bool is_pinned = globs_name_point(&config->pinned, point->service, point->name) ||
+	                 is_needed_by(config, point);
+	state->is_ruled_out =
+		!point->skeleton && globs_name_point(&config->banned, point->service, point->name);
+	state->banned = state->is_ruled_out || point->is_withdrawn;
+	state->fixed =
+		point->skeleton || (is_pinned && !state->banned && point->kind != POINT_KERNEL);
+}
+
+void points_reconsider(struct points *points, const struct config *config)
+{
+	vec_for_each(state, &points->all)
+		follow_config(state, config);
+	list_kernel_points(points, config);
+}
+
 void points_extend(struct points *points, const struct point *list, size_t count,
                    const struct config *config)
 {
 	for (size_t index = 0; index < points->all.count; index++) {
 		points->all.items[index].banned =
 			points->all.items[index].is_ruled_out || list[index].is_withdrawn;
+		points->all.items[index].point.is_withdrawn = list[index].is_withdrawn;
 		points->all.items[index].point.records_per_s = list[index].records_per_s;
 	}
 	for (uint32_t index = points->all.count; index < count; index++) {
 		const struct point *point = &list[index];
-		bool is_ruled_out = !point->skeleton &&
-		                    globs_name_point(&config->banned, point->service, point->name);
-		bool banned = is_ruled_out || point->is_withdrawn;
-		bool pinned = globs_name_point(&config->pinned, point->service, point->name) ||
-		              is_needed_by(config, point);
 		struct point_state state = {
 			.point = *point,
-			.fixed = point->skeleton ||
-			         (pinned && !banned && point->kind != POINT_KERNEL),
-			.banned = banned,
-			.is_ruled_out = is_ruled_out,
 			.on = point->skeleton,
 			.original = find_original(points, point, index),
 		};
+		follow_config(&state, config);
 		vec_push(&points->all, state);
 
 		uint64_t key = point->service->hash + point->kind;

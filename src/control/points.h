@@ -13,7 +13,7 @@ struct point_state {
 	struct point point;
 	bool fixed;        /* on for every request: in the skeleton, or pinned */
 	bool banned;       /* not to be turned on */
-	bool is_ruled_out; /* banned by the configuration, and so for good */
+	bool is_ruled_out; /* banned by the configuration */
 	bool on;
 	bool was_hit;
 	uint32_t original; /* the first point at the same line of source; perhaps itself */
@@ -31,6 +31,8 @@ struct points {
 /* Takes in the points that are new in the plane's list. */
 void points_extend(struct points *points, const struct point *list, size_t count,
                    const struct config *config);
+/* Pins and bans them anew, by a configuration that has changed. */
+void points_reconsider(struct points *points, const struct config *config);
 void points_free(struct points *points);
 
 /* All give POINT_NONE if there is none. An operation is found by its name, or else its template. */

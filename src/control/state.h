@@ -13,7 +13,7 @@ struct loop {
 	size_t peak_enabled;
 	uint64_t untimed, unwatched; /* requests that were left out */
 	exhibit_list exhibits;
-	bool was_deferred, keeps_evidence;
+	bool was_deferred, keeps_evidence, has_new_config;
 };
 
 /* Points that are on, other than for a survey. The caller frees the set. */

@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "control/investigation/layer.h"
 #include "control/investigation/look.h"
+#include "control/outline.h"
 #include "control/state.h"
 
 /* The requests to describe a type by: those that show its findings, or else all that are kept. */
@@ -19,8 +20,10 @@ static void collect_recent(struct scene *scene, const struct investigation *inve
 
 	out->count = first;
 	const point_set no_points = { 0 };
-	vec_for_each(trace, &investigation->window.traces)
-		vec_push(out, points_project(&scene->points, &no_points, *trace, arena));
+	vec_for_each(trace, &investigation->window.traces) {
+		if ((*trace)->spans[0].start_ns >= scene->reconsidered_ns)
+			vec_push(out, points_project(&scene->points, &no_points, *trace, arena));
+	}
 }
 
 static void report_groups(struct scene *scene, struct report *report)
@@ -170,6 +173,10 @@ static struct instrumentation *report_instrumentation(struct loop *loop)
 		.surveyed_requests = scene->surveyed_requests,
 		.dropped = loop->meter.usage.dropped,
 		.overhead = meter_overhead(&loop->meter),
+		.bytes_per_s = meter_bytes_per_s(&loop->meter),
+		.cpu_share_allowed = loop->budget.cpu_share,
+		.bytes_per_s_allowed = loop->budget.bytes_per_s,
+		.search_space = outline_search_space(scene),
 		.start_ns = scene->start_ns,
 		.lineage = lineage_copy(&scene->lineage),
 	};

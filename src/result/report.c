@@ -98,6 +98,39 @@ void findings_add(finding_list *findings, const struct finding *finding)
 	vec_sort(findings, compare_findings);
 }
 
+struct instrumentation *instrumentation_copy(const struct instrumentation *instrumentation)
+{
+	struct instrumentation *copy = memory_duplicate(instrumentation, 1, sizeof(*copy));
+	copy->lineage = lineage_copy(&instrumentation->lineage);
+	copy->search_space = search_space_copy(&instrumentation->search_space);
+	memset(&copy->points, 0, sizeof(copy->points));
+	vec_for_each(point, &instrumentation->points)
+		vec_push(&copy->points, *point);
+	memset(&copy->unused, 0, sizeof(copy->unused));
+	vec_for_each(unused, &instrumentation->unused)
+		vec_push(&copy->unused, *unused);
+	return copy;
+}
+
+struct report report_copy_diagnosis(const struct report *report)
+{
+	struct report copy = {
+		.verdict = report->verdict,
+		.trace_count = report->trace_count,
+		.span_count = report->span_count,
+		.window = report->window,
+	};
+	warnings_add_all(&copy.warnings, &report->warnings);
+	skew_add(&copy.skew, &report->skew);
+	vec_for_each(group, &report->groups)
+		vec_push(&copy.groups, *group);
+	vec_for_each(finding, &report->findings)
+		vec_push(&copy.findings, *finding);
+	if (report->instrumentation)
+		copy.instrumentation = instrumentation_copy(report->instrumentation);
+	return copy;
+}
+
 void report_free(struct report *report)
 {
 	warnings_free(&report->warnings);
@@ -114,6 +147,7 @@ void report_free(struct report *report)
 		vec_free(&report->instrumentation->points);
 		vec_free(&report->instrumentation->unused);
 		lineage_free(&report->instrumentation->lineage);
+		search_space_free(&report->instrumentation->search_space);
 		free(report->instrumentation);
 	}
 	*report = (struct report){ 0 };

@@ -7,6 +7,7 @@
 #include "result/finding.h"
 #include "result/lineage.h"
 #include "result/query_result.h"
+#include "result/search_space.h"
 #include "trace/event_counts.h"
 #include "trace/skew.h"
 
@@ -30,10 +31,13 @@ struct instrumentation {
 	uint64_t kernel_events, kernel_events_lost;
 	double overhead; /* recording's share of the traced CPU time, or of one core if that is more
 	                  */
-	int64_t longest_pause_ns; /* of a traced thread */
+	double bytes_per_s;                            /* of records */
+	double cpu_share_allowed, bytes_per_s_allowed; /* the budget; INFINITY for none */
+	int64_t longest_pause_ns;                      /* of a traced thread */
 	int64_t start_ns;
 	point_name_list points; /* those on at the end, in each service that has reached them */
 	struct lineage lineage;
+	struct search_space search_space;
 
 	/* For a replay. */
 	uint32_t passes;
@@ -70,4 +74,7 @@ const char *verdict_name(enum verdict verdict);
  */
 void findings_add(finding_list *findings, const struct finding *finding);
 
+struct instrumentation *instrumentation_copy(const struct instrumentation *instrumentation);
+/* Without its events, comparison, flows and queries. */
+struct report report_copy_diagnosis(const struct report *report);
 void report_free(struct report *report);

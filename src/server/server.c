@@ -32,6 +32,12 @@ static int open_doors(struct server *server, struct error *err)
 		int rc = door_open(door, purpose, addresses[purpose], err);
 		if (rc)
 			return rc;
+		if (!door->endpoint.is_loopback && options->is_loopback_only)
+			return error_set(
+				err, -EPERM,
+				"%s %s is beyond loopback; to see the page from elsewhere, "
+				"forward its port with ssh -L",
+				door_flag(purpose), addresses[purpose]);
 		if (!door->endpoint.is_loopback && !options->certificate_file &&
 		    !options->is_tls_waived)
 			return error_set(

@@ -36,7 +36,7 @@ struct server_options {
 	/* HOST:PORT, or NULL for none. */
 	const char *api_address, *otlp_http_address, *otlp_grpc_address, *zipkin_address;
 	const char *certificate_file, *key_file; /* for TLS: both or neither */
-	bool is_tls_waived;
+	bool is_tls_waived, is_loopback_only;
 	const char *const *host_names; /* by which clients may call it, besides its addresses */
 	size_t host_name_count;
 };
@@ -51,6 +51,7 @@ void server_close(struct server *server); /* accepts NULL, and one that never li
 
 /* Where it listens, and what to do next. */
 void server_write_greeting(const struct server *server, bool shows_token, FILE *out);
+void server_write_page_address(const struct server *server, bool shows_token, FILE *out);
 
 const struct server_options *server_options(const struct server *server);
 struct store *server_store(const struct server *server);

@@ -124,3 +124,14 @@ void server_write_greeting(const struct server *server, bool shows_token, FILE *
 			folder, scheme, server->doors[DOOR_API].endpoint.address.text);
 	fputs("Ctrl-C stops it.\n", out);
 }
+
+void server_write_page_address(const struct server *server, bool shows_token, FILE *out)
+{
+	const char *address = server->doors[DOOR_API].endpoint.address.text;
+	if (shows_token)
+		fprintf(out, "The page is at http://%s/#token=%s\n", address,
+		        server->tokens.texts[0]);
+	else
+		text_print_line(out, "The page is at http://%s/, and its token in %s/token",
+		                address, server->options.data_folder);
+}

@@ -1,8 +1,9 @@
 #include "cli/live.h"
+#include "cli/ui.h"
 
 static int check(const struct options *options, struct error *err)
 {
-	return options->pids.count ? 0
+	return options->pids.count ? ui_check_flags(options, err)
 	                           : error_set(err, -EINVAL, "attach needs the id of a process");
 }
 

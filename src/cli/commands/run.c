@@ -1,4 +1,5 @@
 #include "cli/live.h"
+#include "cli/ui.h"
 
 const struct command command_run = {
 	.name = "run",
@@ -7,5 +8,6 @@ const struct command command_run = {
 	.example = "--duration 30s -- ./server --port 8080",
 	.flag_groups = FLAGS_JSON | FLAGS_DIAGNOSIS | FLAGS_LOOP | FLAGS_LIVE | FLAGS_PROCESSES,
 	.operands_end_flags = true,
+	.check_flags = ui_check_flags,
 	.run = live_diagnose,
 };

@@ -1,9 +1,8 @@
 #include <signal.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/units.h"
 #include "cli/command.h"
+#include "cli/output.h"
 #include "net/endpoint.h"
 #include "server/api/api.h"
 #include "server/fleet/fleet.h"
@@ -94,14 +93,6 @@ static sigset_t block_stop_signals(void)
 	return stops;
 }
 
-/* Many can read the system's journal, so no token goes there. */
-static bool is_logged_to_journal(void)
-{
-	struct stat status;
-	return getenv("JOURNAL_STREAM") && !fstat(STDERR_FILENO, &status) &&
-	       S_ISSOCK(status.st_mode);
-}
-
 static int start_modules(struct server *server, const struct options *options, struct error *err)
 {
 	struct analyst *analyst = NULL;
@@ -125,7 +116,7 @@ static int serve(const struct server_options *setup, const struct options *optio
 	if (!rc)
 		rc = server_listen(server, err);
 	if (!rc) {
-		server_write_greeting(server, !is_logged_to_journal(), stderr);
+		server_write_greeting(server, !output_is_logged_to_journal(), stderr);
 		int received = 0;
 		sigwait(&stops, &received);
 		server_log("stopping");

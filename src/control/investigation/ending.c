@@ -20,6 +20,19 @@ void ending_start_afresh(struct scene *scene, struct investigation *investigatio
 	              "the configuration names a variable, whose span now stays on; looking again");
 }
 
+void ending_forget_all(struct scene *scene, struct investigation *investigation)
+{
+	bool was_at_work = investigation->held.count || investigation->phase != PHASE_WATCHING;
+	vec_for_each(held, &investigation->held)
+		vec_free(&held->points);
+	investigation->held.count = investigation->rests.count = 0;
+	investigation->over_ns = investigation->since_ns = scene->now_ns;
+	close_search(investigation);
+	if (was_at_work)
+		decision_make(scene, investigation, STEP_DISMISS, NULL, NULL,
+		              "the configuration has changed; looking again");
+}
+
 void ending_conclude(struct scene *scene, struct investigation *investigation,
                      const struct finding *finding, const struct look *look)
 {

@@ -11,3 +11,5 @@ void ending_back_out(struct scene *scene, struct investigation *investigation);
 void ending_abandon(struct scene *scene, struct investigation *investigation, const char *reason);
 /* When the groups have changed under it. */
 void ending_start_afresh(struct scene *scene, struct investigation *investigation);
+/* The configuration has changed, so neither the search nor any finding holds any more. */
+void ending_forget_all(struct scene *scene, struct investigation *investigation);

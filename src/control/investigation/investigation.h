@@ -18,6 +18,7 @@ struct scene {
 	struct totals totals;
 	VEC(struct investigation *) investigations;
 	int64_t start_ns, now_ns, settled_ns, period_ns; /* see struct observation */
+	int64_t reconsidered_ns; /* earlier requests may lack points that the configuration names */
 	bool at_end, can_explore;
 	/* The kernel's points are sampled by time, so all searches share one claim for them. */
 	point_set kernel_wanted;

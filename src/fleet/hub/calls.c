@@ -1,9 +1,9 @@
 /* A node's call: its dispatches go into the hub, and its orders come out. */
 #include "assemble/entries.h"
 #include "base/text.h"
+#include "fleet/board/queries.h"
+#include "fleet/board/switches.h"
 #include "fleet/hub/members.h"
-#include "fleet/hub/queries.h"
-#include "fleet/hub/switches.h"
 #include "formats/read.h"
 
 #define HELD_SPANS_MAX 1000000
@@ -76,7 +76,7 @@ static void take_points(struct hub *hub, struct member *member, const struct dis
 		    !named_point_is_whole(
 			    (struct named_point){ point->kind, point->service, point->name, 0 }))
 			continue;
-		uint32_t index = switches_list_point(hub, point);
+		uint32_t index = switches_list_point(&hub->board, point);
 		if (listed->index == member->points.count)
 			vec_push(&member->points, index);
 	}
@@ -111,6 +111,27 @@ static void take_usage(struct plane_usage *total, struct plane_usage *last, stru
 	*last = now;
 }
 
+static void take_tallies(struct board *board, struct member *member,
+                         const struct dispatch *dispatch)
+{
+	uint64_t missed = dispatch->missed_advice;
+	queries_add_misses(board, missed - MIN(missed, member->missed_advice));
+	member->missed_advice = missed;
+	if (!board->queries.count || !dispatch->tallies.count)
+		return;
+
+	struct tally *tally = NEW(struct tally, 1);
+	vec_for_each(blob, &dispatch->tallies) {
+		size_t size = MIN(blob->bytes.length, sizeof(*tally));
+		if (!size)
+			continue;
+		memcpy(tally, blob->bytes.data, size);
+		queries_add_tally(board, tally);
+		memset(tally, 0, size);
+	}
+	free(tally);
+}
+
 static void take_in(struct hub *hub, struct member *member, struct opened *opened)
 {
 	const struct dispatch *dispatch = &opened->dispatch;
@@ -126,7 +147,7 @@ static void take_in(struct hub *hub, struct member *member, struct opened *opene
 	take_points(hub, member, dispatch);
 	take_sightings(member, opened);
 	take_usage(&hub->usage, &member->usage, dispatch->usage);
-	queries_take(hub, member, dispatch);
+	take_tallies(&hub->board, member, dispatch);
 
 	if (hub->held_spans >= HELD_SPANS_MAX) {
 		hub->refused_dispatches++;
@@ -145,21 +166,12 @@ static void write_orders(const struct hub *hub, const struct member *member, int
 		.plane = member->plane,
 		.points_known = member->points.count,
 		.generation = hub->generation,
-		.revision = hub->revision,
-		.scout_after_ns = hub->scout_after_ns,
 	};
 	vec_for_each(target, &hub->targets) {
 		if (!target->host || name_matches(target->host->text, member->status.host->text))
 			vec_push(&orders.processes, target->process);
 	}
-	vec_for_each(point, &hub->enabled)
-		vec_push(&orders.enabled, *point);
-	vec_for_each(caller, &hub->callers)
-		vec_push(&orders.callers, *caller);
-	vec_for_each(query, &hub->queries)
-		vec_push(&orders.queries,
-		         (struct wanted_query){ query->label.query, query->label.slot,
-		                                slice_of(query->plan->text) });
+	board_fill_orders(&hub->board, &orders);
 	orders.answered_ns = fleet_wall_ns();
 	codec_encode(&orders_layout, &orders, out);
 	codec_free(&orders_layout, &orders);
@@ -168,13 +180,13 @@ static void write_orders(const struct hub *hub, const struct member *member, int
 static int answer(struct hub *hub, const struct node_call *call, const opened_list *dispatches,
                   int64_t received_ns, struct buffer *orders)
 {
-	pthread_mutex_lock(&hub->lock);
+	pthread_mutex_lock(&hub->board.lock);
 	struct member *member = members_greet(hub, call, received_ns);
 	for (size_t i = 0; member && i < dispatches->count; i++)
 		take_in(hub, member, &dispatches->items[i]);
 	if (member)
 		write_orders(hub, member, received_ns, orders);
-	pthread_mutex_unlock(&hub->lock);
+	pthread_mutex_unlock(&hub->board.lock);
 	return member ? 0 : -EINVAL;
 }
 

@@ -9,9 +9,9 @@
 
 static const struct point *point_at(const struct hub *hub, struct frame frame)
 {
-	uint32_t index =
-		map_get(&hub->points_by_name, frame.service->hash + POINT_SPAN, frame.name->hash);
-	return index == MAP_MISSING ? NULL : &hub->points.items[index];
+	uint32_t index = map_get(&hub->board.points_by_name, frame.service->hash + POINT_SPAN,
+	                         frame.name->hash);
+	return index == MAP_MISSING ? NULL : &hub->board.points.items[index];
 }
 
 /* Nobody can change usleep(), or a peer that is not traced. It is the caller that has to be seen
@@ -70,15 +70,28 @@ static void refine(const struct hub *hub, finding_list *findings)
 	*findings = refined;
 }
 
+static bool accepts_probes(const struct hub *hub)
+{
+	const pattern_list *ignored = &hub->loop_options.config->ignored;
+	vec_for_each(point, &hub->observed_points) {
+		if (point->kind == POINT_SPAN && !point->skeleton &&
+		    patterns_name_point(ignored, point->service, point->name))
+			return true;
+	}
+	return false;
+}
+
 void findings_publish(struct hub *hub)
 {
 	struct report report = { 0 };
 	loop_report_so_far(hub->loop, &report);
-	pthread_mutex_lock(&hub->lock);
+	bool accepts = accepts_probes(hub);
+	pthread_mutex_lock(&hub->board.lock);
+	hub->accepts_probes = accepts;
 	refine(hub, &report.findings);
 	report_free(&hub->report);
 	hub->report = report;
-	pthread_mutex_unlock(&hub->lock);
+	pthread_mutex_unlock(&hub->board.lock);
 }
 
 static void take_tips(struct hub *hub, const finding_list *findings)
@@ -102,18 +115,28 @@ static bool is_outdone(const struct finding *coarse, const finding_list *searche
 	return false;
 }
 
+/* The stored traces are judged without the probes, and so would blame the caller of one whose
+ * variance is accepted. The loop sees the same requests, and has that probe on. */
+static bool is_left_to_loop(const struct hub *hub, const struct finding *coarse)
+{
+	return hub->accepts_probes && point_at(hub, coarse->blamed);
+}
+
 static void merge_findings(const struct hub *hub, struct report *report)
 {
 	finding_list merged = { 0 };
 	vec_for_each(finding, &hub->report.findings)
 		vec_push(&merged, *finding);
 	vec_for_each(finding, &report->findings) {
-		if (!is_outdone(finding, &hub->report.findings))
+		if (!is_outdone(finding, &hub->report.findings) && !is_left_to_loop(hub, finding))
 			vec_push(&merged, *finding);
 	}
 	vec_free(&report->findings);
 	report->findings = merged;
-	report->verdict = merged.count ? VERDICT_FOUND : report->verdict;
+	if (merged.count)
+		report->verdict = VERDICT_FOUND;
+	else if (report->verdict == VERDICT_FOUND)
+		report->verdict = VERDICT_HEALTHY;
 }
 
 static void warn_of_node(const struct member *member, struct report *report)
@@ -131,12 +154,7 @@ static void warn_of_node(const struct member *member, struct report *report)
 
 static struct instrumentation *copy_instrumentation(const struct hub *hub)
 {
-	struct instrumentation *copy = NEW(struct instrumentation, 1);
-	*copy = *hub->report.instrumentation;
-	copy->lineage = lineage_copy(&hub->report.instrumentation->lineage);
-	copy->points = (point_name_list){ 0 };
-	vec_for_each(point, &hub->report.instrumentation->points)
-		vec_push(&copy->points, *point);
+	struct instrumentation *copy = instrumentation_copy(hub->report.instrumentation);
 	vec_for_each(member, &hub->members) {
 		copy->longest_pause_ns =
 			MAX(copy->longest_pause_ns, member->status.longest_pause_ns);
@@ -148,9 +166,9 @@ static struct instrumentation *copy_instrumentation(const struct hub *hub)
 
 void hub_amend(struct hub *hub, struct report *report)
 {
-	pthread_mutex_lock(&hub->lock);
+	pthread_mutex_lock(&hub->board.lock);
 	take_tips(hub, &report->findings);
-	if (hub->points.count || hub->report.instrumentation->lineage.steps.count) {
+	if (hub->board.points.count || hub->report.instrumentation->lineage.steps.count) {
 		merge_findings(hub, report);
 		warnings_add_all(&report->warnings, &hub->report.warnings);
 		report->instrumentation = copy_instrumentation(hub);
@@ -160,5 +178,5 @@ void hub_amend(struct hub *hub, struct report *report)
 	if (hub->refused_dispatches)
 		warnings_add(&report->warnings,
 		             "some traces of nodes were dropped, as too many waited to be joined");
-	pthread_mutex_unlock(&hub->lock);
+	pthread_mutex_unlock(&hub->board.lock);
 }

@@ -1,9 +1,9 @@
 #include "base/units.h"
+#include "fleet/board/queries.h"
+#include "fleet/board/switches.h"
 #include "fleet/hub/findings.h"
 #include "fleet/hub/members.h"
-#include "fleet/hub/queries.h"
 #include "fleet/hub/saved.h"
-#include "fleet/hub/switches.h"
 #include "fleet/hub/targets.h"
 
 #define PUBLISHING_INTERVAL_NS (2 * NS_PER_S)
@@ -14,20 +14,21 @@ static void start_loop(struct hub *hub, const struct lineage *past)
 	options.past = past;
 	loop_free(hub->loop);
 	hub->loop = loop_new(options);
-	pthread_mutex_lock(&hub->lock);
-	switches_inherit(hub, fleet_wall_ns());
-	pthread_mutex_unlock(&hub->lock);
+	pthread_mutex_lock(&hub->board.lock);
+	switches_inherit(&hub->board, fleet_wall_ns());
+	pthread_mutex_unlock(&hub->board.lock);
 	findings_publish(hub);
 }
 
 int hub_open(struct store *store, struct loop_options loop, struct hub **out, struct error *err)
 {
 	struct hub *hub = NEW(struct hub, 1);
-	pthread_mutex_init(&hub->lock, NULL);
+	board_init(&hub->board);
 	hub->store = store;
 	hub->loop_options = loop;
 	hub->generation = fleet_random();
-	hub->revision = fleet_wall_ns(); /* above any that a node has from an earlier server */
+	hub->board.revision =
+		fleet_wall_ns(); /* above any that a node has from an earlier server */
 	struct lineage past = { 0 };
 	int rc = saved_load(hub, &past, err);
 	if (rc) {
@@ -55,21 +56,23 @@ void hub_close(struct hub *hub)
 		saved_update(hub, &(struct error){ 0 });
 	loop_free(hub->loop);
 	joiner_free(&hub->joiner);
-	queries_free(hub);
 	report_free(&hub->report);
 	vec_for_each(member, &hub->members)
 		member_free(member);
 	vec_for_each(delivery, &hub->deliveries)
 		delivery_free(*delivery);
-	void *lists[] = { hub->members.items, hub->deliveries.items, hub->observed_points.items,
-		          hub->points.items,  hub->gates.items,      hub->choices.items,
-		          hub->enabled.items, hub->inherited.items,  hub->callers.items,
-		          hub->targets.items, hub->tips.items };
-	for (size_t i = 0; i < ARRAY_LEN(lists); i++)
-		free(lists[i]);
-	map_free(&hub->points_by_name);
-	pthread_mutex_destroy(&hub->lock);
+	vec_free(&hub->members);
+	vec_free(&hub->deliveries);
+	vec_free(&hub->observed_points);
+	vec_free(&hub->targets);
+	vec_free(&hub->tips);
+	board_free(&hub->board);
 	free(hub);
+}
+
+struct board *hub_board(struct hub *hub)
+{
+	return &hub->board;
 }
 
 /* The loop must learn when its last switches took effect, so it waits until all nodes have said. */
@@ -91,20 +94,20 @@ static bool survey_members(const struct hub *hub, struct observation *out)
 /* False if there is nothing new for the loop. */
 static bool observe(struct hub *hub, struct observation *out)
 {
-	pthread_mutex_lock(&hub->lock);
+	pthread_mutex_lock(&hub->board.lock);
 	members_forget_silent(hub, hub->now_ns);
-	queries_expire(hub, hub->now_ns);
+	queries_expire(&hub->board, hub->now_ns);
 	*out = (struct observation){ .now_ns = hub->now_ns, .usage = hub->usage };
-	bool is_due = survey_members(hub, out) && hub->points.count &&
+	bool is_due = survey_members(hub, out) && hub->board.points.count &&
 	              out->settled_ns != hub->nodes_settled_ns;
 	if (is_due) {
 		vec_for_each(delivery, &hub->deliveries)
 			joiner_add(&hub->joiner, *delivery);
 		hub->deliveries.count = 0;
 		hub->held_spans = joiner_count_spans(&hub->joiner);
-		switches_copy_points(hub, &hub->observed_points);
+		switches_copy_points(&hub->board, &hub->observed_points);
 	}
-	pthread_mutex_unlock(&hub->lock);
+	pthread_mutex_unlock(&hub->board.lock);
 	if (!is_due)
 		return false;
 
@@ -135,11 +138,11 @@ static int store_traces(struct hub *hub, const struct observation *observation, 
 static void steer(struct hub *hub, const struct observation *observation)
 {
 	struct decisions decisions = loop_step(hub->loop, observation);
-	pthread_mutex_lock(&hub->lock);
-	switches_follow(hub, &decisions, hub->now_ns);
-	hub->loop_revision = decisions.switch_count ? hub->revision : hub->loop_revision;
-	hub->changes += decisions.step_count;
-	pthread_mutex_unlock(&hub->lock);
+	pthread_mutex_lock(&hub->board.lock);
+	switches_follow(&hub->board, &decisions, hub->now_ns);
+	hub->loop_revision = decisions.switch_count ? hub->board.revision : hub->loop_revision;
+	hub->board.changes += decisions.step_count;
+	pthread_mutex_unlock(&hub->board.lock);
 	targets_follow_calls(hub);
 	if (decisions.step_count || hub->now_ns - hub->published_ns >= PUBLISHING_INTERVAL_NS) {
 		findings_publish(hub);

@@ -4,7 +4,7 @@
 
 #include "base/json_writer.h"
 #include "control/loop.h"
-#include "fleet/protocol/messages.h"
+#include "fleet/board/board.h"
 #include "store/store.h"
 
 struct hub;
@@ -30,29 +30,5 @@ int hub_attach(struct hub *hub, const char *process, const char *host, struct er
 /* As it was given to hub_attach(); or NULL for all. -ENOENT if it was not. */
 int hub_detach(struct hub *hub, const char *process, struct error *err);
 
-enum point_choice {
-	POINT_AUTOMATIC,
-	POINT_KEPT_ON,
-	POINT_KEPT_OFF,
-};
-
-/* Both are NULL past the last. */
-const char *point_kind_name(enum point_kind kind);
-const char *point_choice_name(enum point_choice choice);
-
-/* The point need not be listed yet. */
-int hub_choose_point(struct hub *hub, struct named_point point, enum point_choice choice,
-                     struct error *err);
-
-/* Each writes members of an object. */
-void hub_write_nodes(struct hub *hub, struct json_writer *json);
-void hub_write_points(struct hub *hub, struct json_writer *json);
-void hub_write_queries(struct hub *hub, struct json_writer *json);
-
-struct plan;
-
-/* Takes over the plan, even if it fails. A query that is not read for a while is removed. */
-int hub_add_query(struct hub *hub, struct plan *plan, uint32_t *out_id, struct error *err);
-/* False if there is no such query. */
-bool hub_read_query(struct hub *hub, uint32_t id, struct query_result *out);
-bool hub_remove_query(struct hub *hub, uint32_t id);
+void hub_write_nodes(struct hub *hub, struct json_writer *json); /* members of an object */
+struct board *hub_board(struct hub *hub);

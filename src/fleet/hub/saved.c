@@ -108,10 +108,10 @@ static void restore(struct hub *hub, const struct saved *saved, struct lineage *
 	}
 	vec_for_each(chosen, &saved->choices) {
 		if (named_point_is_whole(chosen->point) && chosen->choice <= POINT_KEPT_OFF)
-			vec_push(&hub->choices, *chosen);
+			vec_push(&hub->board.choices, *chosen);
 	}
 	vec_for_each(point, &saved->enabled)
-		vec_push(&hub->enabled, *point);
+		vec_push(&hub->board.enabled, *point);
 	lineage->forgotten = saved->forgotten_steps;
 	vec_for_each(step, &saved->steps)
 		restore_step(step, lineage);
@@ -160,9 +160,9 @@ static void encode(const struct hub *hub, struct buffer *out)
 		               .forgotten_steps = lineage->forgotten };
 	vec_for_each(target, &hub->targets)
 		vec_push(&saved.targets, *target);
-	vec_for_each(chosen, &hub->choices)
+	vec_for_each(chosen, &hub->board.choices)
 		vec_push(&saved.choices, *chosen);
-	vec_for_each(point, &hub->enabled)
+	vec_for_each(point, &hub->board.enabled)
 		vec_push(&saved.enabled, *point);
 	vec_for_each(step, &lineage->steps)
 		vec_push(&saved.steps, describe_step(step));
@@ -173,11 +173,11 @@ static void encode(const struct hub *hub, struct buffer *out)
 int saved_update(struct hub *hub, struct error *err)
 {
 	struct buffer bytes = { 0 };
-	pthread_mutex_lock(&hub->lock);
-	uint64_t changes = hub->changes;
+	pthread_mutex_lock(&hub->board.lock);
+	uint64_t changes = hub->board.changes;
 	if (changes != hub->saved_changes)
 		encode(hub, &bytes);
-	pthread_mutex_unlock(&hub->lock);
+	pthread_mutex_unlock(&hub->board.lock);
 	int rc = bytes.length ? store_put_document(hub->store, DOCUMENT, buffer_slice(&bytes), err)
 	                      : 0;
 	hub->saved_changes = rc ? hub->saved_changes : changes;

@@ -1,11 +1,9 @@
 /* What a hub holds, for the files that make it up. Times are the server's Unix time. */
 #pragma once
 
-#include <pthread.h>
-
+#include "fleet/board/state.h"
 #include "fleet/hub/hub.h"
 #include "fleet/hub/joiner.h"
-#include "query/compile/compile.h"
 
 struct member {
 	uint64_t identity;
@@ -37,25 +35,12 @@ struct target_order {
 	int64_t until_ns;          /* 0 for good */
 };
 
-struct chosen_point {
-	struct named_point point;
-	uint32_t choice; /* enum point_choice */
-};
-
-struct fleet_query {
-	struct query_label label;
-	struct plan *plan;
-	struct table *table;
-	int64_t read_ns;
-};
-
 /* A finding in the stored traces, which nodes may be able to look into. */
 struct tip {
 	struct frame blamed;
 	struct trace_id example;
 };
 
-typedef VEC(struct point) point_list;
 typedef VEC(struct tip) tip_list;
 
 struct hub {
@@ -71,30 +56,18 @@ struct hub {
 	uint64_t loop_revision;               /* that has the loop's last switches */
 	uint64_t saved_changes;
 
-	pthread_mutex_t lock; /* guards the rest */
+	struct board board; /* its lock guards the rest too */
 	VEC(struct member) members;
 	delivery_list deliveries; /* not yet in the joiner */
 	size_t held_spans;        /* in both */
 	uint64_t refused_dispatches;
 	struct plane_usage usage;
 
-	point_list points;
-	VEC(uint8_t) gates; /* per point, as the loop has it */
-	struct map points_by_name;
-	VEC(struct chosen_point) choices;
-	named_point_list inherited; /* from an earlier loop, until this one has caught up */
-	int64_t inherited_until_ns;
-	named_point_list enabled; /* all that together */
-	uint64_t revision;
-	int64_t scout_after_ns;
-	VEC(struct wanted_callees) callers;
-
 	VEC(struct target_order) targets;
 	uint64_t generation;
 	int64_t generation_ns;
 	tip_list tips;
-	VEC(struct fleet_query) queries;
 
 	struct report report; /* the loop's latest */
-	uint64_t changes;     /* to what is saved */
+	bool accepts_probes;  /* the configuration ignores a point that is not always on */
 };

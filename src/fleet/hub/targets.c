@@ -24,7 +24,7 @@ static bool add(struct hub *hub, struct target_order wanted)
 	if (hub->targets.count == TARGETS_MAX)
 		return false;
 	vec_push(&hub->targets, wanted);
-	hub->changes += wanted.origin != TARGET_CALLED;
+	hub->board.changes += wanted.origin != TARGET_CALLED;
 	return true;
 }
 
@@ -40,16 +40,16 @@ static void start_generation(struct hub *hub)
 	hub->targets.count = kept;
 	hub->generation = fleet_random();
 	hub->generation_ns = fleet_wall_ns();
-	hub->changes++;
+	hub->board.changes++;
 }
 
 int hub_attach(struct hub *hub, const char *process, const char *host, struct error *err)
 {
-	pthread_mutex_lock(&hub->lock);
+	pthread_mutex_lock(&hub->board.lock);
 	bool has_room = hub->targets.count < TARGETS_MAX &&
 	                add(hub, (struct target_order){ .process.name = symbol_of(process),
 	                                                .host = host ? symbol_of(host) : NULL });
-	pthread_mutex_unlock(&hub->lock);
+	pthread_mutex_unlock(&hub->board.lock);
 	return has_room ? 0
 	                : error_set(err, -E2BIG, "at most %d processes can be asked for",
 	                            TARGETS_MAX);
@@ -57,7 +57,7 @@ int hub_attach(struct hub *hub, const char *process, const char *host, struct er
 
 int hub_detach(struct hub *hub, const char *process, struct error *err)
 {
-	pthread_mutex_lock(&hub->lock);
+	pthread_mutex_lock(&hub->board.lock);
 	size_t kept = 0;
 	vec_for_each(target, &hub->targets) {
 		if (process &&
@@ -68,7 +68,7 @@ int hub_detach(struct hub *hub, const char *process, struct error *err)
 	hub->targets.count = kept;
 	if (is_known)
 		start_generation(hub);
-	pthread_mutex_unlock(&hub->lock);
+	pthread_mutex_unlock(&hub->board.lock);
 	return is_known ? 0 : error_set(err, -ENOENT, "no process was asked for as '%s'", process);
 }
 
@@ -100,7 +100,7 @@ static void follow_call(struct hub *hub, const struct symbol *name)
 void targets_follow_calls(struct hub *hub)
 {
 	struct map seen = { 0 };
-	pthread_mutex_lock(&hub->lock);
+	pthread_mutex_lock(&hub->board.lock);
 	/* Calls from before a detach must not bring the nodes back. */
 	bool is_current = hub->now_ns - hub->generation_ns > LEAVING_NS;
 	for (size_t i = 0; is_current && i < hub->joiner.unanswered.count; i++) {
@@ -108,7 +108,7 @@ void targets_follow_calls(struct hub *hub)
 		if (map_get_or_add(&seen, name->hash, 0, i) == i)
 			follow_call(hub, name);
 	}
-	pthread_mutex_unlock(&hub->lock);
+	pthread_mutex_unlock(&hub->board.lock);
 	map_free(&seen);
 }
 
@@ -175,18 +175,18 @@ static void follow_example(struct hub *hub, struct frame blamed, const struct sp
 			longest = span;
 	}
 	naming_free(&naming);
-	pthread_mutex_lock(&hub->lock);
+	pthread_mutex_lock(&hub->board.lock);
 	if (longest && has_foreign)
 		follow_span(hub, longest);
-	pthread_mutex_unlock(&hub->lock);
+	pthread_mutex_unlock(&hub->board.lock);
 }
 
 int targets_follow_tips(struct hub *hub, struct error *err)
 {
-	pthread_mutex_lock(&hub->lock);
+	pthread_mutex_lock(&hub->board.lock);
 	tip_list tips = hub->tips;
 	hub->tips = (tip_list){ 0 };
-	pthread_mutex_unlock(&hub->lock);
+	pthread_mutex_unlock(&hub->board.lock);
 
 	int rc = 0;
 	for (size_t i = 0; !rc && i < tips.count; i++) {
@@ -215,7 +215,7 @@ static bool are_findings_over(const struct hub *hub)
 
 void targets_expire(struct hub *hub)
 {
-	pthread_mutex_lock(&hub->lock);
+	pthread_mutex_lock(&hub->board.lock);
 	bool is_over = are_findings_over(hub);
 	size_t kept = 0;
 	vec_for_each(target, &hub->targets) {
@@ -228,5 +228,5 @@ void targets_expire(struct hub *hub)
 	hub->targets.count = kept;
 	if (is_over)
 		start_generation(hub);
-	pthread_mutex_unlock(&hub->lock);
+	pthread_mutex_unlock(&hub->board.lock);
 }

@@ -1,9 +1,6 @@
-/* A hub's nodes, points and queries, as the API shows them. */
-#include <math.h>
-
+/* A hub's nodes, as the API shows them. */
 #include "base/units.h"
 #include "fleet/hub/members.h"
-#include "fleet/hub/switches.h"
 
 static void write_texts(struct json_writer *json, const char *key, const blob_list *texts)
 {
@@ -57,7 +54,7 @@ static void write_target(struct json_writer *json, const struct target_order *ta
 
 void hub_write_nodes(struct hub *hub, struct json_writer *json)
 {
-	pthread_mutex_lock(&hub->lock);
+	pthread_mutex_lock(&hub->board.lock);
 	json_write_array(json, "nodes");
 	vec_for_each(member, &hub->members)
 		write_member(json, member);
@@ -66,82 +63,5 @@ void hub_write_nodes(struct hub *hub, struct json_writer *json)
 	vec_for_each(target, &hub->targets)
 		write_target(json, target);
 	json_write_array_end(json);
-	pthread_mutex_unlock(&hub->lock);
-}
-
-static void write_point(struct json_writer *json, const struct hub *hub, const struct point *point)
-{
-	struct named_point name = { point->kind, point->service, point->name, 0 };
-	double rate = point->skeleton;
-	vec_for_each(enabled, &hub->enabled) {
-		if (!point->skeleton && switches_same_point(*enabled, name))
-			rate = ldexp(1, -(int)MIN(enabled->sample_shift, SAMPLE_SHIFT_MAX));
-	}
-	json_write_object(json, NULL);
-	json_write_string(json, "kind", point_kind_name(point->kind));
-	write_name(json, "service", point->service);
-	write_name(json, "name", point->name);
-	write_name(json, "file", point->file);
-	json_write_int(json, "line", point->line);
-	json_write_bool(json, "skeleton", point->skeleton);
-	json_write_bool(json, "on", rate > 0);
-	json_write_double(json, "sample_rate", rate);
-	json_write_string(json, "choice", point_choice_name(switches_choice_of(hub, name)));
-	json_write_object_end(json);
-}
-
-/* One that no node has listed, or not since a restart. */
-static void write_if_unlisted(struct json_writer *json, const struct hub *hub,
-                              struct named_point name)
-{
-	if (map_get(&hub->points_by_name, name.service->hash + name.kind, name.name->hash) ==
-	    MAP_MISSING)
-		write_point(json, hub,
-		            &(struct point){ name.kind, name.service, .name = name.name });
-}
-
-void hub_write_points(struct hub *hub, struct json_writer *json)
-{
-	pthread_mutex_lock(&hub->lock);
-	json_write_array(json, "points");
-	vec_for_each(point, &hub->points)
-		write_point(json, hub, point);
-	vec_for_each(enabled, &hub->enabled)
-		write_if_unlisted(json, hub, *enabled);
-	vec_for_each(chosen, &hub->choices) {
-		if (chosen->choice == POINT_KEPT_OFF)
-			write_if_unlisted(json, hub, chosen->point);
-	}
-	json_write_array_end(json);
-	pthread_mutex_unlock(&hub->lock);
-}
-
-void hub_write_queries(struct hub *hub, struct json_writer *json)
-{
-	pthread_mutex_lock(&hub->lock);
-	json_write_array(json, "queries");
-	vec_for_each(query, &hub->queries) {
-		json_write_object(json, NULL);
-		json_write_int(json, "id", query->label.query);
-		json_write_string(json, "text", query->plan->text);
-		json_write_object_end(json);
-	}
-	json_write_array_end(json);
-	pthread_mutex_unlock(&hub->lock);
-}
-
-const char *point_kind_name(enum point_kind kind)
-{
-	static const char *const names[] = {
-		[POINT_SPAN] = "span", [POINT_VARIABLE] = "variable", [POINT_KERNEL] = "kernel"
-	};
-	return kind < ARRAY_LEN(names) ? names[kind] : NULL;
-}
-
-const char *point_choice_name(enum point_choice choice)
-{
-	static const char *const names[] = {
-		[POINT_AUTOMATIC] = "auto", [POINT_KEPT_ON] = "on", [POINT_KEPT_OFF] = "off"
-	};
-	return choice < ARRAY_LEN(names) ? names[choice] : NULL;
+	pthread_mutex_unlock(&hub->board.lock);
 }

@@ -1,7 +1,6 @@
 #include "fleet/node/post.h"
 
 #include "fleet/node/dispatching.h"
-#include "fleet/node/obeying.h"
 
 static void keep_tally(void *context, const struct tally *tally)
 {
@@ -27,16 +26,18 @@ int post_enter(struct post *post, pid_t pid, struct error *err)
 	options.native.spread_to = post->options->allowed;
 	options.native.is_in_fleet = true;
 	post->plane = fleet_random();
-	return live_plane_open(&options, &post->live, err);
+	int rc = live_plane_open(&options, &post->live, err);
+	post->obedience =
+		(struct obedience){ post->live, &post->queries, .warnings = &post->warnings };
+	return rc;
 }
 
 static void forget_plane(struct post *post)
 {
 	live_plane_close(post->live);
 	live_queries_free(&post->queries);
-	vec_free(&post->gates);
 	vec_free(&post->tallies);
-	map_free(&post->sought);
+	obedience_free(&post->obedience);
 	*post = (struct post){ post->options, post->uplink, .warnings = post->warnings };
 }
 
@@ -47,10 +48,12 @@ void post_serve(struct post *post, const struct orders *orders)
 	bool failed = plane->observe(plane, &observation, &(struct error){ 0 });
 	if (!failed)
 		dispatching_send(post, &observation, orders);
-	if (failed || observation.last)
+	if (failed || observation.last) {
 		forget_plane(post);
-	else
-		obeying_apply(post, &observation, orders);
+		return;
+	}
+	obeying_apply(&post->obedience, &observation, orders);
+	post->revision = orders->revision;
 }
 
 void post_close(struct post *post, const struct orders *orders)

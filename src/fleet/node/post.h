@@ -1,9 +1,8 @@
 /* A node's plane while it traces: it carries out the orders, and passes on what it observes. */
 #pragma once
 
+#include "fleet/node/obeying.h"
 #include "fleet/node/uplink.h"
-#include "node/live_plane.h"
-#include "node/queries/live_queries.h"
 
 /* A zeroed one, with the first two set, is ready and traces nothing. It must stay in place. */
 struct post {
@@ -13,11 +12,9 @@ struct post {
 	uint64_t plane;
 	struct warnings warnings;
 
-	VEC(uint8_t) gates; /* per point, as last applied */
-	struct map sought;  /* a set of the functions that were looked for by name */
-	uint64_t revision, last_caller;
+	struct obedience obedience;
+	uint64_t revision; /* of the orders last carried out */
 	struct live_queries queries;
-	uint64_t queries_hash;
 	VEC(struct buffer) tallies; /* since the last dispatch */
 };
 

@@ -8,14 +8,19 @@ static const char *kind_of(const struct point_name *point)
 	return point->is_variable ? "variable" : "span";
 }
 
+static void write_name(struct json_writer *json, const struct point_name *point)
+{
+	json_write_string(json, "kind", kind_of(point));
+	json_write_symbol(json, "service", point->service);
+	json_write_symbol(json, "name", point->name);
+}
+
 static void write_points(struct json_writer *json, const char *key, const point_name_list *points)
 {
 	json_write_array(json, key);
 	vec_for_each(point, points) {
 		json_write_object(json, NULL);
-		json_write_string(json, "kind", kind_of(point));
-		json_write_symbol(json, "service", point->service);
-		json_write_symbol(json, "name", point->name);
+		write_name(json, point);
 		json_write_object_end(json);
 	}
 	json_write_array_end(json);
@@ -75,6 +80,48 @@ static void write_step(struct json_writer *json, const struct step *step)
 	json_write_object_end(json);
 }
 
+static void write_context(struct json_writer *json, const struct context_point *context)
+{
+	json_write_object(json, NULL);
+	write_name(json, &context->point);
+	if (context->parent == CONTEXT_NONE)
+		json_write_null(json, "parent");
+	else
+		json_write_int(json, "parent", context->parent);
+	json_write_string(json, "state", point_setting_name(context->setting));
+	if (context->setting == SETTING_ON)
+		json_write_double(json, "sample_rate", 1.0 / (1U << context->sample_shift));
+	json_write_object_end(json);
+}
+
+static void write_search_space(struct json_writer *json, const struct search_space *space)
+{
+	json_write_array(json, "search_space");
+	vec_for_each(tree, &space->trees) {
+		json_write_object(json, NULL);
+		json_write_symbol(json, "group", tree->group);
+		json_write_bool(json, "searching", tree->is_searching);
+		json_write_bool(json, "surveyed", tree->is_surveyed);
+		json_write_array(json, "contexts");
+		vec_for_each(context, &tree->contexts)
+			write_context(json, context);
+		json_write_array_end(json);
+		json_write_int(json, "contexts_omitted", (int64_t)tree->omitted);
+		json_write_object_end(json);
+	}
+	json_write_array_end(json);
+	json_write_int(json, "search_space_omitted", (int64_t)space->omitted);
+}
+
+static void write_budget(struct json_writer *json, const struct instrumentation *loop)
+{
+	json_write_double(json, "bytes_per_s", loop->bytes_per_s);
+	json_write_object(json, "budget");
+	json_write_double(json, "overhead", loop->cpu_share_allowed);
+	json_write_double(json, "bytes_per_s", loop->bytes_per_s_allowed);
+	json_write_object_end(json);
+}
+
 static void write_replay(struct json_writer *json, const struct instrumentation *loop)
 {
 	json_write_int(json, "passes", loop->passes);
@@ -99,6 +146,7 @@ void json_write_loop(struct json_writer *json, const struct instrumentation *loo
 	json_write_int(json, "kernel_events", (int64_t)loop->kernel_events);
 	json_write_int(json, "kernel_events_lost", (int64_t)loop->kernel_events_lost);
 	json_write_double(json, "overhead", loop->overhead);
+	write_budget(json, loop);
 	json_write_time(json, "longest_pause_us", (double)loop->longest_pause_ns);
 	json_write_int(json, "surveyed_requests", (int64_t)loop->surveyed_requests);
 	write_points(json, "points", &loop->points);
@@ -107,6 +155,7 @@ void json_write_loop(struct json_writer *json, const struct instrumentation *loo
 		write_step(json, step);
 	json_write_array_end(json);
 	json_write_int(json, "lineage_omitted", (int64_t)loop->lineage.forgotten);
+	write_search_space(json, &loop->search_space);
 	if (loop->passes)
 		write_replay(json, loop);
 	json_write_object_end(json);

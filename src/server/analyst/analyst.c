@@ -53,7 +53,12 @@ int analyst_start(struct server *server, const char *config_path, struct analyst
 void analyst_set_amend(struct analyst *analyst, analyst_amend *amend, void *context)
 {
 	if (analyst->reporter)
-		reporter_set_amend(analyst->reporter, amend, context);
+		reporter_set_amend(analyst->reporter, amend, context, false);
+}
+
+void analyst_set_author(struct analyst *analyst, analyst_amend *author, void *context)
+{
+	reporter_set_amend(analyst->reporter, author, context, true);
 }
 
 const struct held_config *analyst_config_hold(struct analyst *analyst)

@@ -18,6 +18,8 @@ int analyst_start(struct server *server, const char *config_path, struct analyst
 typedef void analyst_amend(void *context, struct report *report);
 
 void analyst_set_amend(struct analyst *analyst, analyst_amend *amend, void *context);
+/* The same, but the store is not diagnosed: `author` gets an empty report, and fills it in. */
+void analyst_set_author(struct analyst *analyst, analyst_amend *author, void *context);
 
 /* Any thread may call the rest, which need the API's role. */
 

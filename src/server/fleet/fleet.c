@@ -10,6 +10,7 @@ struct fleet {
 	struct analyst *analyst;
 	const struct held_config *config;
 	struct hub *hub;
+	struct steering steering;
 };
 
 static void follow_config(struct fleet *fleet)
@@ -60,7 +61,9 @@ int fleet_start(struct server *server, struct analyst *analyst, struct loop_opti
 	int rc = hub_open(server_store(server), loop, &fleet->hub, err);
 	if (rc)
 		return rc;
+	fleet->steering = (struct steering){ hub_board(fleet->hub), amend, fleet->hub };
 	fleet_add_routes(server, fleet->hub);
+	steering_add_routes(server, &fleet->steering);
 	server_add_task(server, keep_stepping, fleet);
 	analyst_set_amend(analyst, amend, fleet->hub);
 	return 0;

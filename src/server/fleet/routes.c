@@ -31,47 +31,44 @@ static void close_object(struct json_writer *json)
 	fclose(json->out);
 }
 
-static void show(struct hub *hub, void (*write)(struct hub *hub, struct json_writer *json),
-                 struct http_response *response)
-{
-	struct json_writer json = open_object(response);
-	write(hub, &json);
-	close_object(&json);
-}
-
 static void list_nodes(void *hub, struct http_request *request, struct http_response *response)
 {
 	(void)request;
-	show(hub, hub_write_nodes, response);
+	struct json_writer json = open_object(response);
+	hub_write_nodes(hub, &json);
+	close_object(&json);
 }
 
-static void list_points(void *hub, struct http_request *request, struct http_response *response)
+static void list_points(void *board, struct http_request *request, struct http_response *response)
 {
 	(void)request;
-	show(hub, hub_write_points, response);
+	struct json_writer json = open_object(response);
+	board_write_points(board, &json);
+	close_object(&json);
 }
 
-static void list_queries(void *hub, struct http_request *request, struct http_response *response)
+static void list_queries(void *board, struct http_request *request, struct http_response *response)
 {
 	(void)request;
-	show(hub, hub_write_queries, response);
+	struct json_writer json = open_object(response);
+	board_write_queries(board, &json);
+	close_object(&json);
 }
 
-static void write_lineage(struct hub *hub, struct json_writer *json)
+static void show_lineage(void *context, struct http_request *request,
+                         struct http_response *response)
 {
+	(void)request;
+	const struct steering *steering = context;
 	struct report report = { 0 };
-	hub_amend(hub, &report);
+	steering->amend(steering->context, &report);
+	struct json_writer json = open_object(response);
 	if (report.instrumentation)
-		json_write_loop(json, report.instrumentation);
+		json_write_loop(&json, report.instrumentation);
 	else
-		json_write_null(json, "instrumentation");
+		json_write_null(&json, "instrumentation");
+	close_object(&json);
 	report_free(&report);
-}
-
-static void show_lineage(void *hub, struct http_request *request, struct http_response *response)
-{
-	(void)request;
-	show(hub, write_lineage, response);
 }
 
 static bool is_among(const char *name, const char *const *names, size_t count)
@@ -139,7 +136,7 @@ static void detach(void *hub, struct http_request *request, struct http_response
 		conclude(response, hub_detach(hub, http_query(request, "process"), &err), &err);
 }
 
-static int choose(struct hub *hub, const struct http_request *request, struct error *err)
+static int choose(struct board *board, const struct http_request *request, struct error *err)
 {
 	enum point_kind kind = 0;
 	while (point_kind_name(kind) &&
@@ -155,24 +152,24 @@ static int choose(struct hub *hub, const struct http_request *request, struct er
 		return error_set(err, -EINVAL, "choice must be on, off or auto");
 	struct named_point point = { kind, symbol_of(http_query(request, "service")),
 		                     .name = symbol_of(http_query(request, "name")) };
-	return hub_choose_point(hub, point, choice, err);
+	return board_choose_point(board, point, choice, err);
 }
 
-static void choose_point(void *hub, struct http_request *request, struct http_response *response)
+static void choose_point(void *board, struct http_request *request, struct http_response *response)
 {
 	static const char *const names[] = { "service", "name", "choice", "kind" };
 	struct error err;
 	if (has_parameters(request, names, ARRAY_LEN(names), 3, response))
-		conclude(response, choose(hub, request, &err), &err);
+		conclude(response, choose(board, request, &err), &err);
 }
 
-static void add_query(void *hub, struct http_request *request, struct http_response *response)
+static void add_query(void *board, struct http_request *request, struct http_response *response)
 {
 	struct plan *plan = NULL;
 	struct query_error err;
 	uint32_t id = 0;
 	if (query_plan(request->body.data ?: "", NULL, &plan, &err) ||
-	    hub_add_query(hub, plan, &id, &err.cause)) {
+	    board_add_query(board, plan, &id, &err.cause)) {
 		http_fail(response, HTTP_BAD_REQUEST, "%s", err.cause.message);
 		return;
 	}
@@ -190,10 +187,10 @@ static uint32_t query_id(const struct http_request *request)
 	               : 0;
 }
 
-static void read_query(void *hub, struct http_request *request, struct http_response *response)
+static void read_query(void *board, struct http_request *request, struct http_response *response)
 {
 	struct query_result result = { 0 };
-	if (!hub_read_query(hub, query_id(request), &result)) {
+	if (!board_read_query(board, query_id(request), &result)) {
 		http_fail(response, HTTP_NOT_FOUND, "no such query is running");
 		return;
 	}
@@ -203,9 +200,9 @@ static void read_query(void *hub, struct http_request *request, struct http_resp
 	query_result_free(&result);
 }
 
-static void remove_query(void *hub, struct http_request *request, struct http_response *response)
+static void remove_query(void *board, struct http_request *request, struct http_response *response)
 {
-	if (hub_remove_query(hub, query_id(request)))
+	if (board_remove_query(board, query_id(request)))
 		response->status = HTTP_NO_CONTENT;
 	else
 		http_fail(response, HTTP_NOT_FOUND, "no such query is running");
@@ -218,13 +215,22 @@ void fleet_add_routes(struct server *server, struct hub *hub)
 		{ "GET", "/api/v1/nodes", RIGHT_READ, .handle = list_nodes },
 		{ "PUT", "/api/v1/targets", RIGHT_CONTROL, .handle = attach },
 		{ "DELETE", "/api/v1/targets", RIGHT_CONTROL, .handle = detach },
+	};
+	server_add_routes(server, routes, ARRAY_LEN(routes), hub);
+}
+
+void steering_add_routes(struct server *server, struct steering *steering)
+{
+	static const struct route routes[] = {
 		{ "GET", "/api/v1/points", RIGHT_READ, .handle = list_points },
 		{ "PUT", "/api/v1/points", RIGHT_CONTROL, .handle = choose_point },
-		{ "GET", "/api/v1/lineage", RIGHT_READ, .handle = show_lineage },
 		{ "GET", "/api/v1/live-queries", RIGHT_READ, .handle = list_queries },
 		{ "POST", "/api/v1/live-queries", RIGHT_CONTROL, .handle = add_query },
 		{ "GET", "/api/v1/live-queries/{id}", RIGHT_READ, .handle = read_query },
 		{ "DELETE", "/api/v1/live-queries/{id}", RIGHT_CONTROL, .handle = remove_query },
 	};
-	server_add_routes(server, routes, ARRAY_LEN(routes), hub);
+	static const struct route lineage = { "GET", "/api/v1/lineage", RIGHT_READ,
+		                              .handle = show_lineage };
+	server_add_routes(server, routes, ARRAY_LEN(routes), steering->board);
+	server_add_routes(server, &lineage, 1, steering);
 }

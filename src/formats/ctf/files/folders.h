@@ -2,7 +2,7 @@
  * are streams of events. */
 #pragma once
 
-#include "formats/ctf/files/scratch.h"
+#include "base/scratch.h"
 #include "formats/input/listing.h"
 
 struct ctf_folder {

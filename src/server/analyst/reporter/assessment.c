@@ -153,24 +153,6 @@ void assessment_make(struct assessment *assessment, const struct choice *choice,
 	add_figures(&assessment->report, choice);
 }
 
-struct report assessment_copy_report(const struct assessment *assessment)
-{
-	const struct report *report = &assessment->report;
-	struct report copy = {
-		.verdict = report->verdict,
-		.trace_count = report->trace_count,
-		.span_count = report->span_count,
-		.window = report->window,
-	};
-	warnings_add_all(&copy.warnings, &report->warnings);
-	skew_add(&copy.skew, &report->skew);
-	vec_for_each(group, &report->groups)
-		vec_push(&copy.groups, *group);
-	vec_for_each(finding, &report->findings)
-		vec_push(&copy.findings, *finding);
-	return copy;
-}
-
 void assessment_free(struct assessment *assessment)
 {
 	report_free(&assessment->report);

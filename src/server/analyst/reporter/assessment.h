@@ -13,6 +13,4 @@ struct assessment {
 
 void assessment_make(struct assessment *assessment, const struct choice *choice,
                      const struct shelf *shelf, const struct config *config);
-/* To be changed and freed by the caller, before the assessment is. */
-struct report assessment_copy_report(const struct assessment *assessment);
 void assessment_free(struct assessment *assessment);

@@ -22,6 +22,7 @@ struct reporter {
 	struct settings *settings;
 	analyst_amend *amend;
 	void *amend_context;
+	bool has_author; /* the amendment is the whole report */
 
 	struct window window;
 	struct choice choice;
@@ -70,7 +71,7 @@ static int assess(struct reporter *reporter, const struct config *config, uint64
 static int look(struct reporter *reporter, struct warnings *warnings, struct error *err)
 {
 	int rc = reporter->has_history ? 0 : load_history(reporter, err);
-	if (rc)
+	if (rc || reporter->has_author)
 		return rc;
 	if (settings_reload(reporter->settings, err))
 		warnings_add(warnings, "%s", err->message);
@@ -132,9 +133,9 @@ static int report_once(struct reporter *reporter, struct error *err)
 	int rc = look(reporter, &warnings, err);
 	if (rc)
 		warnings_add(&warnings, "this report is out of date: %s", err->message);
-	if (reporter->assessed_version) {
-		struct report report = assessment_copy_report(&reporter->assessment);
-		report.window.since_ns = reporter->window.range.since_ns;
+	if (reporter->assessed_version || reporter->has_author) {
+		struct report report = report_copy_diagnosis(&reporter->assessment.report);
+		report.window.since_ns = reporter->window.range.since_ns ?: reporter->started_ns;
 		report.window.reported_ns = unix_ns();
 		warnings_add_all(&report.warnings, &warnings);
 		server_get_warnings(reporter->server, &report.warnings);
@@ -198,8 +199,10 @@ struct reporter *reporter_start(struct server *server, struct settings *settings
 	return reporter;
 }
 
-void reporter_set_amend(struct reporter *reporter, analyst_amend *amend, void *context)
+void reporter_set_amend(struct reporter *reporter, analyst_amend *amend, void *context,
+                        bool is_author)
 {
+	reporter->has_author = is_author;
 	reporter->amend = amend;
 	reporter->amend_context = context;
 }

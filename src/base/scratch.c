@@ -1,4 +1,4 @@
-#include "formats/ctf/files/scratch.h"
+#include "base/scratch.h"
 
 #include <fcntl.h>
 #include <ftw.h>
