@@ -489,13 +489,13 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /api/v1/points:
     get:
-      summary: The points of all nodes.
+      summary: The points of all nodes, or of a run with --ui.
       x-right: read
       responses:
         "200":
           description: >-
             `points`, each with `kind`, `service`, `name`, `file`, `line`, `skeleton`, `on`,
-            `sample_rate` and `choice`.
+            `sample_rate` and `choice`; and whether the run has `ended`.
           content: {application/json: {}}
         default: {$ref: "#/components/responses/Error"}
     put:

@@ -25,8 +25,12 @@ FILE *dossier_answer_with(struct dossier *dossier, const char *route,
 /* The bytes that this JSON would add to a report. */
 size_t dossier_encoded_size(struct slice json);
 
+/* A copy within its bound, for the report. */
+struct instrumentation *dossier_abridge_loop(const struct instrumentation *whole);
+
 void dossier_add_compare(struct dossier *dossier);
 void dossier_add_evidence(struct dossier *dossier);
+void dossier_add_lineage(struct dossier *dossier); /* only asks for traces */
 void dossier_add_model(struct dossier *dossier);
 void dossier_add_queries(struct dossier *dossier);
 void dossier_add_traces(struct dossier *dossier);

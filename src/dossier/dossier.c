@@ -38,12 +38,16 @@ static void add_report(struct dossier *dossier)
 {
 	struct report report = *dossier->material.report;
 	report.comparison = NULL; /* it grows with the input, and is in /compare within a bound */
+	if (report.instrumentation)
+		report.instrumentation = dossier_abridge_loop(report.instrumentation);
 	report_write_json(dossier_answer(dossier, "/report", NULL, NULL), &report);
+	instrumentation_free(report.instrumentation);
 }
 
 static void (*const chapters[])(struct dossier *dossier) = {
 	add_report,
 	dossier_add_evidence,
+	dossier_add_lineage,
 	dossier_add_compare,
 	dossier_add_model,
 	dossier_add_queries,

@@ -21,15 +21,18 @@ static void step_free(struct step *step)
 	vec_free(&step->disabled);
 }
 
+void lineage_forget(struct lineage *lineage, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		step_free(&lineage->steps.items[i]);
+	vec_remove_first(&lineage->steps, count);
+	lineage->forgotten += count;
+}
+
 size_t lineage_add(struct lineage *lineage, struct step step)
 {
-	if (lineage->steps.count == LINEAGE_STEPS_MAX) {
-		step_free(&lineage->steps.items[0]);
-		lineage->steps.count--;
-		memmove(lineage->steps.items, lineage->steps.items + 1,
-		        lineage->steps.count * sizeof(step));
-		lineage->forgotten++;
-	}
+	if (lineage->steps.count == LINEAGE_STEPS_MAX)
+		lineage_forget(lineage, 1);
 	vec_push(&lineage->steps, step);
 	return lineage->forgotten + lineage->steps.count - 1;
 }

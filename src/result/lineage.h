@@ -49,6 +49,7 @@ const char *step_action_name(enum step_action action);
 
 /* Takes over the step. Returns its number, which stays the same as older steps are forgotten. */
 size_t lineage_add(struct lineage *lineage, struct step step);
+void lineage_forget(struct lineage *lineage, size_t count);              /* the oldest so many */
 struct step *lineage_find(const struct lineage *lineage, size_t number); /* NULL if there is none */
 struct lineage lineage_copy(const struct lineage *lineage);
 void lineage_free(struct lineage *lineage);

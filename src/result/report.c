@@ -112,6 +112,17 @@ struct instrumentation *instrumentation_copy(const struct instrumentation *instr
 	return copy;
 }
 
+void instrumentation_free(struct instrumentation *instrumentation)
+{
+	if (!instrumentation)
+		return;
+	vec_free(&instrumentation->points);
+	vec_free(&instrumentation->unused);
+	lineage_free(&instrumentation->lineage);
+	search_space_free(&instrumentation->search_space);
+	free(instrumentation);
+}
+
 struct report report_copy_diagnosis(const struct report *report)
 {
 	struct report copy = {
@@ -143,12 +154,6 @@ void report_free(struct report *report)
 		query_result_free(result);
 	vec_free(&report->queries);
 	comparison_free(report->comparison);
-	if (report->instrumentation) {
-		vec_free(&report->instrumentation->points);
-		vec_free(&report->instrumentation->unused);
-		lineage_free(&report->instrumentation->lineage);
-		search_space_free(&report->instrumentation->search_space);
-		free(report->instrumentation);
-	}
+	instrumentation_free(report->instrumentation);
 	*report = (struct report){ 0 };
 }

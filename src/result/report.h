@@ -75,6 +75,7 @@ const char *verdict_name(enum verdict verdict);
 void findings_add(finding_list *findings, const struct finding *finding);
 
 struct instrumentation *instrumentation_copy(const struct instrumentation *instrumentation);
+void instrumentation_free(struct instrumentation *instrumentation); /* accepts NULL */
 /* Without its events, comparison, flows and queries. */
 struct report report_copy_diagnosis(const struct report *report);
 void report_free(struct report *report);
