@@ -69,6 +69,6 @@ add_custom_target(hazards ALL DEPENDS ${hazard_programs})
 set_tests_properties(command_waits PROPERTIES RUN_SERIAL ON)
 
 # They wait for whole searches, or read the whole corpus.
-foreach(name attach corpus_counts corpus_paths demo flows rounds run waits)
+foreach(name attach corpus_counts corpus_paths demo flows rounds run run_page waits)
   set_tests_properties(command_${name} PROPERTIES LABELS lengthy)
 endforeach()

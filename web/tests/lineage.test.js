@@ -77,7 +77,9 @@ test("a replay has a lineage, where markup stays text, and an analysis has none"
   const traces = writeTraces(shopSpans({ suffix: MARKUP }));
   const viewport = { width: 800, height: 860 };
   const page = await openLineage(t, writeReport("replay", traces), { viewport });
-  assert.ok((await context(page, "SELECT items").textContent()).endsWith(`items${MARKUP}on`));
+  assert.ok(
+    (await context(page, "SELECT items").textContent()).endsWith(`items${MARKUP}findingon`),
+  );
   assert.match(await context(page, "check session").innerText(), /\boff$/);
   assert.equal(await page.locator("img").count(), 0);
   await photograph(page, "lineage-replay");

@@ -5,7 +5,10 @@ import { Facts } from "../../parts/Facts";
 import { count, duration, figure } from "../../parts/units";
 import type { Loop } from "./loop";
 
-const finePercent = (share: number) => `${figure(Number((share * 100).toPrecision(2)))}%`;
+function finePercent(share: number): string {
+  if (share > 0 && share < 1e-5) return "under 0.001%";
+  return `${figure(Number((share * 100).toPrecision(2)))}%`;
+}
 
 function byteRate(bytes: number): string {
   if (bytes >= 1e6) return `${figure(bytes / 1e6)} MB/s`;

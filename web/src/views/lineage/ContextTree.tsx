@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 
+import type { Finding } from "../../api/report";
 import { Card } from "../../parts/Card";
 import { count, counted } from "../../parts/units";
 import { amendAddress } from "../../shell/address";
@@ -54,11 +55,12 @@ function Choices({ row: { context }, choice, controls }: ChoicesProps): JSX.Elem
 
 interface ContextRowProps {
   row: Row;
+  isBlamed: boolean;
   steering: Steering;
   onToggle: () => void;
 }
 
-function ContextRow({ row, steering, onToggle }: ContextRowProps): JSX.Element {
+function ContextRow({ row, isBlamed, steering, onToggle }: ContextRowProps): JSX.Element {
   const { context, depth, isOn, isOpen } = row;
   const live = steering.points.get(pointKey(context));
   return (
@@ -81,6 +83,7 @@ function ContextRow({ row, steering, onToggle }: ContextRowProps): JSX.Element {
         <span class="name">
           {row.showsService && <span class="muted">{context.service} </span>}
           {context.kind === "variable" ? <code>{context.name}</code> : context.name}
+          {isBlamed && <span class="tag slow">finding</span>}
         </span>
       </span>
       <span class="state">{stateOf(row, live)}</span>
@@ -95,13 +98,23 @@ function ContextRow({ row, steering, onToggle }: ContextRowProps): JSX.Element {
 
 interface ContextTreeProps {
   tree: TypeTree;
+  findings: Finding[];
   sought: string;
   steering: Steering;
 }
 
-export function ContextTree({ tree, sought, steering }: ContextTreeProps): JSX.Element {
+export function ContextTree({ tree, findings, sought, steering }: ContextTreeProps): JSX.Element {
   const [opened, setOpened] = useState(new Map<string, boolean>());
   const rows = outline(tree.contexts, { points: steering.points, opened, sought });
+  const isBlamed = ({ context: { kind, service, name } }: Row) =>
+    kind === "span" &&
+    findings.some(
+      (finding) =>
+        finding.group === tree.group &&
+        !finding.link &&
+        finding.service === service &&
+        finding.operation === name,
+    );
   const search = (
     <input
       type="search"
@@ -122,6 +135,7 @@ export function ContextTree({ tree, sought, steering }: ContextTreeProps): JSX.E
           <ContextRow
             key={row.path}
             row={row}
+            isBlamed={isBlamed(row)}
             steering={steering}
             onToggle={() => setOpened(new Map(opened).set(row.path, !row.isOpen))}
           />

@@ -26,6 +26,13 @@ const PROBING = new Set<Step["action"]>(["layer", "survey", "explore", "narrow"]
 
 const sentence = (text: string) => `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
 
+function titleOf({ action, enabled }: Step): string {
+  const triesVariables = action === "narrow" && enabled.some(({ kind }) => kind === "variable");
+  return triesVariables ? "Tried the variables" : TITLES[action];
+}
+
+const isOfSearch = ({ action }: Step) => action !== "throttle" && action !== "defer";
+
 function PointList({ label, points }: { label: string; points: PointName[] }): JSX.Element {
   const [showsAll, setShowsAll] = useState(false);
   if (!points.length) return <></>;
@@ -60,7 +67,7 @@ function SlowRequest({ request }: { request: NonNullable<Step["slow_request"]> }
 
 interface CycleProps {
   step: Step;
-  /** The step above it. */
+  /** Its neighbours, but for those of the budget. */
   previous?: Step;
   next?: Step;
   startMs: number;
@@ -79,7 +86,7 @@ function Cycle({ step, previous, next, startMs, showsGroup }: CycleProps): JSX.E
         {step.cycle}
       </span>
       <div class="row">
-        <h3>{TITLES[step.action]}</h3>
+        <h3>{titleOf(step)}</h3>
         {step.sample_rate < 1 && <span class="tag">1 in {count(1 / step.sample_rate)}</span>}
         {step.slow_request && <SlowRequest request={step.slow_request} />}
         <time class="muted" dateTime={step.time} title={moment(step.time)}>
@@ -117,6 +124,7 @@ export function Cycles({ loop, group }: { loop: Loop; group?: string }): JSX.Ele
   const steps = loop.lineage.filter((step) => !group || !step.group || step.group === group);
   const hidden = Math.max(steps.length - limit, 0);
   const shown = steps.slice(hidden);
+  const before = (index: number) => shown.slice(0, index).filter(isOfSearch).at(-1);
   const startMs = Date.parse(loop.lineage[0]?.time ?? "");
   return (
     <Card title="Cycles" hint="What was turned on, why, and what it showed.">
@@ -134,10 +142,10 @@ export function Cycles({ loop, group }: { loop: Loop; group?: string }): JSX.Ele
           <Cycle
             key={hidden + index}
             step={step}
-            previous={shown[index - 1]}
-            next={shown[index + 1]}
+            previous={before(index)}
+            next={shown.slice(index + 1).find(isOfSearch)}
             startMs={startMs}
-            showsGroup={!group && step.group !== shown[index - 1]?.group}
+            showsGroup={!group && step.group !== before(index)?.group}
           />
         ))}
       </ol>

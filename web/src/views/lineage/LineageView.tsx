@@ -86,7 +86,12 @@ function Search({ loop, report, steering, parameters }: SearchProps): JSX.Elemen
       <div class="columns">
         <Cycles loop={loop} group={group} />
         {tree ? (
-          <ContextTree tree={tree} sought={parameters.get("find") ?? ""} steering={steering} />
+          <ContextTree
+            tree={tree}
+            findings={report.findings}
+            sought={parameters.get("find") ?? ""}
+            steering={steering}
+          />
         ) : (
           <Card title="Calling contexts">
             <p class="muted">

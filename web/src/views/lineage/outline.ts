@@ -39,7 +39,8 @@ function leadsTo(contexts: Context[], passes: (context: Context) => boolean): bo
 export function outline(contexts: Context[], { points, opened, sought }: Outlining): Row[] {
   const matches = ({ service, name }: Context) =>
     `${service} ${name}`.toLowerCase().includes(sought.toLowerCase());
-  const leads = leadsTo(contexts, sought ? matches : (context) => isOn(context, points));
+  const isSwitchedOn = (context: Context) => context.state !== "skeleton" && isOn(context, points);
+  const leads = leadsTo(contexts, sought ? matches : isSwitchedOn);
   const children = new Map<number | null, [number, Context][]>();
   for (const [index, context] of contexts.entries()) {
     if (sought && !leads[index] && !matches(context)) continue;

@@ -79,7 +79,7 @@ export function useSteering(): Steering {
       ...known,
       obstacle:
         "Your token may only read. To pin, ban or accept, open the page with the one in the " +
-        "server's file “token”.",
+        "server's file “token.control”.",
     };
   return { ...known, controls };
 }
