@@ -161,6 +161,14 @@ class OneHost(FleetCase):
                          [each["evidence"] for each in steps])
         eventually(self.traced)
 
+    def test_accepted_variance_is_not_blamed_on_its_caller(self):
+        self.start_server()
+        self.start_node("--allow", self.name, "--attach", "*")
+        self.load(lambda: connect(self.port), self.shop)
+        self.wait_for_finding("apply_discounts")
+        self.server.api("/expectations", "ignore: [apply_discounts]", "PUT", status=204)
+        eventually(lambda: self.server.api("/report")["findings"], lambda findings: not findings)
+
     def test_points_and_queries_come_and_go_and_only_what_is_allowed_is_entered(self):
         other, _, _ = self.serve_backend()
         other_code = code_of(other.pid)
