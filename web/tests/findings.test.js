@@ -49,3 +49,25 @@ test("it follows the system's theme until one is chosen, and digits choose a vie
   await page.keyboard.press("2");
   await page.waitForURL(/#\/traces$/);
 });
+
+test("a finding that has ended is listed, and many types can be filtered", async (t) => {
+  const server = await serve(t, "--window", "10m");
+  await server.send(writeTraces(shopSpans()));
+  const page = await open(t, server.address);
+  await firstFinding(page).waitFor();
+
+  const hourLater = [..."abcdefghijklmn"].map((letter, index) => {
+    const times = { startMs: 3600e3, endMs: 3600e3 + 5 };
+    return { trace: 1000 + index, id: 1, service: "shop", name: `GET /${letter}`, ...times };
+  });
+  await server.send(writeTraces(hourLater));
+  await page.getByRole("button", { name: "Show all 14" }).waitFor();
+  await page.getByLabel("Filter the types").fill("/N");
+  await page.getByRole("link", { name: "shop GET /a" }).waitFor({ state: "detached" });
+  await page.getByRole("link", { name: "shop GET /n" }).waitFor();
+
+  const ended = page.getByRole("region", { name: "Findings that have ended" });
+  await ended.getByRole("link", { name: "SELECT items" }).click();
+  await page.getByText("Over since").waitFor();
+  await page.getByRole("row", { name: /SELECT items the finding/ }).waitFor();
+});

@@ -30,39 +30,6 @@ const request_list *evidence_source_group(const struct evidence_source *source, 
 	return NULL;
 }
 
-/* A finding's id is a hash of its kind and of whom it blames, so it tells where to look, even once
- * the finding is over. */
-static bool is_blamed(struct place place, enum finding_kind kind, uint32_t id)
-{
-	struct finding suspected = { .kind = kind, .place = place, .blamed = place.operation };
-	if (finding_id(&suspected) == id)
-		return true;
-	if (!place.callee.name)
-		return false;
-	suspected.blamed = place.callee;
-	return finding_id(&suspected) == id;
-}
-
-static struct focus find_focus(const struct cohort *cohort, uint32_t id)
-{
-	contribution_list sites = cohort_sites(cohort);
-	struct focus focus = { .site = INDEX_NONE };
-	for (enum finding_kind kind = FINDING_VARIANCE; id && kind <= FINDING_STALL; kind++) {
-		vec_sort(&sites, kind == FINDING_VARIANCE ? contribution_compare_shares
-		                                          : contribution_compare_means);
-		vec_for_each(site, &sites) {
-			if (!focus.is_finding &&
-			    is_blamed(edge_table_place(cohort->table, site->index), kind, id))
-				focus = (struct focus){ site->index, true, kind };
-		}
-	}
-	vec_sort(&sites, contribution_compare_shares);
-	if (!focus.is_finding && sites.count)
-		focus.site = sites.items[0].index;
-	vec_free(&sites);
-	return focus;
-}
-
 /* The diagnosis of variance sets lone outliers aside. */
 static struct cohort as_diagnosed(const struct cohort *examined, struct focus focus)
 {
@@ -78,7 +45,7 @@ static struct cohort as_diagnosed(const struct cohort *examined, struct focus fo
 static void examine(struct evidence *evidence, const struct cohort *examined,
                     struct evidence_options options)
 {
-	struct focus focus = find_focus(examined, options.finding_id);
+	struct focus focus = focus_find(examined, options.finding_id);
 	struct cohort diagnosed = as_diagnosed(examined, focus);
 	evidence->outlier_count = examined->count - diagnosed.count;
 	evidence->examined_mean_ns = diagnosed.moments.mean;
@@ -110,7 +77,7 @@ struct evidence evidence_gather(const struct evidence_source *source, const requ
 
 	if (cohort_has_switched_points(&whole)) {
 		struct common_view view;
-		common_view_init(&view, &whole, find_focus(&whole, options.finding_id));
+		common_view_init(&view, &whole, focus_find(&whole, options.finding_id));
 		evidence.unrecorded_count = whole.count - view.cohort.count;
 		evidence.is_folded = view.is_folded;
 		examine(&evidence, &view.cohort, options);

@@ -9,7 +9,13 @@ struct focus {
 	uint32_t site; /* INDEX_NONE if all the time is accepted */
 	bool is_finding;
 	enum finding_kind kind;
+	uint32_t finding_id;
 };
+
+/* focus.c: the finding's largest site, if the cohort has one; else the one that varies most. */
+struct focus focus_find(const struct cohort *cohort, uint32_t id);
+/* A finding on a link is of all the links of its service. */
+bool focus_blames(struct focus focus, struct place place);
 
 /* distribution.c */
 void evidence_add_distribution(struct evidence *evidence, const struct cohort *whole);

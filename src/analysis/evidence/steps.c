@@ -41,10 +41,10 @@ static void choose_steps(struct evidence *evidence, const struct cohort *cohort,
 	vec_sort(&ranked, compare_weights);
 	for (size_t i = 0; i < MIN(ranked.count, EVIDENCE_STEPS_MAX); i++) {
 		struct contribution site = ranked.items[i].site;
+		struct place place = edge_table_place(cohort->table, site.index);
 		struct evidence_step step = {
-			.time = { edge_table_place(cohort->table, site.index), site.mean_ns,
-			          site.calls, site.variance_share },
-			.is_finding = focus.is_finding && site.index == focus.site,
+			.time = { place, site.mean_ns, site.calls, site.variance_share },
+			.is_finding = focus_blames(focus, place),
 		};
 		map_set(steps, site.index, 0, i);
 		vec_push(&evidence->steps, step);
@@ -53,8 +53,15 @@ static void choose_steps(struct evidence *evidence, const struct cohort *cohort,
 	vec_free(&sites);
 }
 
-static void name_bounds(struct evidence *evidence, const struct cohort *cohort,
-                        const struct map *steps)
+/* A place that has most of its time in one stretch is put in order by that alone. */
+struct placing {
+	bool has_chief_edge;
+	uint32_t chief_edge;
+	double total_ns; /* by which the step's position is divided in the end */
+};
+
+static void find_chief_edges(struct evidence *evidence, const struct cohort *cohort,
+                             const struct map *steps, struct placing *placings)
 {
 	contribution_list edges = cohort_edges(cohort);
 	vec_for_each(each, &edges) {
@@ -66,6 +73,7 @@ static void name_bounds(struct evidence *evidence, const struct cohort *cohort,
 		if (step->time.place.callee.name ||
 		    each->mean_ns < DOMINANT_PART * step->time.mean_ns)
 			continue;
+		placings[index] = (struct placing){ true, each->index, 0 };
 		step->after = edge_table_frame(cohort->table, edge.after);
 		step->before = edge_table_frame(cohort->table, edge.before);
 	}
@@ -80,9 +88,9 @@ static uint32_t count_critical_pieces(const struct request *request)
 	return count;
 }
 
-/* `totals_ns` sums each step's time, by which its position is then divided. */
 static void time_request(struct evidence *evidence, const struct edge_table *table,
-                         const struct request *request, const struct map *steps, double *totals_ns)
+                         const struct request *request, const struct map *steps,
+                         struct placing *placings)
 {
 	size_t bin = evidence_bin_of(evidence, request->latency_ns);
 	double weight = request->trace->weight / evidence->bins[bin].examined_weight;
@@ -94,8 +102,10 @@ static void time_request(struct evidence *evidence, const struct edge_table *tab
 			continue;
 		struct evidence_step *step = &evidence->steps.items[index];
 		step->means_by_bin_ns[bin] += weight * piece->time_ns;
+		if (placings[index].has_chief_edge && placings[index].chief_edge != piece->edge)
+			continue;
 		step->position += piece->time_ns * i / count;
-		totals_ns[index] += piece->time_ns;
+		placings[index].total_ns += piece->time_ns;
 	}
 }
 
@@ -104,13 +114,12 @@ void evidence_add_steps(struct evidence *evidence, const struct cohort *diagnose
 {
 	struct map steps = { 0 };
 	choose_steps(evidence, diagnosed, focus, &steps);
-	name_bounds(evidence, diagnosed, &steps);
-
-	double totals_ns[EVIDENCE_STEPS_MAX] = { 0 };
+	struct placing placings[EVIDENCE_STEPS_MAX] = { 0 };
+	find_chief_edges(evidence, diagnosed, &steps, placings);
 	for (size_t i = 0; i < examined->count; i++)
-		time_request(evidence, examined->table, examined->members[i], &steps, totals_ns);
+		time_request(evidence, examined->table, examined->members[i], &steps, placings);
 	for (size_t i = 0; i < evidence->steps.count; i++)
-		evidence->steps.items[i].position /= fmax(totals_ns[i], 1);
+		evidence->steps.items[i].position /= fmax(placings[i].total_ns, 1);
 	vec_sort(&evidence->steps, compare_positions);
 	map_free(&steps);
 }

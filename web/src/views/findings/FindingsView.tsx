@@ -6,6 +6,7 @@ import type { Report } from "../../api/report";
 import { useSource } from "../../api/source";
 import { useAnswer } from "../../api/useAnswer";
 import { Answered } from "../../parts/Answered";
+import { FirstRows } from "../../parts/FirstRows";
 import { Warnings } from "../../parts/Notice";
 import { counted } from "../../parts/units";
 import { FindingCard } from "./FindingCard";
@@ -14,6 +15,7 @@ import { History } from "./History";
 import { Welcome } from "./Welcome";
 
 const REFRESH_MS = 1000;
+const FINDINGS_AT_FIRST = 10;
 
 function headline({ verdict, findings }: Report): string {
   if (verdict === "found") return counted(findings.length, "finding");
@@ -32,9 +34,13 @@ function Findings({ report }: { report: Report }): JSX.Element {
         </span>
         {isLive && <span class="tag">live</span>}
       </div>
-      {report.findings.map((finding, index) => (
-        <FindingCard key={finding.id} finding={finding} rank={index + 1} />
-      ))}
+      <FirstRows rows={report.findings} first={FINDINGS_AT_FIRST}>
+        {(shown) =>
+          shown.map((finding, index) => (
+            <FindingCard key={finding.id} finding={finding} rank={index + 1} />
+          ))
+        }
+      </FirstRows>
       <History shown={report.findings} />
       <Warnings warnings={report.warnings} open={report.verdict === "inconclusive"} />
       {report.groups.length > 0 && <GroupTable groups={report.groups} />}

@@ -12,7 +12,7 @@ export function StepName({ step }: { step?: Step }): JSX.Element {
   const details = [
     step.after && `after ${step.after}`,
     step.before && `before ${step.before}`,
-    Math.abs(step.calls - 1) > 0.05 && `${figure(Number(step.calls.toPrecision(2)))}× a request`,
+    Math.abs(step.calls - 1) > 0.05 && `${figure(Number(step.calls.toPrecision(2)))}\u00a0calls`,
   ];
   return (
     <>

@@ -7,6 +7,7 @@ import { holds, type Range } from "./range";
 
 /** Beyond this ratio, the usual requests would be flat against a linear axis. */
 const LOGARITHMIC_FROM = 30;
+const NO_REQUEST = -1;
 
 interface ScatterProps {
   evidence: Evidence;
@@ -16,7 +17,8 @@ interface ScatterProps {
   height?: number;
   /** One for each sampled request. */
   xs: (number | null)[];
-  trend?: { label: string; at: (request: number) => number | null };
+  /** A line, which breaks where no request lies within `reach`. */
+  trend?: { label: string; reach: number; at: (request: number) => number | null };
 }
 
 /** The sampled requests' latency, against something else. */
@@ -32,7 +34,11 @@ export function Scatter({
   const { latencies_us: latencies, bins } = evidence.sample;
   const points = xs
     .flatMap((place, request) => (place === null ? [] : [{ place, request }]))
-    .sort((a, b) => a.place - b.place);
+    .sort((a, b) => a.place - b.place)
+    .flatMap((point, index, all) => {
+      const isLast = trend && (all[index + 1]?.place ?? -Infinity) > point.place + trend.reach;
+      return isLast ? [point, { ...point, request: NO_REQUEST }] : [point];
+    });
   const isLogarithmic = evidence.max_us > LOGARITHMIC_FROM * evidence.p50_us;
   const plotted = (us?: number | null) => (us == null || (isLogarithmic && us <= 0) ? null : us);
   const dots = (isSelected: boolean) =>
@@ -51,7 +57,9 @@ export function Scatter({
   if (range)
     series.push({ label: "Selected", colour: "--slow", shape: "dots", values: dots(true) });
   if (trend) {
-    const values = points.map(({ request }) => plotted(trend.at(request)));
+    const values = points.map(({ request }) =>
+      request === NO_REQUEST ? null : plotted(trend.at(request)),
+    );
     series.push({ label: trend.label, colour: "--text", values });
   }
   const y: Axis = { unit: "duration", isLogarithmic };

@@ -21,7 +21,11 @@ export function TimeCard({ evidence, range }: { evidence: Evidence; range?: Rang
         label="Each request's latency at its start"
         x={{ unit: "time" }}
         xs={sample.starts_us.map((us) => startMs + us / 1000)}
-        trend={{ label: "The median at the time", at: medianAt }}
+        trend={{
+          label: "The median at the time",
+          reach: (3 * series.step_us) / 1000,
+          at: medianAt,
+        }}
       />
     </Card>
   );
