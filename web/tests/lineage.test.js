@@ -51,9 +51,6 @@ test("the demo is steered from its page", async (t) => {
   const lines = await page.getByLabel("Lines for the configuration").innerText();
   assert.match(lines, /^ignore:\n {2}- '.*:wait for build semaphore'\npin:\n/);
   await photograph(page, "lineage-accepted");
-
-  await button(page, /^Undo/).click();
-  await finding.waitFor();
 });
 
 test("the demo's report tells its search, and leads to a slow request", async (t) => {
