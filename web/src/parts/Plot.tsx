@@ -46,7 +46,7 @@ function plotOptions(props: PlotProps, width: number, onPoint: (at?: number) => 
     width,
     height: props.height ?? 220,
     ms: 1,
-    padding: [10, 24, 0, 0],
+    padding: [10, 36, 0, 0],
     legend: { show: false },
     cursor: { y: false, drag: { x: false, y: false }, points: { show: false } },
     scales: { x: scaleOptions(props.x, false), y: scaleOptions(props.y, true) },

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 
 import { useAbout } from "../api/about";
 import { useSource } from "../api/source";
@@ -43,7 +43,7 @@ export function Header({ current, onFile }: HeaderProps): JSX.Element {
   const source = useSource();
   const subject = useAbout()?.subject ?? source.subject;
   const theme = useTheme();
-  useEffect(() => {
+  useLayoutEffect(() => {
     addEventListener("keydown", followDigit);
     return () => removeEventListener("keydown", followDigit);
   }, []);

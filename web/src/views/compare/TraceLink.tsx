@@ -1,22 +1,14 @@
 /** Links to traces. A report holds only some, and a link to any other would lead nowhere. */
 import { createContext, type ComponentChildren, type JSX } from "preact";
-import { useContext, useMemo } from "preact/hooks";
+import { useContext } from "preact/hooks";
 
-import { useSource } from "../../api/source";
-import { useAnswer } from "../../api/useAnswer";
+import { useCanOpen } from "../../api/useCanOpen";
 import { linkTo } from "../../shell/address";
 
 const CanOpen = createContext<(id: string) => boolean>(() => false);
 
 export function WithTraceLinks({ children }: { children: ComponentChildren }): JSX.Element {
-  const hasAll = useSource().kind === "server";
-  const held = useAnswer<{ traces: { trace_id: string }[] }>(
-    hasAll ? undefined : { route: "/traces" },
-  ).value;
-  const canOpen = useMemo(() => {
-    const ids = new Set(held?.traces.map((row) => row.trace_id));
-    return (id: string) => hasAll || ids.has(id);
-  }, [hasAll, held]);
+  const canOpen = useCanOpen();
   return <CanOpen.Provider value={canOpen}>{children}</CanOpen.Provider>;
 }
 

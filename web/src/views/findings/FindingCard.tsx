@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 
 import type { Finding, Holder } from "../../api/report";
+import { useCanOpen } from "../../api/useCanOpen";
 import { Bars } from "../../parts/Bars";
 import { Facts } from "../../parts/Facts";
 import { Sentence } from "../../parts/Sentence";
@@ -26,10 +27,11 @@ export function waitName(wait: string): string {
 }
 
 function HolderName({ holder }: { holder: Holder }): JSX.Element {
+  const canOpen = useCanOpen();
   return (
     <span title={`pid ${holder.pid}, tid ${holder.tid}`}>
       {holder.name}
-      {holder.trace_id && (
+      {holder.trace_id && canOpen(holder.trace_id) && (
         <>
           , in <a href={linkTo("trace", { id: holder.trace_id })}>this request</a>
         </>
@@ -68,7 +70,7 @@ function Thumbnail({ latency }: { latency: Finding["latency"] }): JSX.Element {
 }
 
 export function FindingCard({ finding, rank }: { finding: Finding; rank: number }): JSX.Element {
-  const example = finding.examples[0];
+  const example = finding.examples.find(useCanOpen());
   return (
     <article class="card finding">
       <span class="rank">{rank}</span>

@@ -43,6 +43,9 @@ function AllCharts(props: ChartsProps & { evidence: Evidence }): JSX.Element {
   const chosen = parameters.get("variable");
   return (
     <>
+      {finding?.kind === "stall" && (
+        <p class="muted">What follows is of the requests that did end.</p>
+      )}
       <Figures evidence={evidence} />
       <div class="columns">
         <HistogramCard evidence={evidence} range={range} />

@@ -1,11 +1,12 @@
 import type { JSX } from "preact";
 
 import type { Finding } from "../../api/report";
+import { useCanOpen } from "../../api/useCanOpen";
 import { Sentence } from "../../parts/Sentence";
 import { counted, percent } from "../../parts/units";
 import { linkTo } from "../../shell/address";
 import { FindingFacts, waitName } from "../findings/FindingCard";
-import { TraceLinks, useHeldTraces } from "./TraceLinks";
+import { TraceLinks } from "./TraceLinks";
 
 /** The outermost frames, which a stack keeps when it loses its middle. */
 const STACK_HEAD = 8;
@@ -55,8 +56,8 @@ function OtherGroups({ finding }: { finding: Finding }): JSX.Element {
 }
 
 export function FindingDetails({ finding }: { finding: Finding }): JSX.Element {
-  const held = useHeldTraces();
-  const examples = finding.examples.filter((id) => !held || held.has(id));
+  const canOpen = useCanOpen();
+  const examples = finding.examples.filter(canOpen);
   const lines = Object.entries({
     Stack: finding.stack.length > 0 && <Stack finding={finding} />,
     Waits: waitsOf(finding),

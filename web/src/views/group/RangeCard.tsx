@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 
 import type { Evidence, Example } from "../../api/evidence";
+import { useCanOpen } from "../../api/useCanOpen";
 import { Card } from "../../parts/Card";
 import { Share } from "../../parts/Share";
 import { duration, durationChange } from "../../parts/units";
@@ -8,7 +9,7 @@ import { linkTo } from "../../shell/address";
 import { differencesOf, excess, gapOf, type Gap } from "./contrast";
 import { StepName } from "./PathCard";
 import { boundsOf, holds, rangeName, type Range } from "./range";
-import { TraceLinks, useHeldTraces } from "./TraceLinks";
+import { TraceLinks } from "./TraceLinks";
 
 const EXAMPLES_SHOWN = 3;
 
@@ -96,9 +97,9 @@ function Onward({ evidence, range, finding }: RangeProps & { finding?: string })
   const { histogram } = evidence;
   const group = evidence.type ?? undefined;
   const { from, to } = boundsOf(histogram, range);
-  const held = useHeldTraces();
+  const canOpen = useCanOpen();
   const examples = histogram.examples.filter(
-    ({ bin, trace_id: id }) => holds(range, bin) && (!held || held.has(id)),
+    ({ bin, trace_id: id }) => holds(range, bin) && canOpen(id),
   );
   const typed = (us?: number) => us && `${Number((us / 1000).toPrecision(5))}ms`;
   const split = from ? `duration>${typed(from) ?? ""}` : `duration<${typed(to) ?? ""}`;
