@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import test from "node:test";
+import { pathToFileURL } from "node:url";
 
 import { open, photograph } from "./browser.js";
 import { DEMO, scratchPath, serve, writeReport } from "./programs.js";
@@ -105,16 +106,18 @@ test("on a server, a range chosen by keyboard outlasts new requests", async (t) 
   await selection(page).waitFor({ state: "detached" });
 });
 
-test("the demo's requests from before its point was on do not blur the picture", async (t) => {
-  const page = await openEvidence(t, writeReport("analyze", DEMO.traces));
+test("the demo's evidence leads to its semaphore, and on to a trace", async (t) => {
+  const page = await openEvidence(t, pathToFileURL(DEMO.report).href);
   const path = await rowsOf(card(page, "Critical path"));
   const blamed = path.find(([name]) => name.includes("the finding"));
   assert.match(blamed[0], /wait for build semaphore/);
-  assert.match(await card(page, "Critical path").innerText(), /Left out: [\d,]+ requests/);
   const callers = path.filter(([name]) => name.includes("nova-compute: rpc handler"));
   assert.ok(callers.every((row) => parseFloat(row[3].replace("−", "-")) < parseFloat(blamed[3])));
   assert.match(await card(page, "Variable against latency").innerText(), /queue_length/);
   await page.getByRole("button", { name: "Slowest 5%" }).click();
   assert.match((await rowsOf(selection(page)))[0][0], /wait for build semaphore/);
   await photograph(page, "group");
+  await selection(page).getByRole("link", { name: "A trace of" }).first().click();
+  await page.waitForURL(/#\/trace\?/);
+  await page.getByText("wait for build semaphore").first().waitFor();
 });

@@ -6,6 +6,9 @@ import { Share } from "../../parts/Share";
 import { counted, duration, figure, placeName } from "../../parts/units";
 import { sum } from "./range";
 
+const HINT =
+  "Where a request's time goes, in order. A share is negative where slow requests are quicker.";
+
 /** Without a step, all places that have none. */
 export function StepName({ step }: { step?: Step }): JSX.Element {
   if (!step) return <span class="muted">All other places</span>;
@@ -43,7 +46,7 @@ export function PathCard({ evidence }: { evidence: Evidence }): JSX.Element {
   const part = (us: number) => `${(100 * us) / examined.mean_us}%`;
   const startOf = (index: number) => sum(rows.slice(0, index).map((row) => row.mean_us));
   return (
-    <Card title="Critical path" hint="Where a request's time goes, in order, and where it varies.">
+    <Card title="Critical path" hint={HINT}>
       <table class="path-table">
         <thead>
           <tr>
