@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "client/client.h"
 #include "formats/read.h"
+#include "trace/privacy.h"
 #include "trace/selector_values.h"
 
 int parse_format(struct options *options, const char *value, struct error *err)
@@ -137,6 +138,14 @@ int parse_request(struct options *options, const char *value, struct error *err)
 {
 	(void)err;
 	vec_push(&options->requests, symbol_of(value));
+	return 0;
+}
+
+int parse_redacted(struct options *options, const char *value, struct error *err)
+{
+	if (options->redacted.count == PRIVACY_GLOBS_MAX)
+		return error_set(err, -E2BIG, "at most %d may be given", PRIVACY_GLOBS_MAX);
+	vec_push(&options->redacted, value);
 	return 0;
 }
 

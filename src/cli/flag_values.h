@@ -5,6 +5,7 @@
 
 int parse_format(struct options *options, const char *value, struct error *err);
 int parse_good(struct options *options, const char *value, struct error *err);
+int parse_redacted(struct options *options, const char *value, struct error *err);
 int parse_header(struct options *options, const char *value, struct error *err);
 int parse_max_traces(struct options *options, const char *value, struct error *err);
 int parse_condition(struct options *options, const char *value, struct error *err);

@@ -128,6 +128,10 @@ static const struct flag flags[] = {
 
 	{ "--config", FLAGS_COMMON, "FILE", "expectations, accepted variance and overrides",
 	  SETS(config) },
+	{ "--no-values", FLAGS_COMMON, NULL, "take in no values of arguments or attributes",
+	  SETS(no_values) },
+	{ "--redact", FLAGS_COMMON, "GLOB", "hide the values that have such a name",
+	  .parse = parse_redacted, .repeats = true },
 	{ "--fail-on-finding", FLAGS_DIAGNOSIS, NULL, "exit with 3 on findings, 4 if inconclusive",
 	  SETS(fail_on_finding) },
 	{ "--json", FLAGS_JSON, NULL, "write JSON", SETS(json) },

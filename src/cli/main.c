@@ -1,6 +1,7 @@
 #include "base/suggestion.h"
 #include "base/text.h"
 #include "cli/help.h"
+#include "trace/privacy.h"
 
 const struct command *command_at(size_t index)
 {
@@ -29,6 +30,14 @@ static const struct command *find_command(const char *name)
 	return NULL;
 }
 
+static void set_privacy(const struct options *options)
+{
+	if (options->no_values)
+		privacy_hide_all();
+	vec_for_each(glob, &options->redacted)
+		privacy_hide_named(*glob);
+}
+
 static int run_command(const struct command *command, char *const *arguments)
 {
 	struct options options;
@@ -43,6 +52,7 @@ static int run_command(const struct command *command, char *const *arguments)
 	} else if (options.version) {
 		help_write_version(stdout);
 	} else {
+		set_privacy(&options);
 		status = command->run(&options, &err);
 	}
 	options_free(&options);

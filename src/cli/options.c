@@ -169,6 +169,7 @@ void options_free(struct options *options)
 	vec_free(&options->node.allowed);
 	vec_free(&options->node.attached);
 	vec_free(&options->good);
+	vec_free(&options->redacted);
 	vec_free(&options->headers);
 	vec_free(&options->host_names);
 	vec_free(&options->cluster_on);

@@ -29,6 +29,8 @@ struct options {
 	const char *output, *html;
 	bool json, fail_on_finding, ui;
 	const char *config;
+	bool no_values;
+	string_list redacted;
 
 	const struct strategy *strategy;
 	struct budget budget;

@@ -6,6 +6,7 @@
 #include "runtime/agent/protocol.h"
 #include "runtime/agent/request_type.h"
 #include "runtime/sites.h"
+#include "wire/public_type.h"
 
 /* Any thread may take the next datagram while this one is served. */
 static _Thread_local __attribute__((tls_model("initial-exec"))) struct channel datagram;
@@ -22,23 +23,21 @@ struct channel *serving_channel(const struct wire_origin *origin)
 	               : NULL;
 }
 
-static size_t name_by_port(const struct channel *channel, char *out)
+/* Returns its length, which is 0 if the message does not tell. */
+static size_t read_type(const struct channel *channel, struct message message,
+                        char name[static PROTOCOL_TYPE_MAX])
 {
-	if (!channel->port)
-		return stpcpy(out, "message") - out;
-	char *end = stpcpy(out, "port ");
-	for (unsigned unit = 10000; unit; unit /= 10) {
-		if (channel->port >= unit)
-			*end++ = (char)('0' + channel->port / unit % 10);
-	}
-	return end - out;
+	size_t length = message.length ? protocol_type(message, name) : 0;
+	if (UNLIKELY(wire_load(&process.region->hides_request_text)))
+		return wire_public_type(name, length, channel->port);
+	return length;
 }
 
 static uint16_t type_of(const struct channel *channel, struct message message)
 {
 	char name[PROTOCOL_TYPE_MAX];
-	size_t length = message.length ? protocol_type(message, name) : 0;
-	return request_type_point(name, length ?: name_by_port(channel, name));
+	size_t length = read_type(channel, message, name);
+	return request_type_point(name, length ?: wire_type_of_port(channel->port, name));
 }
 
 /* Returns the span, or 0 if the request is not recorded. */
@@ -100,7 +99,7 @@ void serving_start(struct channel *channel, int fd, struct message message,
 bool serving_yield_to(struct channel *channel, struct message message)
 {
 	char name[PROTOCOL_TYPE_MAX];
-	size_t length = message.length ? protocol_type(message, name) : 0;
+	size_t length = read_type(channel, message, name);
 	if (!length || !request_type_is_known(name, length))
 		return false;
 	channel->state = CHANNEL_REPLIED; /* so that it ends when its thread turned away */
