@@ -157,7 +157,7 @@ static void observe(struct loop *loop, const struct observation *observation)
 		pass_sightings(scene, *each, observation, NULL, NULL);
 		if ((*each)->switching)
 			(*each)->since_ns = observation->switched_ns;
-		(*each)->switching = false;
+		(*each)->switching &= observation->switched_ns > observation->now_ns;
 	}
 
 	take_in(loop, observation);

@@ -6,6 +6,7 @@
 #include "node/native/advised.h"
 
 #define KEPT_AFTER_END_NS (5 * NS_PER_S)
+#define PATCH_PATIENCE_NS (10 * NS_PER_S)
 #define RESTORE_TRIES 20
 
 void crew_free(struct crew *crew)
@@ -173,6 +174,7 @@ static void patch_member(struct crew *crew, struct crew_member *member)
 	}
 	crew->longest_pause_ns = MAX(crew->longest_pause_ns, target->longest_pause_ns);
 	member->is_patched = rc != -EAGAIN;
+	member->put_off_ns = member->is_patched ? 0 : member->put_off_ns ?: monotonic_ns();
 	member->modules_revision = target->revision;
 	member->probes_revision = crew->probes->revision;
 	vec_free(&patches);
@@ -182,6 +184,16 @@ void crew_patch(struct crew *crew)
 {
 	vec_for_each(member, &crew->members)
 		patch_member(crew, member);
+}
+
+bool crew_is_behind(const struct crew *crew)
+{
+	vec_for_each(member, &crew->members) {
+		if (member->put_off_ns && !member->ended_ns && !member->is_refused &&
+		    monotonic_ns() - member->put_off_ns < PATCH_PATIENCE_NS)
+			return true;
+	}
+	return false;
 }
 
 static const struct symbol *service_of(const struct crew *crew, uint32_t slot)

@@ -12,6 +12,7 @@ struct crew_member {
 	bool is_patched;
 	uint32_t modules_revision, probes_revision; /* that its patches are for */
 	size_t probe_count;                         /* in place */
+	int64_t put_off_ns; /* since when it could not be stopped for its patches; else 0 */
 	int64_t ended_ns; /* one that has ended is kept a while, for its addresses; else 0 */
 };
 
@@ -45,6 +46,8 @@ void crew_enlist(struct crew *crew, uint32_t slot, pid_t pid, bool is_checked);
 void crew_refresh(struct crew *crew);
 /* Brings all patches up to date with the probes. */
 void crew_patch(struct crew *crew);
+/* Whether a process still waits for its patches, and may well get them soon. */
+bool crew_is_behind(const struct crew *crew);
 /* Restores the code of every process. */
 void crew_restore(struct crew *crew);
 
