@@ -34,7 +34,8 @@ sanitize:
 	$(MAKE) test BUILD=$(BUILD)-sanitize CMAKE_FLAGS='$(CMAKE_FLAGS) -DPYTHIA_SANITIZE=ON'
 
 demo: all
-	$(BUILD)/pythia run --duration 25s -- $(BUILD)/examples/openstack/openstack $(DEMO_FLAGS)
+	$(BUILD)/pythia run --duration 25s --html $(BUILD)/demo.html -- \
+		$(BUILD)/examples/openstack/openstack $(DEMO_FLAGS)
 
 bench: all
 	@tools/install-deps bench

@@ -26,7 +26,7 @@ async function ask(address, route) {
   return (await fetch(`${origin}/api/v1${route}`, { headers })).text();
 }
 
-test("the demo is steered from its page", async (t) => {
+test("the demo is steered and queried from its page", async (t) => {
   const demo = new Running("run", "--ui", "--", OPENSTACK);
   afterwards(t, () => demo.stop());
   const [address] = await demo.said(/http:\S+#token=\S+(?=\n)/);
@@ -51,6 +51,14 @@ test("the demo is steered from its page", async (t) => {
   const lines = await page.getByLabel("Lines for the configuration").innerText();
   assert.match(lines, /^ignore:\n {2}- '.*:wait for build semaphore'\npin:\n/);
   await photograph(page, "lineage-accepted");
+
+  await page.getByRole("link", { name: "Query" }).click();
+  const query = 'From w In "wait for build semaphore" Select COUNT';
+  await page.getByRole("textbox", { name: "Query" }).fill(query);
+  await button(page, "Run in the traced processes").click();
+  await card(page, "Result")
+    .getByRole("cell", { name: /^[1-9]/ })
+    .waitFor();
 });
 
 test("the demo's report tells its search, and leads to a slow request", async (t) => {

@@ -37,7 +37,9 @@ function Episode({ finding }: { finding: Finding }): JSX.Element {
 /** Each finding that has ended, as it last was, but for those that are shown anyway. */
 export function History({ shown }: { shown: Finding[] }): JSX.Element {
   const known = new Set(shown.map(({ id }) => id));
-  const isNew = ({ id, ended }: Finding) => ended && !known.has(id) && known.add(id);
+  // One that was unfinished did not end: the search went on to a deeper place.
+  const isNew = ({ id, ended, unfinished }: Finding) =>
+    ended && !unfinished && !known.has(id) && known.add(id);
   const found = useHistory()?.filter(isNew) ?? [];
   if (!found.length) return <></>;
   return (
