@@ -4,6 +4,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/symbol.h"
+
+#define LEAD_UP_MAX 8
+
 /* Why they are taken to be stuck, the surest first. All but the first are of threads that spin
  * outside any known request. */
 enum stall_sign {
@@ -12,6 +16,15 @@ enum stall_sign {
 	STALL_AMONG_SERVERS, /* it began in the same function as threads that serve requests */
 	STALL_NO_ANSWERS,    /* its service has answered nothing meanwhile */
 	STALL_ALONE,         /* it may well be background work */
+};
+
+/* The requests that a thread took up before a stall, the oldest first. */
+struct lead_up {
+	struct lead_up_event {
+		const struct symbol *name;
+		int64_t time_ns;
+	} events[LEAD_UP_MAX];
+	size_t count;
 };
 
 struct stall {
