@@ -81,8 +81,8 @@ struct observation {
 	bool can_explore;
 	int64_t now_ns;
 	int64_t settled_ns; /* requests that began before this have been handed over, unless hung */
-	/* Requests that began at or after this saw every switch so far. It lies after `now_ns` for as
-	 * long as a switch is still being made. */
+	/* Requests that began at or after this saw every switch so far. It lies after `now_ns` for
+	 * as long as a switch is still being made. */
 	int64_t switched_ns;
 	struct plane_usage usage;
 	bool last; /* nothing more will come, unless a recording is rewound */

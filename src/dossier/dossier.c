@@ -44,14 +44,10 @@ static void add_report(struct dossier *dossier)
 	instrumentation_free(report.instrumentation);
 }
 
+/* The traces come last, as the others say which they want. */
 static void (*const chapters[])(struct dossier *dossier) = {
-	add_report,
-	dossier_add_evidence,
-	dossier_add_lineage,
-	dossier_add_compare,
-	dossier_add_model,
-	dossier_add_queries,
-	dossier_add_traces, /* last, as the others say which they want */
+	add_report,        dossier_add_evidence, dossier_add_lineage, dossier_add_compare,
+	dossier_add_model, dossier_add_queries,  dossier_add_traces,
 };
 
 static void gather(struct buffer *out, const struct dossier_material *material)

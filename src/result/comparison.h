@@ -84,8 +84,7 @@ struct comparison {
 	VEC(struct caller) callers;
 	VEC(struct difference) differences;     /* the largest first, either way */
 	VEC(struct structure_change) structure; /* likewise */
-	VEC(struct timed_call)
-		call_tree; /* those with the most time on either side, the most first */
+	VEC(struct timed_call) call_tree;       /* the longest on either side, the longest first */
 	side_note_list improvements;
 	side_note_list off_path; /* slower, but no request waits for it yet; times are per call */
 

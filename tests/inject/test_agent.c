@@ -112,7 +112,7 @@ TEST(a_failed_load_leaves_nothing_behind)
 	rig_start(&rig, "idle");
 	size_t descriptors = rig_count_descriptors(&rig);
 	int library_fd = rig.library_fd;
-	MUST(agent_library_open(__FILE__, &rig.library_fd, &rig.err), &rig.err);
+	MUST(agent_library_open("/etc/passwd", &rig.library_fd, &rig.err), &rig.err);
 	AWAIT(rig_has_thread_in(&rig, SYS_epoll_wait));
 	expect_refusal(&rig, -ELIBACC, "could not load libpythia");
 	assert_int_equal(rig_count_descriptors(&rig), descriptors);

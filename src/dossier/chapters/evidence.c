@@ -5,7 +5,7 @@
 #include "report/json/evidence.h"
 
 #define ENCODED_BYTES_MAX 1300000
-#define ANSWERS_MAX 100           /* each looks for queues among all requests */
+#define ANSWERS_MAX 100 /* each looks for queues among all requests */
 #define SAMPLE_SIZE_MAX 1500
 #define SAMPLE_SIZE_MIN 200
 #define SAMPLED_IN_ALL 15000 /* for the findings, and again for the other groups */

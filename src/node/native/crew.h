@@ -13,7 +13,7 @@ struct crew_member {
 	uint32_t modules_revision, probes_revision; /* that its patches are for */
 	size_t probe_count;                         /* in place */
 	int64_t put_off_ns; /* since when it could not be stopped for its patches; else 0 */
-	int64_t ended_ns; /* one that has ended is kept a while, for its addresses; else 0 */
+	int64_t ended_ns;   /* one that has ended is kept a while, for its addresses; else 0 */
 };
 
 struct met_module {

@@ -28,7 +28,7 @@ static size_t read_type(const struct channel *channel, struct message message,
                         char name[static PROTOCOL_TYPE_MAX])
 {
 	size_t length = message.length ? protocol_type(message, name) : 0;
-	if (UNLIKELY(wire_load(&process.region->hides_request_text)))
+	if (UNLIKELY(wire_load(&process.region->hides_request_text)) && length)
 		return wire_public_type(name, length, channel->port);
 	return length;
 }
