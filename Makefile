@@ -2,6 +2,8 @@
 BUILD ?= build
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
+# Tests spend half of their time waiting.
+TEST_JOBS ?= $(shell expr 2 \* $(JOBS))
 CMAKE_FLAGS ?=
 CTEST_FLAGS ?=
 DEMO_FLAGS ?=
@@ -14,7 +16,7 @@ PYTHON_FILES = $(call sources,tools examples bench,py) tools/clickhouse-cluster
 cmake_configure = cmake -S . -B $(1) --log-level=WARNING $(2) $(CMAKE_FLAGS)
 cmake_build = MAKEFLAGS=--no-print-directory cmake --build $(1) --parallel $(JOBS)
 clang_tidy = clang-tidy --quiet --extra-arg=-fno-caret-diagnostics
-ctest = ctest --test-dir $(1) --output-on-failure --no-tests=error --parallel $(JOBS) $(CTEST_FLAGS)
+ctest = ctest --test-dir $(1) --output-on-failure --no-tests=error --parallel $(TEST_JOBS) $(CTEST_FLAGS)
 
 .PHONY: all test sanitize demo bench lint format install clean
 .NOTPARALLEL:

@@ -68,7 +68,9 @@ add_custom_target(hazards ALL DEPENDS ${hazard_programs})
 # It plants a CPU hog, which would starve its neighbours.
 set_tests_properties(command_waits PROPERTIES RUN_SERIAL ON)
 
-# They wait for whole searches, or read the whole corpus.
-foreach(name attach corpus_counts corpus_paths demo flows rounds run run_page waits)
+# They wait for whole searches, or read much. CI leaves them out of its pass with sanitizers.
+foreach(name attach clickhouse continuous corpus_compare corpus_counts corpus_paths demo
+             event_clocks fleet flows live_queries native_queries otel_sdk query query_random replay
+             report_analyses rounds run run_page stalls surroundings waits)
   set_tests_properties(command_${name} PROPERTIES LABELS lengthy)
 endforeach()
