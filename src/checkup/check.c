@@ -34,6 +34,30 @@ const struct check *checkup_worst(const check_list *checks)
 	return worst;
 }
 
+enum check_outcome checkup_outcome(const check_list *checks)
+{
+	const struct check *worst = checkup_worst(checks);
+	return worst ? worst->outcome : CHECK_PASSED;
+}
+
+const char *check_outcome_name(enum check_outcome outcome)
+{
+	static const char *const names[] = {
+		[CHECK_PASSED] = "passed",
+		[CHECK_LIMITED] = "limited",
+		[CHECK_REFUSED] = "refused",
+	};
+	return names[outcome];
+}
+
+void check_write_json(struct json_writer *json, const struct check *check)
+{
+	json_write_string(json, "subject", check->subject);
+	json_write_string(json, "outcome", check_outcome_name(check->outcome));
+	json_write_string(json, "finding", check->finding);
+	json_write_string(json, "advice", check->advice[0] ? check->advice : NULL);
+}
+
 struct target *check_open_target(pid_t pid, struct module_cache *cache, check_list *checks)
 {
 	struct target *target = NULL;

@@ -4,6 +4,7 @@
 #include <linux/capability.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "checkup/seccomp.h"
@@ -27,7 +28,7 @@ static int load_empty_program(void)
 	return syscall(SYS_bpf, BPF_PROG_LOAD, &program, sizeof(program)) < 0 ? errno : 0;
 }
 
-struct ebpf_facts ebpf_facts_read(const char *release, const struct task_status *self)
+static struct ebpf_facts read_untried(const char *release, const struct task_status *self)
 {
 	struct stat users;
 	struct setting lockdown = setting_read("/sys/kernel/security/lockdown");
@@ -40,8 +41,14 @@ struct ebpf_facts ebpf_facts_read(const char *release, const struct task_status 
 		.is_in_user_namespace = stat("/proc/self/ns/user", &users) == 0 &&
 		                        users.st_ino != INITIAL_USER_NAMESPACE,
 		.is_locked_down = strstr(lockdown.text, "[confidentiality]") != NULL,
-		.trial_errno = seccomp_try_in_child(load_empty_program),
 	};
+}
+
+struct ebpf_facts ebpf_facts_read(const char *release, const struct task_status *self)
+{
+	struct ebpf_facts facts = read_untried(release, self);
+	facts.trial_errno = seccomp_try_in_child(load_empty_program);
+	return facts;
 }
 
 static void add_obstacle(check_list *checks, const char *obstacle, const char *remedy)
@@ -83,4 +90,18 @@ void check_ebpf(const struct ebpf_facts *facts, check_list *checks)
 	else
 		check_add(checks, "eBPF", CHECK_PASSED,
 		          "Kernel points can be used: there is BTF, and a tracing program loads.");
+}
+
+void checkup_ebpf_untried(check_list *checks)
+{
+	struct utsname system;
+	uname(&system);
+	struct task_status self;
+	task_status_read(getpid(), &self);
+	struct ebpf_facts facts = read_untried(system.release, &self);
+	check_ebpf(&facts, checks);
+	if (vec_last(checks)->outcome != CHECK_PASSED)
+		return;
+	checks->count--;
+	check_add(checks, "eBPF", CHECK_PASSED, "There is BTF, and Pythia has the capabilities.");
 }

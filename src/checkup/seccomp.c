@@ -70,7 +70,8 @@ static int read_patiently(struct reading *reading, pid_t tid)
 {
 	reading->tid = tid;
 	for (int attempt = 1;; attempt++) {
-		int rc = tracer_run(reading->target, read_as_tracer, reading, &reading->err);
+		int rc = tracer_run(reading->target, PAUSE_TO_READ_FILTERS, read_as_tracer, reading,
+		                    &reading->err);
 		if (rc != -EAGAIN || attempt == STOP_ATTEMPTS)
 			return rc;
 		usleep(STOP_RETRY_US);
@@ -214,6 +215,23 @@ void check_seccomp(struct target *target, const task_list *threads, bool has_age
 	} else {
 		check_add(checks, "seccomp", CHECK_PASSED, "It has no seccomp filter.");
 	}
+}
+
+void check_seccomp_unstopped(struct target *target, const task_list *threads, check_list *checks)
+{
+	struct task_status self;
+	task_status_read(getpid(), &self);
+	if (any_is_in_mode(threads, SECCOMP_MODE_STRICT) ||
+	    !any_is_in_mode(threads, SECCOMP_MODE_FILTER) || !seccomp_may_read_filters(&self)) {
+		check_seccomp(target, threads, false, checks);
+		return;
+	}
+	struct check *check =
+		check_add(checks, "seccomp", CHECK_LIMITED,
+	                  "It has seccomp filters, which can be read only from a "
+	                  "stopped thread. It is refused if they forbid what Pythia needs.");
+	check_advise(check, "`pythia doctor %d` stops each thread for a moment, and tells.",
+	             target->pid);
 }
 
 int seccomp_check_measuring(struct target *target, const task_list *threads)

@@ -15,6 +15,8 @@ int seccomp_try_in_child(int (*trial)(void));
 /* Each thread that has a filter is stopped for a moment, by itself. No other is. */
 void check_seccomp(struct target *target, const task_list *threads, bool has_agent,
                    check_list *checks);
-/* The same for the calls that measuring adds: 0, -EPERM or -EAGAIN. It takes Pythia's own filters
- * to allow them. */
+/* Where that would stop a thread, this leaves the question open. */
+void check_seccomp_unstopped(struct target *target, const task_list *threads, check_list *checks);
+/* As check_seccomp(), for the calls that measuring adds: 0, -EPERM or -EAGAIN. It takes Pythia's
+ * own filters to allow them. */
 int seccomp_check_measuring(struct target *target, const task_list *threads);

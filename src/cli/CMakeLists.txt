@@ -9,5 +9,5 @@ target_compile_definitions(pythia_cli PRIVATE PYTHIA_VERSION="${PROJECT_VERSION}
   PYTHIA_LIBRARIES_FROM_PROGRAMS="${libraries_from_programs}")
 add_dependencies(pythia_cli pythia_runtime)
 target_link_libraries(pythia_cli PRIVATE pythia_checkup pythia_control pythia_dossier pythia_fetch
-                                         pythia_node pythia_report pythia_server)
+                                         pythia_node pythia_oversight pythia_report pythia_server)
 install(TARGETS pythia_cli)

@@ -29,6 +29,8 @@ enum flag_group {
 	FLAGS_LIVE_INPUT = 1 << 13, /* --pid, or a command after --, in place of an input */
 	FLAGS_SERVE = 1 << 14,
 	FLAGS_NODE = 1 << 15,
+	FLAGS_OVERSIGHT = 1 << 16,
+	FLAGS_DETACH = 1 << 17,
 };
 
 struct command {
@@ -45,7 +47,7 @@ struct command {
 };
 
 extern const struct command command_analyze, command_anomalies, command_attach, command_compare,
-	command_convert, command_doctor, command_model, command_node, command_path, command_points,
-	command_query, command_replay, command_run, command_serve;
+	command_convert, command_detach, command_doctor, command_model, command_node, command_path,
+	command_points, command_query, command_replay, command_run, command_serve, command_status;
 
 const struct command *command_at(size_t index); /* NULL past the last */

@@ -1,6 +1,7 @@
 #include "cli/live.h"
 
 #include "cli/drive.h"
+#include "cli/dry_run.h"
 #include "cli/html.h"
 #include "cli/ui.h"
 #include "report/render.h"
@@ -122,6 +123,8 @@ static int diagnose(struct run *run, const struct options *options, struct error
 
 int live_diagnose(const struct options *options, struct error *err)
 {
+	if (options->dry_run)
+		return dry_run(options, err);
 	struct run run = { 0 };
 	int status = start(&run, options, err) ?: diagnose(&run, options, err);
 

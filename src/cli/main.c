@@ -1,5 +1,6 @@
 #include "base/suggestion.h"
 #include "base/text.h"
+#include "cli/audited.h"
 #include "cli/help.h"
 #include "trace/privacy.h"
 
@@ -9,7 +10,7 @@ const struct command *command_at(size_t index)
 		&command_run,       &command_attach, &command_analyze, &command_compare,
 		&command_anomalies, &command_model,  &command_query,   &command_points,
 		&command_replay,    &command_path,   &command_convert, &command_serve,
-		&command_node,      &command_doctor,
+		&command_node,      &command_doctor, &command_status,  &command_detach,
 	};
 	return index < ARRAY_LEN(commands) ? commands[index] : NULL;
 }
@@ -53,7 +54,7 @@ static int run_command(const struct command *command, char *const *arguments)
 		help_write_version(stdout);
 	} else {
 		set_privacy(&options);
-		status = command->run(&options, &err);
+		status = audited_run(command, &options, &err);
 	}
 	options_free(&options);
 

@@ -158,6 +158,8 @@ int options_parse(struct options *options, const struct command *command, char *
 	vec_free(&parser.seen);
 	if (rc || options->help || options->version)
 		return rc;
+	if (options->audit_log && strcmp(options->audit_log, "-") == 0)
+		return error_set(err, -EINVAL, "--audit-log needs a file; /dev/stderr is one");
 	return html_check_flags(options, err) ?: check_whole(options, command, err);
 }
 

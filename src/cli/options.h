@@ -38,6 +38,8 @@ struct options {
 	glob_list probes, probed_bodies, requests, spread_to;
 	const char *save;
 	string_list queries;
+	bool dry_run;
+	const char *audit_log;
 
 	const char *before; /* the first of two inputs, once `compare` has taken it off the list */
 	const char *by;

@@ -1,9 +1,11 @@
 #include "cli/session.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "cli/interrupt.h"
 #include "cli/library.h"
 #include "cli/query_text.h"
+#include "node/dismissals.h"
 
 /* At the default budget. Each costs Pythia itself far more than it costs the program. */
 #define REQUESTS_PER_S 2000
@@ -94,6 +96,8 @@ int session_start(struct session *session, const char *result, struct error *err
 void session_advance(struct session *session, const struct observation *observation)
 {
 	session->elapsed_ns = MAX(observation->now_ns - session->start_ns, 0);
+	for (const char *news; (news = dismissals_take_news());)
+		text_print_line(stderr, "%s", news);
 	int64_t duration_ns = session->options->duration_ns;
 	if (interrupt_was_requested() || (duration_ns && session->elapsed_ns >= duration_ns))
 		live_plane_stop(session->live);

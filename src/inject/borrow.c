@@ -107,7 +107,8 @@ static int try_each_thread(struct search *search)
 	status = error_set(search->err, -EAGAIN, "it has no threads");
 	for (size_t i = 0; i < tids.count && status == -EAGAIN && !search->is_over; i++) {
 		search->tid = tids.items[i];
-		status = tracer_run(search->target, try_thread, search, search->err);
+		status = tracer_run(search->target, PAUSE_TO_BORROW, try_thread, search,
+		                    search->err);
 		if (status == -ESRCH && !target_has_ended(search->target))
 			status = -EAGAIN;
 	}

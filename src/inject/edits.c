@@ -4,6 +4,8 @@
 
 #include "binary/x86_64/detour.h"
 #include "inject/freeze.h"
+#include "inject/target_dismissal.h"
+#include "inject/trail.h"
 #include "inject/x86_64/system_calls.h"
 
 #define WRITING_NS_PER_STOP NS_PER_MS
@@ -32,18 +34,34 @@ bool slot_is_in_place(const struct target *target, const struct wire_slot *slot)
 	       code_is(target, slot->address, jump, sizeof(jump));
 }
 
+/* The one place where a program's own code is written. */
+static bool rewrite(const struct target *target, const struct wire_slot *slot, const uint8_t *bytes)
+{
+	uint8_t before[DETOUR_JUMP_BYTES];
+	if (target_read(target, slot->address, before, sizeof(before)) ||
+	    target_write(target, slot->address, bytes, sizeof(before)))
+		return false;
+	trail_note_write(target, slot, before, bytes);
+	return true;
+}
+
 static bool restore(const struct target *target, const struct wire_slot *slot)
 {
-	return !slot_is_in_place(target, slot) ||
-	       target_write(target, slot->address, slot->original, DETOUR_JUMP_BYTES) == 0;
+	return !slot_is_in_place(target, slot) || rewrite(target, slot, slot->original);
+}
+
+/* Asked at the last moment, since we may have been stopped for any time after planning this. */
+static bool may_place(const struct target *target)
+{
+	return !audit_has_failed() && !target_read_dismissal(target).by_pid;
 }
 
 static bool place(const struct target *target, const struct wire_slot *slot)
 {
 	uint8_t jump[DETOUR_JUMP_BYTES];
-	return detour_patch(jump, slot->address, slot->detour) &&
+	return may_place(target) && detour_patch(jump, slot->address, slot->detour) &&
 	       code_is(target, slot->address, slot->original, slot->length) &&
-	       target_write(target, slot->address, jump, sizeof(jump)) == 0;
+	       rewrite(target, slot, jump);
 }
 
 /* A direct call or jump, which no thread can be inside. */

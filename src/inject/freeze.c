@@ -182,7 +182,7 @@ int freeze_run(struct target *target, frozen_work *work, void *context, struct e
 	for (;;) {
 		status = check_threads(&freeze);
 		if (!status)
-			status = tracer_run(target, attempt, &freeze, err);
+			status = tracer_run(target, PAUSE_TO_EDIT_CODE, attempt, &freeze, err);
 		if (status != -EAGAIN || monotonic_ns() > deadline_ns)
 			break;
 		sleep_ns(RETRY_INTERVAL_NS);

@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 
 #include "inject/borrow.h"
+#include "inject/trail.h"
 
 #define ISLAND_BYTES (256 << 10)
 /* Less than a jump reaches, so that moved instructions also reach the module's data. */
@@ -104,5 +105,6 @@ int island_map(struct target *target, const struct mapped_module *module, struct
 		                 "process %d cannot map memory for probes: %s", target->pid,
 		                 strerror((int)-request.result));
 	*out = (struct wire_island){ .address = request.result, .size = ISLAND_BYTES };
+	trail_add_mapping(target, "detours", out->address, out->size);
 	return 0;
 }

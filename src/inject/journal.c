@@ -2,6 +2,7 @@
 
 #include "binary/x86_64/detour.h"
 #include "inject/islands.h"
+#include "inject/trail.h"
 
 #define HEAD_BYTES offsetof(struct wire_agent, slots)
 #define DETOUR_ALIGNMENT 16
@@ -114,6 +115,18 @@ static bool write_detour(const struct wire_agent *agent, struct wire_slot *slot,
 	return detour_move(detour, window, slot->address);
 }
 
+static int store_detour(const struct target *target, const struct detour *detour)
+{
+	int status = target_write(target, detour->address, detour->bytes, detour->length);
+	struct audit_entry entry;
+	if (status || !trail_begin(&entry, "detour", target))
+		return status;
+	audit_write_address(&entry.json, "address", detour->address);
+	audit_write_bytes(&entry.json, "bytes", detour->bytes, detour->length);
+	audit_end(&entry);
+	return 0;
+}
+
 static int add_slot(struct journal *journal, struct wire_slot *slot, size_t island_index,
                     uint32_t *out)
 {
@@ -127,7 +140,7 @@ static int add_slot(struct journal *journal, struct wire_slot *slot, size_t isla
 	agent->slots[number] = *slot;
 	int status = WRITE_THROUGH(journal, islands[island_index]);
 	if (!status)
-		status = target_write(journal->target, detour.address, detour.bytes, detour.length);
+		status = store_detour(journal->target, &detour);
 	if (!status)
 		status = WRITE_THROUGH(journal, slots[number]);
 	if (!status)

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "inject/proc.h"
+#include "wire/region.h"
 
 #define DELETED_SUFFIX " (deleted)"
 
@@ -74,6 +75,16 @@ const struct mapping *maps_named(const struct maps *maps, const char *name)
 {
 	vec_for_each(mapping, &maps->mappings) {
 		if (strcmp(mapping->name, name) == 0)
+			return mapping;
+	}
+	return NULL;
+}
+
+const struct mapping *maps_region(const struct maps *maps)
+{
+	vec_for_each(mapping, &maps->mappings) {
+		if (!mapping->offset &&
+		    slice_starts_with(slice_of(mapping->name), MAPS_MEMFD_PREFIX WIRE_REGION_NAME))
 			return mapping;
 	}
 	return NULL;

@@ -6,6 +6,8 @@
 #include "base/buffer.h"
 #include "base/vec.h"
 
+#define MAPS_MEMFD_PREFIX "/memfd:"
+
 struct mapping {
 	uint64_t start, end, offset;
 	uint64_t device, inode; /* of a file; else 0 */
@@ -21,9 +23,10 @@ struct maps {
 int maps_read(struct maps *maps, pid_t pid, pid_t tid);
 void maps_free(struct maps *maps);
 
-/* Both give NULL if there is none. */
+/* All give NULL if there is none. */
 const struct mapping *maps_at(const struct maps *maps, uint64_t address);
 const struct mapping *maps_named(const struct maps *maps, const char *name);
+const struct mapping *maps_region(const struct maps *maps); /* the start of a node's region */
 
 static inline bool mapping_same_file(const struct mapping *a, const struct mapping *b)
 {

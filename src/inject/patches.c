@@ -1,8 +1,13 @@
 #include "inject/patches.h"
 
+#include "base/clock.h"
 #include "binary/x86_64/detour.h"
 #include "inject/edits.h"
 #include "inject/journal.h"
+#include "inject/trail.h"
+
+#define REMOVAL_TRIES 20
+#define OTHER_TRACER_PATIENCE_NS (10 * NS_PER_MS)
 
 /* The marks that `taken` holds for an address. */
 enum mark {
@@ -81,6 +86,7 @@ static void list_edits(struct plan *plan, struct patch *patches)
 		uint32_t index = map_get(&plan->patch_of_slot, i, 0);
 		bool is_wanted = index != MAP_MISSING;
 		bool is_in_place = slot_is_in_place(target, slot);
+		trail_see_slot(target, slot, is_in_place);
 		if (is_wanted)
 			patches[index].is_placed = is_in_place;
 		if (is_wanted == is_in_place)
@@ -129,6 +135,8 @@ int patches_set(struct target *target, struct patch *patches, size_t count, stru
 {
 	for (size_t i = 0; i < count; i++)
 		patches[i].is_placed = false;
+	if (count && audit_has_failed())
+		return audit_check(err);
 	int status = target_refresh(target, err);
 	if (status || (!target->agent && !count))
 		return status;
@@ -144,5 +152,34 @@ int patches_set(struct target *target, struct patch *patches, size_t count, stru
 	vec_free(&plan.edits);
 	if (target_has_ended(target))
 		return error_set(err, -ESRCH, "process %d has ended", target->pid);
+	return status;
+}
+
+int patches_remove(struct target *target, struct error *err)
+{
+	int status = -EAGAIN;
+	for (int tries = 0; (status == -EAGAIN || status == -EBUSY) && tries < REMOVAL_TRIES;
+	     tries++) {
+		if (status == -EBUSY)
+			sleep_ns(OTHER_TRACER_PATIENCE_NS);
+		status = patches_set(target, NULL, 0, err);
+	}
+	return status;
+}
+
+int patches_list(struct target *target, site_list *out, struct error *err)
+{
+	if (!target->agent)
+		return 0;
+	struct journal journal;
+	int status = journal_open(&journal, target, err);
+	for (uint32_t i = 0; !status && i < journal.agent->slot_count; i++) {
+		const struct wire_slot *slot = &journal.agent->slots[i];
+		bool is_in_place = slot_is_in_place(target, slot);
+		trail_see_slot(target, slot, is_in_place);
+		if (is_in_place)
+			vec_push(out, site_describe(target, slot));
+	}
+	journal_close(&journal);
 	return status;
 }

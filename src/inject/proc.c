@@ -142,6 +142,19 @@ void proc_threads(pid_t pid, tid_list *out)
 	list_ids(path, out);
 }
 
+pid_t proc_living_thread(pid_t pid)
+{
+	if (proc_is_alive(pid, pid))
+		return pid;
+	tid_list tids = { 0 };
+	proc_threads(pid, &tids);
+	pid_t living = 0;
+	for (size_t i = 0; i < tids.count && !living; i++)
+		living = proc_is_alive(pid, tids.items[i]) ? tids.items[i] : 0;
+	vec_free(&tids);
+	return living;
+}
+
 bool proc_share_memory(pid_t a, pid_t b)
 {
 	return syscall(SYS_kcmp, a, b, KCMP_VM, 0, 0) == 0;

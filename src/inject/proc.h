@@ -31,8 +31,10 @@ uint64_t proc_number(pid_t pid, pid_t tid, const char *name, const char *label, 
 int proc_stat(pid_t pid, pid_t tid, struct proc_stat *out);
 bool proc_system_call(pid_t pid, pid_t tid, struct system_call *out); /* false if it is running */
 bool proc_is_alive(pid_t pid, pid_t tid);                             /* a zombie is not */
-void proc_threads(pid_t pid, tid_list *out);                          /* replaces its items */
-void proc_processes(tid_list *out);                                   /* the same */
+/* The leader, unless that has ended before the others; 0 if all have. */
+pid_t proc_living_thread(pid_t pid);
+void proc_threads(pid_t pid, tid_list *out); /* replaces its items */
+void proc_processes(tid_list *out);          /* the same */
 bool proc_share_memory(pid_t a, pid_t b);
 /* How far the main thread's stack may grow. */
 uint64_t proc_stack_limit(pid_t pid);

@@ -70,7 +70,7 @@ static int take(struct sample *sample)
 			return 0;
 	}
 	struct error ignored;
-	status = tracer_run(sample->target, copy_stopped, sample, &ignored);
+	status = tracer_run(sample->target, PAUSE_TO_SAMPLE, copy_stopped, sample, &ignored);
 	if (!status)
 		unwind_snapshot(sample->target, &sample->snapshot, &sample->stack);
 	return status;

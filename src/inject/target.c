@@ -10,6 +10,7 @@
 #include "inject/frame_tables.h"
 #include "inject/mapped_file.h"
 #include "inject/proc.h"
+#include "inject/trail.h"
 #include "wire/agent.h"
 
 #define MAPS_AGE_MAX_NS NS_PER_S
@@ -24,15 +25,9 @@ static bool find_living_thread(struct target *target)
 {
 	if (proc_is_alive(target->pid, target->living_tid))
 		return true;
-	tid_list tids = { 0 };
-	proc_threads(target->pid, &tids);
-	bool is_found = false;
-	for (size_t i = 0; i < tids.count && !is_found; i++) {
-		target->living_tid = tids.items[i];
-		is_found = proc_is_alive(target->pid, target->living_tid);
-	}
-	vec_free(&tids);
-	return is_found;
+	pid_t living = proc_living_thread(target->pid);
+	target->living_tid = living ?: target->living_tid;
+	return living;
 }
 
 static bool is_code(const struct mapping *mapping)
@@ -220,6 +215,7 @@ int target_open(pid_t pid, struct module_cache *cache, struct target **out, stru
 		target_close(target);
 		return status;
 	}
+	target->trail = trail_new(pid);
 	*out = target;
 	return 0;
 }
@@ -231,6 +227,7 @@ void target_close(struct target *target)
 	if (target->memory_fd >= 0)
 		close(target->memory_fd);
 	frame_tables_free(target->frame_tables);
+	trail_free(target->trail);
 	maps_free(&target->maps);
 	vec_free(&target->modules);
 	free(target);

@@ -32,6 +32,7 @@ struct target {
 	int64_t maps_read_ns;
 	uint64_t restorer; /* libc's way back from a signal handler, once it is found */
 	struct frame_tables *frame_tables;
+	struct trail *trail; /* NULL without an audit log */
 };
 
 /* Touches nothing. All functions of this folder give -ESRCH once the target has ended. */

@@ -4,6 +4,7 @@
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
+#include "inject/trail.h"
 #include "inject/x86_64/system_calls.h"
 
 #define SYSTEM_CALL_STOP (SIGTRAP | 0x80)
@@ -159,11 +160,13 @@ int tracee_set_registers(struct tracee *tracee, const struct registers *register
 
 void tracee_release(struct tracee *tracee)
 {
+	if (!tracee->is_stopped && !tracee->paused_at_ns)
+		return;
 	if (tracee->is_stopped)
 		resume(tracee, PTRACE_DETACH, 0);
-	if (!tracee->paused_at_ns)
-		return;
-	int64_t *longest_ns = &tracee->target->longest_pause_ns;
-	*longest_ns = MAX(*longest_ns, monotonic_ns() - tracee->paused_at_ns);
+	struct target *target = tracee->target;
+	int64_t pause_ns = tracee->paused_at_ns ? monotonic_ns() - tracee->paused_at_ns : 0;
+	target->longest_pause_ns = MAX(target->longest_pause_ns, pause_ns);
+	trail_note_stop(target, pause_ns);
 	tracee->paused_at_ns = 0;
 }

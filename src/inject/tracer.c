@@ -10,6 +10,7 @@
 
 #include "base/units.h"
 #include "inject/proc.h"
+#include "inject/trail.h"
 
 #define TICK_SIGNAL SIGRTMAX
 #define TICK_NS NS_PER_MS
@@ -21,9 +22,17 @@
 struct job {
 	int (*work)(void *context);
 	void *context;
-	pid_t target_pid;
+	const struct target *target;
+	enum pause_purpose purpose;
 	pid_t tid;
 	int start_errno, status;
+};
+
+static const char *const purpose_names[] = {
+	[PAUSE_TO_EDIT_CODE] = "edit_code",
+	[PAUSE_TO_BORROW] = "borrow_thread",
+	[PAUSE_TO_SAMPLE] = "sample_stack",
+	[PAUSE_TO_READ_FILTERS] = "read_seccomp_filters",
 };
 
 /* The kernel's struct sched_attr, whose header clashes with libc's. */
@@ -96,11 +105,13 @@ static void supervise(struct job *job)
 	for (size_t ticks = 1; !joins_within_tick(thread); ticks++) {
 		pthread_kill(thread, TICK_SIGNAL);
 		if (ticks % TICKS_PER_REAPING == 0)
-			reap_threads(job->target_pid);
+			reap_threads(job->target->pid);
 	}
 	/* A thread can be joined a moment before the kernel releases its tracees. */
 	while (tgkill(getpid(), job->tid, 0) == 0)
 		sleep_ns(10 * NS_PER_US);
+	/* No thread waits for the disk now, and a stand-in gets here even if we were killed. */
+	trail_end_pause(job->target, purpose_names[job->purpose]);
 }
 
 /* Our other threads may have died holding a lock, for which the target must not wait for ever. */
@@ -156,10 +167,12 @@ static bool supervise_in_stand_in(struct job *job)
 	return pid > 0;
 }
 
-int tracer_run(const struct target *target, int (*work)(void *context), void *context,
-               struct error *err)
+int tracer_run(const struct target *target, enum pause_purpose purpose, int (*work)(void *context),
+               void *context, struct error *err)
 {
-	struct job job = { .work = work, .context = context, .target_pid = target->pid };
+	if (purpose != PAUSE_TO_EDIT_CODE && audit_has_failed())
+		return audit_check(err);
+	struct job job = { .work = work, .context = context, .target = target, .purpose = purpose };
 	/* Yama may let only an ancestor trace. */
 	if (!supervise_in_stand_in(&job) || job.status == -EPERM)
 		supervise(&job);

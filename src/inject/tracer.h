@@ -7,7 +7,14 @@
 
 #include "inject/target.h"
 
+enum pause_purpose {
+	PAUSE_TO_EDIT_CODE,
+	PAUSE_TO_BORROW,
+	PAUSE_TO_SAMPLE,
+	PAUSE_TO_READ_FILTERS,
+};
+
 /* Returns what `work` does. Its blocking calls fail with EINTR each millisecond, so that it can
- * keep deadlines. */
-int tracer_run(const struct target *target, int (*work)(void *context), void *context,
-               struct error *err);
+ * keep deadlines. The pause goes into the audit log; once that has failed, only code is edited. */
+int tracer_run(const struct target *target, enum pause_purpose purpose, int (*work)(void *context),
+               void *context, struct error *err);

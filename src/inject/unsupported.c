@@ -26,6 +26,17 @@ int patches_set(struct target *target, struct patch *patches, size_t count, stru
 	return count ? refuse(err) : 0;
 }
 
+int patches_remove(struct target *target, struct error *err)
+{
+	return patches_set(target, NULL, 0, err);
+}
+
+int patches_list(struct target *target, site_list *out, struct error *err)
+{
+	(void)target, (void)out, (void)err;
+	return 0;
+}
+
 int stack_sample(struct target *target, pid_t tid, stack_condition *condition, void *context,
                  struct stack *out)
 {

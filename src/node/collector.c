@@ -299,6 +299,19 @@ void collector_locate(struct collector *collector, uint32_t slot, pid_t pid)
 	unlock(collector);
 }
 
+void collector_let_go(struct collector *collector, uint32_t slot)
+{
+	lock(collector)->roster.members[slot].is_located = false;
+	unlock(collector);
+}
+
+void collector_take_arrivals(struct collector *collector, arrival_list *out)
+{
+	struct intake *intake = lock(collector);
+	roster_take_arrivals(&intake->roster, timebase_now_ns(&intake->timebase), out);
+	unlock(collector);
+}
+
 uint64_t collector_ticks_in(struct collector *collector, int64_t ns)
 {
 	double ns_per_tick = lock(collector)->timebase.line.ns_per_tick;

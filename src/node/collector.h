@@ -7,6 +7,7 @@
 
 #include "base/warnings.h"
 #include "control/plane.h"
+#include "node/arrival.h"
 #include "node/procfs.h"
 #include "node/region.h"
 #include "trace/trace_set.h"
@@ -50,6 +51,8 @@ const struct symbol *collector_point_name(struct collector *collector, uint32_t 
                                           uint16_t number);
 /* Gives the id here of the process in this slot, which may be in another PID namespace. */
 void collector_locate(struct collector *collector, uint32_t slot, pid_t pid);
+void collector_let_go(struct collector *collector, uint32_t slot);            /* undoes that */
+void collector_take_arrivals(struct collector *collector, arrival_list *out); /* as the roster's */
 uint64_t collector_ticks_in(struct collector *collector, int64_t ns);
 struct wire_timeline collector_timeline(struct collector *collector);
 

@@ -51,6 +51,7 @@ void intake_close(struct intake *intake)
 {
 	assembler_free(intake->assembler);
 	measuring_free(&intake->measuring);
+	vec_free(&intake->roster.arrivals);
 	catalog_free(&intake->catalog);
 	region_close(&intake->region);
 }

@@ -1,5 +1,6 @@
 #include "node/live_plane.h"
 
+#include "audit/log.h"
 #include "node/kernel/kernel_points.h"
 #include "node/native/native.h"
 #include "node/program.h"
@@ -38,10 +39,20 @@ static bool wait_a_while(struct live_plane *live)
 	return false;
 }
 
+/* The code is restored at once, however long the program takes to end. */
+static void stop_for_want_of_log(struct live_plane *live)
+{
+	if (live->native)
+		native_detach(live->native);
+	live_plane_stop(live);
+}
+
 static int observe(struct plane *plane, struct observation *out, struct error *err)
 {
 	(void)err;
 	struct live_plane *live = (struct live_plane *)plane;
+	if (audit_has_failed())
+		stop_for_want_of_log(live);
 	bool is_last = wait_a_while(live);
 	/* Before the lease ends, as advice would then count every point as missed. */
 	if (live->queries && is_last)
@@ -53,6 +64,8 @@ static int observe(struct plane *plane, struct observation *out, struct error *e
 		native_detach(live->native);
 	if (live->native)
 		native_observe(live->native, out);
+	for (pid_t pid; live->native && (pid = native_take_let_go(live->native));)
+		kernel_points_unfollow(live->kernel, pid);
 	if (!live->native_options.is_only_queried)
 		kernel_points_observe(live->kernel, out);
 	collector_list_points(live->collector, out);

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "audit/log.h"
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "node/keeper.h"
@@ -88,11 +89,25 @@ static void reap_keeper(struct program *program)
 	close(program->reports);
 }
 
+/* Not its arguments, which may be secret. */
+static int log_launch(const struct live_plane_options *options, struct error *err)
+{
+	struct audit_entry entry;
+	if (!audit_begin(&entry, "launch", NULL))
+		return 0;
+	json_write_string(&entry.json, "program", options->argv[0]);
+	json_write_string(&entry.json, "preload", options->native.library);
+	audit_end(&entry);
+	return audit_check(err);
+}
+
 int program_start(struct program *program, const struct live_plane_options *options,
                   const struct region *region, struct error *err)
 {
 	if (!options->argv || !options->argv[0])
 		return error_set(err, -EINVAL, "there is no command to run");
+	if (log_launch(options, err))
+		return -EIO;
 
 	struct environment environment = environment_for(region, options->native.library);
 	struct keeper_command command = { options->argv, environment.entries.items, region->fd,

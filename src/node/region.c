@@ -6,13 +6,25 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "inject/proc.h"
 #include "trace/privacy.h"
 
 #define FD_OUT_OF_THE_WAY 200 /* of the numbers that scripts and socket activation rely on */
 
+struct signed_name region_signed_name(const char *prefix)
+{
+	struct proc_stat self = { 0 };
+	proc_stat(getpid(), getpid(), &self);
+	struct signed_name name;
+	snprintf(name.text, sizeof(name.text), "%s%" PRIu64 ":%d:%" PRIu64, prefix,
+	         wire_pid_namespace(), getpid(), self.start_time);
+	return name;
+}
+
 static int create_sealed_file(void)
 {
-	int fd = memfd_create("pythia", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+	int fd = memfd_create(region_signed_name(WIRE_REGION_NAME).text,
+	                      MFD_CLOEXEC | MFD_ALLOW_SEALING);
 	if (fd < 0)
 		return -1;
 	int moved = -1;

@@ -17,6 +17,13 @@ struct region {
 	size_t name_words;                /* that they took in the table */
 };
 
+struct signed_name {
+	char text[96];
+};
+
+/* For a memfd that tells who made it, as WIRE_REGION_NAME describes. */
+struct signed_name region_signed_name(const char *prefix);
+
 int region_open(struct region *region, enum wire_clock clock, struct error *err);
 void region_close(struct region *region); /* accepts a zeroed one */
 

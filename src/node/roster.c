@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <unistd.h>
 
+#include "audit/log.h"
 #include "base/clock.h"
 #include "base/map.h"
 
@@ -26,6 +27,21 @@ void roster_init(struct roster *roster, struct catalog *catalog)
 	roster->pid_namespace = wire_pid_namespace();
 }
 
+static void note_arrival(struct roster *roster, size_t slot)
+{
+	const struct wire_process *process = &shared_of(roster)->processes[slot];
+	struct arrival arrival = {
+		.slot = slot,
+		.serial = roster->members[slot].serial,
+		.pid = roster->members[slot].pid,
+		.forked_from = (pid_t)(wire_load(&process->forked_from) & INT_MAX),
+		.pid_namespace = wire_load(&process->pid_namespace),
+		.executable = region_name(roster->catalog->region, wire_load(&process->executable)),
+		.seen_ns = unix_ns(),
+	};
+	vec_push(&roster->arrivals, arrival);
+}
+
 /* NULL if the slot is free. */
 static struct member *find_member(struct roster *roster, size_t slot, int64_t now_ns)
 {
@@ -45,7 +61,18 @@ static struct member *find_member(struct roster *roster, size_t slot, int64_t no
 		.first_seen_ns = now_ns,
 	};
 	roster->seen_count++;
+	if (audit_is_on())
+		note_arrival(roster, slot);
 	return member;
+}
+
+void roster_take_arrivals(struct roster *roster, int64_t now_ns, arrival_list *out)
+{
+	for (size_t slot = 0; slot < WIRE_PROCESSES; slot++)
+		find_member(roster, slot, now_ns);
+	vec_for_each(arrival, &roster->arrivals)
+		vec_push(out, *arrival);
+	roster->arrivals.count = 0;
 }
 
 void roster_locate(struct roster *roster, uint16_t slot, pid_t pid, int64_t now_ns)

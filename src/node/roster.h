@@ -3,6 +3,7 @@
  * until they have been located. */
 #pragma once
 
+#include "node/arrival.h"
 #include "node/catalog.h"
 
 struct roster {
@@ -13,6 +14,7 @@ struct roster {
 	uint64_t seen_count; /* processes so far */
 	int64_t cpu_ns;      /* that they had used when last looked at */
 	uint64_t resource_count;
+	arrival_list arrivals; /* not yet taken; kept only for an audit log */
 	struct member {
 		uint32_t serial; /* 0 while the slot is free */
 		pid_t pid;
@@ -33,6 +35,9 @@ const struct resource *roster_resource(struct roster *roster, uint16_t slot,
 
 /* Gives its id in our PID namespace. */
 void roster_locate(struct roster *roster, uint16_t slot, pid_t pid, int64_t now_ns);
+
+/* Appends those that have joined since the last call, even if they have ended. */
+void roster_take_arrivals(struct roster *roster, int64_t now_ns, arrival_list *out);
 
 /* Looks at every process, and fills in `ended_ns`. Returns whether any has ended. */
 bool roster_poll(struct roster *roster, int64_t now_ns);

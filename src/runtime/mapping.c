@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "runtime/process.h"
+
 struct address {
 	unsigned long long pid, fd, inode;
 };
@@ -104,6 +106,16 @@ bool mapping_replace(struct wire_region *region, int fd)
 	return true;
 }
 
+/* For a node's audit log. */
+static void declare(const void *memory, size_t size)
+{
+	uint32_t index = wire_add(&agent.mapping_count, 1);
+	if (index >= WIRE_MAPPINGS)
+		return;
+	agent.mappings[index].size = size;
+	wire_store(&agent.mappings[index].address, (uintptr_t)memory);
+}
+
 void *mapping_sparse(size_t size)
 {
 	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
@@ -111,6 +123,7 @@ void *mapping_sparse(size_t size)
 	if (memory == MAP_FAILED)
 		return NULL;
 	madvise(memory, size, MADV_DONTDUMP);
+	declare(memory, size);
 	return memory;
 }
 

@@ -20,7 +20,10 @@ static uint64_t take_slot(struct wire_region *region)
 	pid_namespace = wire_pid_namespace() ?: pid_namespace;
 	errno = saved_errno;
 
+	static pid_t last_pid;
 	pid_t pid = getpid();
+	pid_t forked_from = last_pid == pid ? 0 : last_pid;
+	last_pid = pid;
 	for (uint32_t slot = 0; slot < WIRE_PROCESSES; slot++) {
 		struct wire_process *entry = &region->processes[slot];
 		if (!wire_claim(&entry->pid, pid))
@@ -29,6 +32,7 @@ static uint64_t take_slot(struct wire_region *region)
 		entry->service = wire_load(&process.service);
 		entry->executable = process.executable;
 		entry->pid_namespace = pid_namespace;
+		entry->forked_from = forked_from;
 		agent.serial = serial;
 		wire_store(&entry->serial, serial);
 		return identity_of(slot, serial);
@@ -43,7 +47,7 @@ static uint64_t identity_if_any(uint64_t word)
 
 uint64_t process_join(void)
 {
-	if (!agent_may_call_system())
+	if (!agent_may_call_system() || wire_load(&agent.dismissal.is_done))
 		return identity_if_any(wire_load(process.identity));
 	uint64_t identity = __sync_val_compare_and_swap(process.identity, 0, PROCESS_JOINING);
 	if (identity)

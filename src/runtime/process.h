@@ -1,6 +1,7 @@
 /* This process as the node knows it: set up when the library is loaded, read by any thread. */
 #pragma once
 
+#include "wire/agent.h"
 #include "wire/region.h"
 
 #define PROCESS_JOINING UINT64_MAX
@@ -16,6 +17,7 @@ struct process {
 };
 
 extern __attribute__((visibility("hidden"))) struct process process;
+extern __attribute__((visibility("hidden"))) struct wire_agent agent;
 
 /* Takes a slot if the process has none yet. Returns its identity, or 0 on failure. */
 uint64_t process_join(void);

@@ -31,9 +31,8 @@ static const char *executable_name(char path[static PATH_MAX])
 
 static uint64_t *word_wiped_on_fork(void)
 {
-	void *page = mmap(NULL, sizeof(uint64_t), PROT_READ | PROT_WRITE,
-	                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	if (page == MAP_FAILED)
+	void *page = mapping_sparse(sizeof(uint64_t));
+	if (!page)
 		return NULL;
 	/* If this is refused, start_child() still covers fork(). */
 	madvise(page, sizeof(uint64_t), MADV_WIPEONFORK);
@@ -90,6 +89,7 @@ static int change_node(struct wire_region *region, int fd)
 		return ENOMEM;
 	process.clock = region->clock;
 	sites_use_service(number);
+	agent.dismissal = (struct wire_dismissal){ 0 };
 	wire_store(process.identity, 0);
 	return 0;
 }

@@ -117,7 +117,8 @@ static inline void thread_release(void)
 
 static inline bool lease_holds(uint64_t ticks)
 {
-	return ticks <= wire_load(&process.region->lease_ticks);
+	return ticks <= wire_load(&process.region->lease_ticks) &&
+	       !wire_load(&agent.dismissal.by_pid);
 }
 
 static inline bool may_record_requests(void)

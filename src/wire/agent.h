@@ -14,12 +14,13 @@
  * descriptor. It may allocate and take libc's locks, so it needs a safe point. */
 #define WIRE_AGENT_START_SYMBOL "pythia_agent_start"
 
-#define WIRE_AGENT_VERSION 1
+#define WIRE_AGENT_VERSION 2
 #define WIRE_SLOTS 32768
 #define WIRE_STUB_BYTES 32
 #define WIRE_ISLANDS 128
 #define WIRE_HOOKS_MAX 64
 #define WIRE_WINDOW_MAX 24
+#define WIRE_MAPPINGS 2560 /* one for each ring, and some to spare */
 
 enum wire_slot_kind {
 	/* The detour runs what was moved, puts the callee's address at -16(%rsp), and jumps to this
@@ -56,6 +57,20 @@ struct wire_filters {
 	uint32_t approved; /* written by nodes */
 };
 
+/* `pythia detach` sets it. The agent then records nothing, as if the lease had ended, and no node
+ * places a patch, until the process joins another region. */
+struct wire_dismissal {
+	uint32_t by_pid; /* 0 unless it is dismissed */
+	uint32_t by_uid;
+	uint32_t is_done; /* every patch is gone, so a child need not make itself known */
+};
+
+/* Private memory that the agent has mapped for itself. */
+struct wire_mapping {
+	uint64_t address; /* set last */
+	uint64_t size;
+};
+
 struct wire_agent {
 	/* Written by the agent. */
 	uint32_t version; /* the first word in every version */
@@ -74,4 +89,7 @@ struct wire_agent {
 	 * date. */
 	uint32_t serial;
 	struct wire_filters filters;
+	struct wire_dismissal dismissal;
+	uint32_t mapping_count;
+	struct wire_mapping mappings[WIRE_MAPPINGS];
 };

@@ -20,8 +20,12 @@
  * command inherits the descriptor under the same number. */
 #define WIRE_REGION_VARIABLE "PYTHIA_REGION"
 
+/* The memfd's name goes on with "PID_NAMESPACE:PID:START_TICKS" of its node. No process can change
+ * that, and the list of its mappings shows it. */
+#define WIRE_REGION_NAME "pythia:"
+
 #define WIRE_MAGIC UINT64_C(0x6e6f696765527950)
-#define WIRE_VERSION 4 /* of everything in this folder */
+#define WIRE_VERSION 5 /* of everything in this folder */
 
 #define WIRE_RINGS 2048
 #define WIRE_PROCESSES 4096
@@ -75,7 +79,8 @@ struct wire_process {
 	uint32_t service;
 	uint32_t executable;    /* a name */
 	uint64_t pid_namespace; /* the inode of /proc/self/ns/pid */
-	uint32_t is_patched; /* a futex, which the node sets once it has dealt with the process */
+	uint32_t is_patched;  /* a futex, which the node sets once it has dealt with the process */
+	uint32_t forked_from; /* the id of the process whose agent it has a copy of; or 0 */
 	uint64_t plea, granted_plea; /* each a union wire_plea; the node writes the second */
 };
 

@@ -12,18 +12,6 @@
 #define OUTCOME_WIDTH 8
 #define SUBJECT_WIDTH 13
 
-static const char *const outcome_names[] = {
-	[CHECK_PASSED] = "passed",
-	[CHECK_LIMITED] = "limited",
-	[CHECK_REFUSED] = "refused",
-};
-
-static enum check_outcome verdict_of(const check_list *checks)
-{
-	const struct check *worst = checkup_worst(checks);
-	return worst ? worst->outcome : CHECK_PASSED;
-}
-
 static void write_row(FILE *out, const char *outcome, const char *subject, const char *text)
 {
 	text_print_line(out, "%-*s %-*s %s", OUTCOME_WIDTH, outcome, SUBJECT_WIDTH, subject, text);
@@ -50,16 +38,16 @@ static void write_text(FILE *out, pid_t pid, const check_list *checks)
 	};
 	const char *last_advice = "";
 	vec_for_each(check, checks) {
-		write_row(out, outcome_names[check->outcome], check->subject, check->finding);
+		write_row(out, check_outcome_name(check->outcome), check->subject, check->finding);
 		write_obstacles(out, &check->code.sites);
 		if (check->advice[0] && strcmp(check->advice, last_advice) != 0)
 			write_row(out, "", "", check->advice);
 		last_advice = check->advice;
 	}
 	if (pid)
-		fprintf(out, "\nProcess %d %s.\n", pid, verdicts[verdict_of(checks)]);
+		fprintf(out, "\nProcess %d %s.\n", pid, verdicts[checkup_outcome(checks)]);
 	else
-		fprintf(out, "\nPrograms on this host %s.\n", verdicts[verdict_of(checks)]);
+		fprintf(out, "\nPrograms on this host %s.\n", verdicts[checkup_outcome(checks)]);
 }
 
 static void write_code_json(struct json_writer *json, const struct code_figures *code)
@@ -91,14 +79,11 @@ static void write_json(FILE *out, pid_t pid, const check_list *checks)
 	json_write_int(&json, "schema", SCHEMA);
 	if (pid)
 		json_write_int(&json, "pid", pid);
-	json_write_string(&json, "verdict", outcome_names[verdict_of(checks)]);
+	json_write_string(&json, "verdict", check_outcome_name(checkup_outcome(checks)));
 	json_write_array(&json, "checks");
 	vec_for_each(check, checks) {
 		json_write_object(&json, NULL);
-		json_write_string(&json, "subject", check->subject);
-		json_write_string(&json, "outcome", outcome_names[check->outcome]);
-		json_write_string(&json, "finding", check->finding);
-		json_write_string(&json, "advice", check->advice[0] ? check->advice : NULL);
+		check_write_json(&json, check);
 		if (check->code.module)
 			write_code_json(&json, &check->code);
 		json_write_object_end(&json);
@@ -125,7 +110,7 @@ static void examine_process(pid_t pid, check_list *checks)
 {
 	struct module_cache *cache = module_cache_new();
 	checkup_process(pid, cache, false, checks);
-	if (verdict_of(checks) != CHECK_REFUSED)
+	if (checkup_outcome(checks) != CHECK_REFUSED)
 		checkup_code(pid, cache, checks);
 	module_cache_free(cache);
 }

@@ -2,10 +2,12 @@
 
 #include <stdarg.h>
 
+#include "audit/log.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "fleet/node/choice.h"
 #include "fleet/node/status.h"
+#include "node/dismissals.h"
 
 #define IDLE_PAUSE_NS (100 * NS_PER_MS)
 #define SURVEY_INTERVAL_NS (500 * NS_PER_MS)
@@ -76,7 +78,7 @@ static void enter(struct node *node, pid_t pid)
 	uint64_t program = procfs_program_id(pid);
 	uint32_t now_s = monotonic_ns() / NS_PER_S;
 	uint32_t failed_s = map_get(&node->failures, pid, program);
-	if (is_traced(&node->post, pid) ||
+	if (is_traced(&node->post, pid) || dismissals_cover(pid) ||
 	    (failed_s != MAP_MISSING && now_s - failed_s < RETRY_INTERVAL_S))
 		return;
 	struct error err;
@@ -115,7 +117,9 @@ int node_run(const struct node_options *options, struct error *err)
 			post_serve(&node.post, &node.orders);
 		else
 			sleep_ns(IDLE_PAUSE_NS);
-		rc = uplink_refusal(node.post.uplink, err);
+		for (const char *news; (news = dismissals_take_news());)
+			node_log("%s", news);
+		rc = audit_check(err) ?: uplink_refusal(node.post.uplink, err);
 	}
 	leave_processes(&node, "the node is stopping");
 	if (node.post.uplink)

@@ -74,6 +74,12 @@ static void give_orders(struct kernel_points *kernel)
 	watch_order(kernel->watch, orders);
 }
 
+void kernel_points_unfollow(struct kernel_points *kernel, pid_t pid)
+{
+	if (kernel->watch)
+		watch_unfollow(kernel->watch, pid);
+}
+
 void kernel_points_apply(struct kernel_points *kernel, const struct point_switch *switches,
                          size_t count)
 {

@@ -14,6 +14,7 @@ void kernel_points_free(struct kernel_points *kernel);                /* accepts
 
 void kernel_points_apply(struct kernel_points *kernel, const struct point_switch *switches,
                          size_t count);
+void kernel_points_unfollow(struct kernel_points *kernel, pid_t pid);
 /* Gives the observation's traces their kernel spans, and adds what those cost. */
 void kernel_points_observe(struct kernel_points *kernel, struct observation *observation);
 

@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "audit/log.h"
 #include "base/slice.h"
 #include "base/vec.h"
 #include "wire/region.h"
@@ -33,6 +34,11 @@ struct tap {
 	void *context;
 	size_t drained_bytes; /* in the current drain */
 };
+
+void tap_list_programs(program_names *out)
+{
+	bpf_list_programs(tap_object, tap_object_end, out);
+}
 
 const char *tap_source_name(enum tap_source source)
 {
@@ -115,12 +121,13 @@ static int load(struct tap *tap, struct error *err)
 	tap->object = bpf_object__open_mem(tap_object, tap_object_end - tap_object, NULL);
 	if (!tap->object)
 		return error_from_errno(err, "cannot read the eBPF programs");
-	int rc = configure(tap, err);
+	int rc = audit_check(err) ?: configure(tap, err);
 	if (rc)
 		return rc;
 	rc = bpf_object__load(tap->object);
 	if (rc)
 		return explain_refusal(rc, err);
+	bpf_trail_object("bpf_load", tap->object);
 
 	tap->followed_fd = bpf_object__find_map_fd_by_name(tap->object, "followed");
 	tap->processors_fd = bpf_object__find_map_fd_by_name(tap->object, "processors");
@@ -156,6 +163,7 @@ void tap_close(struct tap *tap)
 	tap_detach(tap);
 	vec_free(&tap->links);
 	ring_buffer__free(tap->ring);
+	bpf_trail_object("bpf_unload", tap->object);
 	bpf_object__close(tap->object);
 	free(tap);
 }
@@ -185,6 +193,8 @@ static void reset_processors(const struct tap *tap)
 
 int tap_attach(struct tap *tap, unsigned sources, struct error *err)
 {
+	if (audit_has_failed())
+		return audit_check(err);
 	reset_processors(tap);
 	struct bpf_program *program = NULL;
 	bpf_object__for_each_program(program, tap->object) {
@@ -198,12 +208,14 @@ int tap_attach(struct tap *tap, unsigned sources, struct error *err)
 			return rc;
 		}
 		vec_push(&tap->links, link);
+		bpf_trail_attach(program);
 	}
 	return 0;
 }
 
 void tap_detach(struct tap *tap)
 {
+	bpf_trail_detach_all(tap->links.count);
 	while (tap->links.count)
 		bpf_link__destroy(tap->links.items[--tap->links.count]);
 }
@@ -215,7 +227,19 @@ bool tap_follow(struct tap *tap, pid_t pid)
 		return false;
 	bool is_new = !bpf_map_update_elem(tap->followed_fd, &pidfd, &(uint32_t){ 0 }, BPF_NOEXIST);
 	close(pidfd);
+	if (is_new)
+		bpf_trail_process("bpf_follow", pid);
 	return is_new;
+}
+
+void tap_unfollow(struct tap *tap, pid_t pid)
+{
+	int pidfd = (int)syscall(SYS_pidfd_open, pid, 0);
+	if (pidfd < 0)
+		return;
+	if (!bpf_map_delete_elem(tap->followed_fd, &pidfd))
+		bpf_trail_process("bpf_unfollow", pid);
+	close(pidfd);
 }
 
 void tap_drain(struct tap *tap)

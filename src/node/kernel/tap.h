@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "node/kernel/bpf/messages.h"
+#include "node/kernel/bpf_trail.h"
 
 struct tap;
 
@@ -17,6 +18,7 @@ typedef void tap_receiver(void *context, const struct tap_message *message);
 int tap_open(tap_receiver *receiver, void *context, struct tap **out, struct error *err);
 void tap_close(struct tap *tap); /* accepts NULL */
 
+void tap_list_programs(program_names *out); /* without loading any */
 const char *tap_source_name(enum tap_source source);
 
 /* Sets have a bit for each enum tap_source. */
@@ -26,6 +28,7 @@ void tap_detach(struct tap *tap);
 
 /* Also its children from now on, while attached. Returns whether it was not followed before. */
 bool tap_follow(struct tap *tap, pid_t pid);
+void tap_unfollow(struct tap *tap, pid_t pid);
 
 /* Receives all that was in the ring when it began, and no more than the ring can hold. */
 void tap_drain(struct tap *tap);

@@ -190,6 +190,20 @@ void watch_follow(struct kernel_watch *watch, const pid_list *pids)
 	pthread_mutex_unlock(&watch->lock);
 }
 
+void watch_unfollow(struct kernel_watch *watch, pid_t pid)
+{
+	pthread_mutex_lock(&watch->lock);
+	size_t kept = 0;
+	vec_for_each(awaited, &watch->pids) {
+		if (*awaited != pid)
+			watch->pids.items[kept++] = *awaited;
+	}
+	watch->pids.count = kept;
+	if (watch->tap)
+		tap_unfollow(watch->tap, pid);
+	pthread_mutex_unlock(&watch->lock);
+}
+
 struct watch_state watch_state(struct kernel_watch *watch)
 {
 	pthread_mutex_lock(&watch->lock);

@@ -32,6 +32,7 @@ void watch_stop(struct kernel_watch *watch); /* accepts NULL */
 
 void watch_order(struct kernel_watch *watch, struct watch_orders orders);
 void watch_follow(struct kernel_watch *watch, const pid_list *pids);
+void watch_unfollow(struct kernel_watch *watch, pid_t pid);
 struct watch_state watch_state(struct kernel_watch *watch);
 
 /* Weaves in all that has happened so far, and forgets what no later request will need. */

@@ -2,12 +2,14 @@
 
 #include "base/clock.h"
 #include "checkup/checkup.h"
+#include "inject/trail.h"
 #include "node/native/addresses.h"
 #include "node/native/advised.h"
+#include "node/native/hooks.h"
+#include "node/native/release.h"
 
 #define KEPT_AFTER_END_NS (5 * NS_PER_S)
 #define PATCH_PATIENCE_NS (10 * NS_PER_S)
-#define RESTORE_TRIES 20
 
 void crew_free(struct crew *crew)
 {
@@ -20,47 +22,10 @@ void crew_free(struct crew *crew)
 	map_free(&crew->hooked_services);
 	map_free(&crew->followed_calls);
 	map_free(&crew->searched_points);
+	vec_free(&crew->let_go);
+	attendance_free(&crew->attendance);
 	warnings_free(&crew->warnings);
 	module_cache_free(crew->modules);
-}
-
-/* The SDK's skeleton says what the requests are, and the sockets would only contradict it. */
-static bool has_own_skeleton(const struct target *target)
-{
-	vec_for_each(mapped, &target->modules) {
-		if (module_imports(mapped->module, "pythia_skeleton_begin"))
-			return true;
-	}
-	return false;
-}
-
-/* The library's own, even where a sanitizer or the program stands in front of it. */
-static void add_hook(const struct target *target, const char *name, enum wire_hook hook,
-                     patch_list *out)
-{
-	const char *library = strncmp(name, "SSL_", 4) == 0 ? "libssl." : "libc.";
-	vec_for_each(mapped, &target->modules) {
-		if (!slice_starts_with(symbol_slice(module_name(mapped->module)), library))
-			continue;
-		uint64_t address = module_export(mapped->module, name);
-		const struct function *function =
-			address ? module_function_at(mapped->module, address) : NULL;
-		struct window window =
-			function ? site_of_entry(mapped->module, function)
-				 : (struct window){ .obstacle = OBSTACLE_NO_FUNCTION };
-		if (!window.obstacle)
-			vec_push(out,
-			         (struct patch){ WIRE_SLOT_HOOK, *mapped, window, .probe = hook });
-		return;
-	}
-}
-
-static void list_hooks(const struct target *target, patch_list *out)
-{
-#define HOOK_NAME(name) #name,
-	static const char *const names[] = { WIRE_HOOKS(HOOK_NAME) };
-	for (size_t hook = 0; hook < ARRAY_LEN(names); hook++)
-		add_hook(target, names[hook], hook, out);
 }
 
 static void meet_modules(struct crew *crew, const struct crew_member *member)
@@ -156,10 +121,11 @@ static void patch_member(struct crew *crew, struct crew_member *member)
 	if (member->is_patched && member->modules_revision == target->revision &&
 	    member->probes_revision == crew->probes->revision)
 		return;
+	if (release_if_dismissed(crew, member))
+		return;
 
 	patch_list patches = { 0 };
-	if (!has_own_skeleton(target))
-		list_hooks(target, &patches);
+	hooks_list(target, &patches);
 	probes_list_patches(crew->probes, member->service, target, &patches);
 	struct error err;
 	int rc = patches_set(target, patches.items, patches.count, &err);
@@ -214,9 +180,17 @@ static bool holds_slot(const struct target *target, uint32_t serial)
 	       own_serial == serial && status != ENOMEM && status != ENOTSUP;
 }
 
+static void note_end(struct crew_member *member)
+{
+	member->ended_ns = monotonic_ns();
+	trail_leave(member->target, "exec");
+}
+
 void crew_enlist(struct crew *crew, uint32_t slot, pid_t pid, bool is_checked)
 {
-	struct crew_member member = { .service = service_of(crew, slot), .slot = slot };
+	struct crew_member member = { .service = service_of(crew, slot),
+		                      .slot = slot,
+		                      .serial = crew->serials[slot] };
 	struct error err;
 	int rc = target_open(pid, crew->modules, &member.target, &err);
 	if (rc && rc != -ESRCH && rc != -EAGAIN)
@@ -224,15 +198,20 @@ void crew_enlist(struct crew *crew, uint32_t slot, pid_t pid, bool is_checked)
 		             err.message);
 	if (rc)
 		return;
-	if (!holds_slot(member.target, crew->serials[slot])) {
+	if (!holds_slot(member.target, member.serial)) {
 		target_close(member.target);
 		return;
 	}
 	struct crew_member *former = crew_find(crew, pid); /* before it called exec */
 	if (former)
-		former->ended_ns = monotonic_ns();
-	member.is_refused = !is_checked && is_refused(crew, &member);
-	member.has_patches = !member.is_refused; /* it may have its parent's */
+		note_end(former);
+	attendance_enter(&crew->attendance, member.target, member.serial, former);
+	member.has_patches = true; /* it may have its parent's */
+	release_if_born_dismissed(crew, &member);
+	if (!member.is_let_go && !is_checked && is_refused(crew, &member)) {
+		member.is_refused = true;
+		member.has_patches = false;
+	}
 	vec_push(&crew->members, member);
 	patch_member(crew, vec_last(&crew->members));
 }
@@ -244,7 +223,9 @@ void crew_refresh(struct crew *crew)
 	vec_for_each(member, &crew->members) {
 		struct error err;
 		if (!member->ended_ns && target_refresh(member->target, &err) == -ESRCH)
-			member->ended_ns = now_ns;
+			note_end(member);
+		release_if_dismissed(crew, member);
+		trail_see_memory(member->target);
 		const struct symbol *service =
 			member->ended_ns
 				? NULL
@@ -260,26 +241,6 @@ void crew_refresh(struct crew *crew)
 			crew->members.items[kept++] = *member;
 	}
 	crew->members.count = kept;
-}
-
-void crew_restore(struct crew *crew)
-{
-	crew->is_leaving = true;
-	vec_for_each(member, &crew->members) {
-		struct error err;
-		int rc = member->ended_ns || !member->has_patches ? 0 : -EAGAIN;
-		for (int tries = 0; rc == -EAGAIN && tries < RESTORE_TRIES; tries++)
-			rc = patches_set(member->target, NULL, 0, &err);
-		if (rc && rc != -ESRCH)
-			warnings_add(&crew->warnings,
-			             "%s (pid %d) keeps its probes, which record nothing; attach "
-			             "again to remove them: %s",
-			             member->service->text, member->target->pid, err.message);
-		crew->longest_pause_ns =
-			MAX(crew->longest_pause_ns, member->target->longest_pause_ns);
-		member->is_refused = true;
-		member->has_patches = false;
-	}
 }
 
 bool crew_has_hooked(const struct crew *crew, const struct symbol *service)

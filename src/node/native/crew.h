@@ -1,14 +1,16 @@
 /* The processes that carry the agent, and their patches. */
 #pragma once
 
+#include "node/native/attendance.h"
 #include "node/native/discovery.h"
 
 struct crew_member {
 	struct target *target;
 	const struct symbol *service;
-	uint32_t slot;    /* in the region */
-	bool has_patches; /* or may have; they are to be removed */
-	bool is_refused;  /* it has the library, and must not be patched */
+	uint32_t slot, serial; /* in the region */
+	bool has_patches;      /* or may have; they are to be removed */
+	bool is_refused;       /* it has the library, and must not be patched */
+	bool is_let_go;        /* before the others; it is then refused too */
 	bool is_patched;
 	uint32_t modules_revision, probes_revision; /* that its patches are for */
 	size_t probe_count;                         /* in place */
@@ -32,6 +34,8 @@ struct crew {
 	struct map known_modules;   /* per service */
 	VEC(struct met_module) met_modules; /* the same, as a list */
 	VEC(struct module *) programs;      /* of the services that probes are for */
+	struct attendance attendance;
+	pid_list let_go; /* since the plane last asked */
 	struct warnings warnings;
 	int64_t longest_pause_ns;
 	size_t peak_probes;
@@ -48,8 +52,6 @@ void crew_refresh(struct crew *crew);
 void crew_patch(struct crew *crew);
 /* Whether a process still waits for its patches, and may well get them soon. */
 bool crew_is_behind(const struct crew *crew);
-/* Restores the code of every process. */
-void crew_restore(struct crew *crew);
 
 /* Whether its requests are those of its sockets, and not the SDK's. */
 bool crew_has_hooked(const struct crew *crew, const struct symbol *service);

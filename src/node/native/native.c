@@ -7,6 +7,7 @@
 #include "node/native/labels.h"
 #include "node/native/pace.h"
 #include "node/native/recruiter.h"
+#include "node/native/release.h"
 #include "node/native/scout.h"
 #include "node/native/shortfalls.h"
 #include "node/native/stalls/stalls.h"
@@ -46,6 +47,7 @@ struct native *native_new(struct collector *collector, const struct native_optio
 	native->probes.collector = collector;
 	native->crew.probes = &native->probes;
 	native->crew.options = options;
+	native->crew.attendance.collector = collector;
 	native->crew.modules = module_cache_new();
 	native->recruiter.crew = &native->crew;
 
@@ -86,7 +88,7 @@ int native_attach(struct native *native, const pid_t *pids, size_t count, struct
 bool native_has_targets(const struct native *native)
 {
 	vec_for_each(member, &native->crew.members) {
-		if (!member->ended_ns)
+		if (!member->ended_ns && !member->is_let_go)
 			return true;
 	}
 	return recruiter_has_living_root(&native->recruiter);
@@ -99,9 +101,16 @@ void native_detach(struct native *native)
 		return;
 	for (size_t count = SIZE_MAX; count != native->crew.members.count;) {
 		count = native->crew.members.count;
-		crew_restore(&native->crew);
+		release_all(&native->crew);
 		recruiter_greet(&native->recruiter);
 	}
+	attendance_finish(&native->crew.attendance);
+}
+
+pid_t native_take_let_go(struct native *native)
+{
+	pid_list *pids = &native->crew.let_go;
+	return pids->count ? pids->items[--pids->count] : 0;
 }
 
 static bool is_diagnosing(const struct native *native)
@@ -161,6 +170,7 @@ void native_observe(struct native *native, struct observation *observation)
 	if (!native->crew.is_leaving && !observation->last) {
 		crew_refresh(&native->crew);
 		recruiter_greet(&native->recruiter);
+		attendance_settle(&native->crew.attendance, native->crew.serials);
 		recruiter_scan(&native->recruiter);
 	}
 	if (!is_diagnosing(native)) {

@@ -20,6 +20,8 @@ void native_follow(struct native *native, pid_t keeper);
 int native_attach(struct native *native, const pid_t *pids, size_t count, struct error *err);
 bool native_has_targets(const struct native *native);
 void native_detach(struct native *native); /* restores all code; nothing is patched after it */
+/* Each process that `pythia detach` has taken away, once; then 0. */
+pid_t native_take_let_go(struct native *native);
 
 /* Does what cannot wait for the next observation. Returns how soon it wants to be called again. */
 int64_t native_tend(struct native *native);

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "checkup/checkup.h"
 #include "inject/agent.h"
+#include "node/dismissals.h"
 #include "node/native/addresses.h"
 #include "node/procfs.h"
 
@@ -55,7 +56,7 @@ void recruiter_follow_descendants(struct recruiter *recruiter, pid_t ancestor)
 bool recruiter_has_living_root(const struct recruiter *recruiter)
 {
 	vec_for_each(root, &recruiter->roots) {
-		if (is_alive(root))
+		if (is_alive(root) && !dismissals_cover(root->pid))
 			return true;
 	}
 	return false;
@@ -137,7 +138,8 @@ static int check(struct recruiter *recruiter, pid_t pid, struct error *err)
 	return rc;
 }
 
-static int inject(struct recruiter *recruiter, pid_t pid, int64_t patience_ns, struct error *err)
+static int inject(struct recruiter *recruiter, pid_t pid, enum injection_cause cause,
+                  int64_t patience_ns, struct error *err)
 {
 	struct crew *crew = recruiter->crew;
 	int rc = recruiter->library_fd > 0
@@ -149,6 +151,7 @@ static int inject(struct recruiter *recruiter, pid_t pid, int64_t patience_ns, s
 	if (rc)
 		return rc;
 
+	attendance_begin_injection(&crew->attendance, target, cause);
 	addresses_note_listeners(pid, &region_of(recruiter)->shared->flows);
 	int64_t deadline_ns = monotonic_ns() + patience_ns;
 	for (;;) {
@@ -157,16 +160,19 @@ static int inject(struct recruiter *recruiter, pid_t pid, int64_t patience_ns, s
 			break;
 		usleep(RETRY_PAUSE_US);
 	}
+	if (rc)
+		attendance_fail_injection(&crew->attendance, target, err->message);
 	crew->longest_pause_ns = MAX(crew->longest_pause_ns, target->longest_pause_ns);
 	target_close(target);
 	greet_all(recruiter, pid);
 	return rc;
 }
 
-static void try_stranger(struct recruiter *recruiter, pid_t pid, uint32_t first_scan)
+static void try_stranger(struct recruiter *recruiter, pid_t pid, enum injection_cause cause,
+                         uint32_t first_scan)
 {
 	uint64_t program = procfs_program_id(pid);
-	if (!program || pid == getpid() || crew_find(recruiter->crew, pid))
+	if (!program || pid == getpid() || crew_find(recruiter->crew, pid) || dismissals_cover(pid))
 		return;
 	uint32_t scans = map_get_or_add(&recruiter->strangers, pid, program, 0) + 1;
 	map_set(&recruiter->strangers, pid, program, MIN(scans, SCANS_MAX));
@@ -175,7 +181,7 @@ static void try_stranger(struct recruiter *recruiter, pid_t pid, uint32_t first_
 
 	struct error err;
 	int rc = check(recruiter, pid, &err)
-	                 ?: inject(recruiter, pid,
+	                 ?: inject(recruiter, pid, cause,
 	                           first_scan == 1 && scans == 1 ? FIRST_TRY_PATIENCE_NS : 0, &err);
 	if ((rc == -EAGAIN || rc == -EBUSY) && scans < SCANS_MAX)
 		return;
@@ -201,7 +207,7 @@ static void scan_family(struct recruiter *recruiter, uint32_t first_scan)
 		const struct native_options *options = recruiter->crew->options;
 		if (!is_keeper(recruiter, *pid) &&
 		    (!options->is_in_fleet || procfs_is_named(*pid, &options->spread_to)))
-			try_stranger(recruiter, *pid, first_scan);
+			try_stranger(recruiter, *pid, INJECTION_DESCENDANT, first_scan);
 	}
 	vec_free(&family);
 }
@@ -225,7 +231,7 @@ static void scan_peers(struct recruiter *recruiter)
 		    !addresses_is_destination(*pid, shares_network_with_crew(crew, *pid),
 		                              &region_of(recruiter)->shared->flows))
 			continue;
-		try_stranger(recruiter, *pid, 1);
+		try_stranger(recruiter, *pid, INJECTION_PEER, 1);
 	}
 	vec_free(&named);
 }
@@ -264,7 +270,8 @@ int recruiter_attach(struct recruiter *recruiter, const pid_t *pids, size_t coun
 			add_root(recruiter, pids[index], true);
 			rc = crew_find(recruiter->crew, pids[index])
 			             ? 0
-			             : inject(recruiter, pids[index], ATTACH_PATIENCE_NS, err);
+			             : inject(recruiter, pids[index], INJECTION_NAMED,
+			                      ATTACH_PATIENCE_NS, err);
 		}
 	}
 	if (rc)

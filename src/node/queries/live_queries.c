@@ -3,6 +3,7 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "audit/log.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -111,9 +112,27 @@ static void mark_points(struct wire_region *region)
 	}
 }
 
+static void log_query(const struct live_query *query, bool is_installed)
+{
+	struct audit_entry entry;
+	if (!audit_begin(&entry, is_installed ? "advice_install" : "advice_remove", NULL))
+		return;
+	json_write_int(&entry.json, "query_id", query->label.query);
+	if (is_installed) {
+		struct buffer listing = { 0 };
+		query_explain(query->plan, ADVICE_OPTIMISED, &listing);
+		json_write_string(&entry.json, "query", query->plan->text);
+		json_write_slice(&entry.json, "advice", buffer_slice(&listing));
+		buffer_free(&listing);
+	}
+	audit_end(&entry);
+}
+
 void live_queries_install(struct live_queries *queries, struct collector *collector)
 {
-	if (!queries->all.count)
+	vec_for_each(query, &queries->all)
+		log_query(query, true);
+	if (!queries->all.count || audit_has_failed())
 		return;
 	queries->collector = collector;
 	struct wire_queries *shared = &region_of(queries)->queries;
@@ -171,6 +190,8 @@ void live_queries_remove(struct live_queries *queries)
 	tallies_gather_all(region, add_tally, queries);
 	add_misses(queries);
 	queries->collector = NULL;
+	vec_for_each(query, &queries->all)
+		log_query(query, false);
 }
 
 static bool stage_spells(const struct plan_stage *stage, const struct symbol *point)

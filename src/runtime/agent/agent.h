@@ -7,8 +7,6 @@
 
 #pragma GCC visibility push(hidden)
 
-extern struct wire_agent agent;
-
 /* False if a seccomp filter may kill the process for it. */
 static inline bool agent_may_call_system(void)
 {

@@ -1,0 +1,1 @@
+pythia_module(audit USES pythia_base)

@@ -1,0 +1,1 @@
+pythia_module(oversight USES pythia_node ${CMAKE_DL_LIBS})
