@@ -2,6 +2,7 @@
 
 #include "inject/journal.h"
 #include "inject/parents.h"
+#include "inject/target_dismissal.h"
 #include "inject/tracee.h"
 #include "inject/tracer.h"
 #include "inject/unwind.h"
@@ -46,7 +47,8 @@ static int copy_stopped(void *context)
 	struct sample *sample = context;
 	struct tracee thread;
 	struct error ignored;
-	if (parents_exposure(sample->target->pid, sample->tid) != EXPOSES_NONE)
+	if (target_read_dismissal(sample->target).by_pid ||
+	    parents_exposure(sample->target->pid, sample->tid) != EXPOSES_NONE)
 		return -EAGAIN;
 	int status = tracee_stop(&thread, sample->target, sample->tid, &ignored);
 	if (!status && !is_wanted(sample))

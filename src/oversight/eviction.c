@@ -72,26 +72,32 @@ static struct eviction see_through(struct presence *presence, int64_t deadline_n
 	return eviction;
 }
 
-static bool is_listed(const eviction_list *evictions, pid_t pid)
+static struct eviction *find_listed(const eviction_list *evictions, pid_t pid)
 {
 	vec_for_each(eviction, evictions) {
 		if (eviction->process.pid == pid)
-			return true;
+			return eviction;
 	}
-	return false;
+	return NULL;
+}
+
+static pid_list list_family(pid_t ancestor)
+{
+	pid_list family = { 0 };
+	vec_push(&family, ancestor);
+	procfs_add_descendants(&family);
+	return family;
 }
 
 /* Returns whether it found any. Parents go first, as their new children are born dismissed. */
 static bool evict_family(pid_t ancestor, uint64_t region, struct module_cache *cache,
                          eviction_list *out)
 {
-	pid_list family = { 0 };
-	vec_push(&family, ancestor);
-	procfs_add_descendants(&family);
+	pid_list family = list_family(ancestor);
 	presence_list found = { 0 };
 	vec_for_each(pid, &family) {
 		struct presence presence;
-		if (is_listed(out, *pid) || presence_read(*pid, cache, &presence))
+		if (find_listed(out, *pid) || presence_read(*pid, cache, &presence))
 			continue;
 		if (presence.region != region || presence.state == PRESENCE_DORMANT) {
 			presence_free(&presence);
@@ -143,11 +149,8 @@ static pid_t process_of(pid_t id)
 	return task_status_read(id, &status) ? id : status.pid;
 }
 
-void evict(pid_t id, struct module_cache *cache, eviction_list *out)
+static void evict_agents(pid_t pid, struct module_cache *cache, eviction_list *out)
 {
-	pid_t pid = process_of(id);
-	if (is_listed(out, pid))
-		return;
 	struct presence presence;
 	int rc = presence_read(pid, cache, &presence);
 	if (rc) {
@@ -168,4 +171,51 @@ void evict(pid_t id, struct module_cache *cache, eviction_list *out)
 			break;
 	}
 	presence_free(&presence);
+}
+
+static void unfollow(const struct watcher *watcher, pid_t pid, eviction_list *out)
+{
+	struct eviction *listed = find_listed(out, pid);
+	bool has_let_go = listed && listed->outcome == EVICTION_BY_CONTROLLER &&
+	                  listed->controller.pid == watcher->controller.pid;
+	if (has_let_go || !watcher_follows(watcher, pid))
+		return;
+	struct eviction eviction = { trail_identify(pid), EVICTION_FROM_KERNEL,
+		                     .controller = watcher->controller };
+	int rc = watcher_dismiss(watcher, pid, our_order(true));
+	if (rc) {
+		eviction.outcome = EVICTION_FAILED;
+		error_set(&eviction.cause, 0, "it is still followed with eBPF: %s", strerror(-rc));
+	}
+	if (!listed)
+		vec_push(out, eviction);
+	else if (rc || listed->outcome == EVICTION_NEEDLESS ||
+	         listed->outcome == EVICTION_NOT_INSTRUMENTED)
+		*listed = eviction;
+}
+
+/* The process goes before its family is listed, since children are followed from birth. */
+static void unfollow_family(const struct watcher *watcher, pid_t ancestor, eviction_list *out)
+{
+	unfollow(watcher, ancestor, out);
+	pid_list family = list_family(ancestor);
+	vec_for_each(pid, &family)
+		unfollow(watcher, *pid, out);
+	vec_free(&family);
+}
+
+void evict(pid_t id, struct module_cache *cache, const watcher_list *watchers, eviction_list *out)
+{
+	pid_t pid = process_of(id);
+	if (find_listed(out, pid))
+		return;
+	watcher_list followers = { 0 }; /* borrowed */
+	vec_for_each(watcher, watchers) {
+		if (watcher_follows(watcher, pid))
+			vec_push(&followers, *watcher);
+	}
+	evict_agents(pid, cache, out);
+	vec_for_each(watcher, &followers)
+		unfollow_family(watcher, pid, out);
+	vec_free(&followers);
 }

@@ -9,7 +9,8 @@
 enum eviction_outcome {
 	EVICTION_BY_CONTROLLER,
 	EVICTION_BY_US,
-	EVICTION_NEEDLESS, /* it was dormant */
+	EVICTION_FROM_KERNEL, /* it was only followed with eBPF */
+	EVICTION_NEEDLESS,    /* it was dormant */
 	EVICTION_NOT_INSTRUMENTED,
 	/* These are failures. */
 	EVICTION_NO_PROCESS,
@@ -28,4 +29,4 @@ struct eviction {
 typedef VEC(struct eviction) eviction_list;
 
 /* Appends the outcome for the process, and for each descendant that the same Pythia has entered. */
-void evict(pid_t pid, struct module_cache *cache, eviction_list *out);
+void evict(pid_t pid, struct module_cache *cache, const watcher_list *watchers, eviction_list *out);

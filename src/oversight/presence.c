@@ -112,14 +112,30 @@ int presence_read(pid_t pid, struct module_cache *cache, struct presence *out)
 	return rc == -EPERM ? -EACCES : rc;
 }
 
-void presence_list_all(struct module_cache *cache, presence_list *out)
+static struct presence presence_of_watcher(pid_t pid, const struct watcher *watcher)
 {
-	tid_list pids = { 0 };
-	proc_processes(&pids);
-	vec_for_each(pid, &pids) {
-		struct presence presence;
-		if (!presence_read(*pid, cache, &presence))
-			vec_push(out, presence);
+	bool is_stopped = watcher->controller.state == CONTROLLER_STOPPED;
+	return (struct presence){ .process = trail_identify(pid),
+		                  .state = is_stopped ? PRESENCE_SUSPENDED : PRESENCE_ACTIVE,
+		                  .mode = "no-inject",
+		                  .controller = watcher->controller,
+		                  .is_followed = true };
+}
+
+int presence_list_for(pid_t pid, struct module_cache *cache, const watcher_list *watchers,
+                      presence_list *out)
+{
+	struct presence agent;
+	int rc = presence_read(pid, cache, &agent);
+	vec_for_each(watcher, watchers) {
+		if (!watcher_follows(watcher, pid))
+			continue;
+		if (!rc && agent.controller.pid == watcher->controller.pid)
+			agent.is_followed = true;
+		else
+			vec_push(out, presence_of_watcher(pid, watcher));
 	}
-	vec_free(&pids);
+	if (!rc)
+		vec_push(out, agent);
+	return rc == -ENOENT ? 0 : rc;
 }

@@ -10,6 +10,7 @@ import time
 import unittest
 from pathlib import Path
 
+import ebpf
 import harness
 from auditing import AuditCase, Log, changed_bytes, children_of, sealed_pages, state_of
 from harness import BUILD, PYTHIA, pythia, pythia_json
@@ -138,6 +139,18 @@ class Detach(OversightCase):
         row = row_of(backend.pid)
         self.assertEqual(row["controller"]["pid"], self.process.pid)
         self.assertIn("read", row["hooks"])
+
+    @ebpf.needed
+    def test_nor_do_its_ebpf_programs_follow_the_process_meanwhile(self):
+        backend = self.serve_idle()
+        self.attach(backend.pid, "--probe", "kernel:*")
+        wait_until(lambda: row_of(backend.pid)["ebpf"], "it to be followed")
+        self.process.send_signal(signal.SIGSTOP)
+        self.addCleanup(self.process.send_signal, signal.SIGCONT)
+        wait_until(lambda: state_of(self.process.pid) == "T", "it to stop")
+        pythia("detach", backend.pid)
+        row = row_of(backend.pid)
+        self.assertEqual((row["state"], row["ebpf"]), ("dormant", False))
 
     def test_a_program_with_the_sdk_runs_on_and_records_no_more(self):
         saved = self.write("saved.jsonl", "")

@@ -7,9 +7,13 @@
 #define SCHEMA 1
 
 static const char *const outcome_names[] = {
-	[EVICTION_BY_CONTROLLER] = "detached", [EVICTION_BY_US] = "detached",
-	[EVICTION_NEEDLESS] = "dormant",       [EVICTION_NOT_INSTRUMENTED] = "not_instrumented",
-	[EVICTION_NO_PROCESS] = "no_process",  [EVICTION_FORBIDDEN] = "forbidden",
+	[EVICTION_BY_CONTROLLER] = "detached",
+	[EVICTION_BY_US] = "detached",
+	[EVICTION_FROM_KERNEL] = "detached",
+	[EVICTION_NEEDLESS] = "dormant",
+	[EVICTION_NOT_INSTRUMENTED] = "not_instrumented",
+	[EVICTION_NO_PROCESS] = "no_process",
+	[EVICTION_FORBIDDEN] = "forbidden",
 	[EVICTION_FAILED] = "failed",
 };
 
@@ -61,6 +65,11 @@ static void write_text(FILE *out, const eviction_list *evictions)
 			fputs("not instrumented; there is nothing of Pythia in it\n", out);
 		else if (eviction->outcome == EVICTION_NEEDLESS)
 			fputs("already detached; it holds only a dormant agent\n", out);
+		else if (eviction->outcome == EVICTION_FROM_KERNEL)
+			fprintf(out,
+			        "detached; the eBPF programs of its Pythia (%d) no longer follow "
+			        "it\n",
+			        eviction->controller.pid);
 		else
 			fprintf(out, "detached, with %zu site%s restored; its Pythia (%d) %s\n",
 			        eviction->patch_count, plural(eviction->patch_count),
@@ -76,8 +85,10 @@ static int run(const struct options *options, struct error *err)
 		return rc;
 	struct module_cache *cache = module_cache_new();
 	eviction_list evictions = { 0 };
+	watcher_list watchers = watchers_find();
 	vec_for_each(pid, &options->pids)
-		evict(*pid, cache, &evictions);
+		evict(*pid, cache, &watchers, &evictions);
+	watchers_free(&watchers);
 	(options->json ? write_json : write_text)(output.stream, &evictions);
 	rc = output_close(&output, err);
 

@@ -2,6 +2,7 @@
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/output.h"
+#include "inject/proc.h"
 #include "oversight/describe.h"
 
 #define SCHEMA 1
@@ -45,6 +46,7 @@ static void write_group_json(struct json_writer *json, const presence_list *all,
 		describe_process_json(json, &presence->process);
 		json_write_string(json, "state", presence_state_name(presence->state));
 		json_write_string(json, "mode", presence->mode);
+		json_write_bool(json, "ebpf", presence->is_followed);
 		if (!is_dormant)
 			describe_controller_json(json, &presence->controller);
 		if (presence->obstacle_code)
@@ -108,6 +110,8 @@ static void write_row(FILE *out, const struct presence *presence)
 	describe_names(&points, NAMES_SHOWN, &text);
 	if (text.length)
 		text_print_line(out, "%9son: %s", "", text.data);
+	if (presence->is_followed)
+		fprintf(out, "%9sfollowed with eBPF\n", "");
 	if (presence->advice_count)
 		fprintf(out, "%9sadvice of queries: %u\n", "", presence->advice_count);
 	if (presence->obstacle_code)
@@ -148,27 +152,32 @@ static void write_text(FILE *out, const presence_list *all)
 	}
 }
 
+/* Of all processes, those that are closed to us or end meanwhile are simply left out. */
 static int list_chosen(const struct options *options, struct module_cache *cache,
                        presence_list *out, struct error *err)
 {
-	vec_for_each(pid, &options->pids) {
-		struct presence presence;
-		int rc = presence_read(*pid, cache, &presence);
-		if (!rc)
-			vec_push(out, presence);
-		else if (rc != -ENOENT)
-			return error_set(err, rc, "cannot look at process %d: %s", *pid,
-			                 strerror(-rc));
+	watcher_list watchers = watchers_find();
+	tid_list all = { 0 };
+	if (!options->pids.count)
+		proc_processes(&all);
+	vec_for_each(pid, &all)
+		presence_list_for(*pid, cache, &watchers, out);
+	int rc = 0;
+	for (size_t i = 0; !rc && i < options->pids.count; i++) {
+		pid_t pid = options->pids.items[i];
+		rc = presence_list_for(pid, cache, &watchers, out);
+		if (rc)
+			error_set(err, rc, "cannot look at process %d: %s", pid, strerror(-rc));
 	}
-	return 0;
+	vec_free(&all);
+	watchers_free(&watchers);
+	return rc;
 }
 
 static int run(const struct options *options, struct error *err)
 {
 	struct module_cache *cache = module_cache_new();
 	presence_list all = { 0 };
-	if (!options->pids.count)
-		presence_list_all(cache, &all);
 	struct output output;
 	int rc = list_chosen(options, cache, &all, err)
 	                 ?: output_open(&output, options->output, err);

@@ -26,6 +26,7 @@ __asm__(".pushsection .rodata\n"
 struct tap {
 	struct bpf_object *object;
 	struct ring_buffer *ring;
+	struct notice notice;
 	VEC(struct bpf_link *) links;
 	unsigned sources;
 	int followed_fd, processors_fd, losses_fd;
@@ -147,7 +148,7 @@ int tap_open(tap_receiver *receiver, void *context, struct tap **out, struct err
 	struct tap *tap = NEW(struct tap, 1);
 	tap->receiver = receiver;
 	tap->context = context;
-	int rc = load(tap, err);
+	int rc = load(tap, err) ?: notice_open(&tap->notice, tap->followed_fd, err);
 	if (rc) {
 		tap_close(tap);
 		return rc;
@@ -162,6 +163,7 @@ void tap_close(struct tap *tap)
 		return;
 	tap_detach(tap);
 	vec_free(&tap->links);
+	notice_close(&tap->notice);
 	ring_buffer__free(tap->ring);
 	bpf_trail_object("bpf_unload", tap->object);
 	bpf_object__close(tap->object);
@@ -240,6 +242,11 @@ void tap_unfollow(struct tap *tap, pid_t pid)
 	if (!bpf_map_delete_elem(tap->followed_fd, &pidfd))
 		bpf_trail_process("bpf_unfollow", pid);
 	close(pidfd);
+}
+
+bool tap_take_order(struct tap *tap, struct notice_order *out)
+{
+	return notice_take_order(&tap->notice, out);
 }
 
 void tap_drain(struct tap *tap)

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "node/kernel/bpf/messages.h"
 #include "node/kernel/bpf_trail.h"
+#include "node/kernel/notice.h"
 
 struct tap;
 
@@ -29,6 +30,8 @@ void tap_detach(struct tap *tap);
 /* Also its children from now on, while attached. Returns whether it was not followed before. */
 bool tap_follow(struct tap *tap, pid_t pid);
 void tap_unfollow(struct tap *tap, pid_t pid);
+/* Each process that `pythia detach` has had unfollowed, once. Any one thread may ask. */
+bool tap_take_order(struct tap *tap, struct notice_order *out);
 
 /* Receives all that was in the ring when it began, and no more than the ring can hold. */
 void tap_drain(struct tap *tap);
