@@ -46,6 +46,7 @@ bench: all
 	$(BUILD)/bench/store_costs
 	python3 -B bench/probe_cost.py $(BUILD)
 	python3 -B bench/redis_overhead.py $(BUILD)
+	python3 -B bench/rare_stalls.py $(BUILD)
 	python3 -B bench/kernel_overhead.py $(BUILD)
 	python3 -B bench/read_speed.py $(BUILD)
 	python3 -B bench/accuracy.py $(BUILD)

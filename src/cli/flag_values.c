@@ -101,6 +101,14 @@ int parse_duration(struct options *options, const char *value, struct error *err
 	return parse_positive_time(value, &options->duration_ns, err);
 }
 
+int parse_slower_than(struct options *options, const char *value, struct error *err)
+{
+	if (duration_parse(slice_of(value), &options->slower_than_ns) &&
+	    options->slower_than_ns >= NS_PER_MS)
+		return 0;
+	return error_set(err, -EINVAL, "expected a time of at least 1ms, such as 100ms");
+}
+
 int parse_patience(struct options *options, const char *value, struct error *err)
 {
 	return parse_positive_time(value, &options->node.patience_ns, err);

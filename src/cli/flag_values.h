@@ -14,6 +14,7 @@ int parse_until(struct options *options, const char *value, struct error *err);
 int parse_sample_rate(struct options *options, const char *value, struct error *err);
 int parse_column(struct options *options, const char *value, struct error *err);
 int parse_duration(struct options *options, const char *value, struct error *err);
+int parse_slower_than(struct options *options, const char *value, struct error *err);
 int parse_probe(struct options *options, const char *value, struct error *err);
 int parse_probed_body(struct options *options, const char *value, struct error *err);
 int parse_request(struct options *options, const char *value, struct error *err);

@@ -44,6 +44,9 @@ static const struct flag flags[] = {
 
 	{ "--duration", FLAGS_PROCESSES, "TIME", "stop after this long, and report: 30s, 5m",
 	  .parse = parse_duration },
+	{ "--slower-than", FLAGS_LIVE, "TIME",
+	  "explain every request or event-loop turn that takes longer",
+	  .parse = parse_slower_than },
 	{ "--probe", FLAGS_LIVE, "GLOB", "keep these points, or all calls of these functions, on",
 	  .parse = parse_probe, .repeats = true },
 	{ "--probe-calls-in", FLAGS_LIVE, "GLOB", "keep every call site in these functions on",

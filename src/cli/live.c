@@ -14,31 +14,54 @@ struct run {
 	struct report report;
 };
 
+static void add_diagnosis(struct run *run, struct report *report)
+{
+	loop_report(run->loop, report);
+	live_plane_annotate(run->session.live, report);
+	if (run->session.hunter)
+		hunter_report(run->session.hunter, report);
+}
+
 static void publish_so_far(struct run *run)
 {
 	struct report report = { .trace_count = run->report.trace_count,
 		                 .span_count = run->report.span_count };
 	live_plane_warn(run->session.live, &report.warnings);
-	loop_report(run->loop, &report);
-	live_plane_annotate(run->session.live, &report);
+	add_diagnosis(run, &report);
 	ui_publish(run->ui, &report);
 	report_free(&report);
+}
+
+static void keep_traces(struct run *run, const struct trace *traces, size_t count)
+{
+	run->report.trace_count += count;
+	for (size_t i = 0; i < count; i++)
+		run->report.span_count += traces[i].span_count;
+	if (run->saved.stream && count)
+		trace_writer_find("otlp-json")->write(run->saved.stream, traces, count);
+	if (run->ui)
+		ui_add_traces(run->ui, traces, count);
+}
+
+static void settle_hunt(struct run *run, const struct observation *observation)
+{
+	struct hunt_news news =
+		hunter_settle(run->session.hunter, observation->now_ns, observation->last);
+	keep_traces(run, news.traces, news.trace_count);
+	vec_for_each(stall, &news.findings)
+		stall_write_news(stderr, stall, run->session.elapsed_ns);
 }
 
 static void on_observation(void *context, const struct observation *observation)
 {
 	struct run *run = context;
-	run->report.trace_count += observation->trace_count;
-	for (size_t i = 0; i < observation->trace_count; i++)
-		run->report.span_count += observation->traces[i].span_count;
-	if (run->saved.stream && observation->trace_count)
-		trace_writer_find("otlp-json")
-			->write(run->saved.stream, observation->traces, observation->trace_count);
-
+	keep_traces(run, observation->traces, observation->trace_count);
 	finding_list stalls = live_plane_stall_news(run->session.live);
 	session_advance(&run->session, observation);
 	vec_for_each(stall, &stalls)
 		stall_write_news(stderr, stall, run->session.elapsed_ns);
+	if (run->session.hunter)
+		settle_hunt(run, observation);
 	if (run->ui && ui_wants_report(run->ui))
 		publish_so_far(run);
 	if (run->ui)
@@ -74,6 +97,8 @@ static int write_page(struct run *run, struct error *err)
 {
 	struct selection selection = { 0 };
 	loop_list_requests(run->loop, &run->report, &selection);
+	if (run->session.hunter)
+		hunter_list_examples(run->session.hunter, &selection);
 	struct dossier_material material = {
 		.config = &run->session.config,
 		.selection = &selection,
@@ -104,8 +129,7 @@ static int diagnose(struct run *run, const struct options *options, struct error
 	int rc = run->ui ? ui_start(run->ui, &driver.plane, err) : 0;
 	rc = rc ?: drive(&driver, err);
 	int program_status = session_conclude(&run->session, &run->report.warnings);
-	loop_report(driver.loop, &run->report);
-	live_plane_annotate(run->session.live, &run->report);
+	add_diagnosis(run, &run->report);
 	if (run->ui)
 		ui_publish(run->ui, &run->report);
 	else

@@ -34,7 +34,8 @@ struct options {
 
 	const struct strategy *strategy;
 	struct budget budget;
-	int64_t duration_ns; /* 0 for no limit */
+	int64_t duration_ns;    /* 0 for no limit */
+	int64_t slower_than_ns; /* 0 for no hunt */
 	glob_list probes, probed_bodies, requests, spread_to;
 	const char *save;
 	string_list queries;

@@ -18,6 +18,7 @@ static struct native_options native_options_of(const struct session *session)
 	return (struct native_options){
 		.library = session->library,
 		.config = &session->config,
+		.hunter = session->hunter,
 		.requests = options->requests,
 		.probed_bodies = options->probed_bodies,
 		.spread_to = options->spread_to,
@@ -62,6 +63,8 @@ int session_prepare(struct session *session, const struct options *options, stru
 {
 	*session = (struct session){ .options = options, .config = config_default() };
 	int rc = load_config(session, err);
+	if (options->slower_than_ns)
+		session->hunter = hunter_new(options->slower_than_ns, &session->config);
 	session->plane = (struct live_plane_options){
 		.argv = options->program,
 		.pids = options->pids.items,
@@ -145,6 +148,7 @@ void session_close_plane(struct session *session)
 void session_close(struct session *session)
 {
 	session_close_plane(session);
+	hunter_free(session->hunter);
 	buffer_free(&session->config_text);
 	live_queries_free(&session->queries);
 	config_free(&session->config);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cli/options.h"
+#include "node/hunt/hunter.h"
 #include "node/live_plane.h"
 #include "node/queries/live_queries.h"
 
@@ -13,6 +14,7 @@ struct session {
 	struct config config;
 	struct buffer config_text;
 	struct live_queries queries;
+	struct hunter *hunter; /* NULL without --slower-than */
 	struct live_plane *live;
 	int64_t start_ns, elapsed_ns; /* up to the last observation */
 };

@@ -93,9 +93,13 @@ int ui_start(struct ui *ui, struct plane **out, struct error *err)
 	return rc;
 }
 
+void ui_add_traces(struct ui *ui, const struct trace *traces, size_t count)
+{
+	local_run_add_traces(ui->run, traces, count);
+}
+
 void ui_advance(struct ui *ui, struct loop *loop, const struct observation *observation)
 {
-	local_run_add_traces(ui->run, observation->traces, observation->trace_count);
 	const struct held_config *held = analyst_config_hold(ui->analyst);
 	if (held->version != ui->config_version && !observation->last) {
 		ui->config_version = held->version;

@@ -17,7 +17,8 @@ int ui_open(struct session *session, struct ui **out, struct error *err);
  */
 int ui_start(struct ui *ui, struct plane **out, struct error *err);
 
-/* For each observation: stores its traces, and takes up a configuration that has changed. */
+void ui_add_traces(struct ui *ui, const struct trace *traces, size_t count); /* to its store */
+/* For each observation: takes up a configuration that has changed. */
 void ui_advance(struct ui *ui, struct loop *loop, const struct observation *observation);
 /* Whether it is time for ui_publish(). Reports that take long are asked for less often. */
 bool ui_wants_report(struct ui *ui);

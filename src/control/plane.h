@@ -57,6 +57,7 @@ struct plane_usage {
 struct sighting {
 	const struct trace *trace; /* one of the observation's; or NULL, and then: */
 	uint32_t caller;
+	bool is_hunted;         /* nobody asked for it: its request was slower than a threshold */
 	const uint32_t *points; /* with those of their variables */
 	size_t point_count;
 };

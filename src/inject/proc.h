@@ -13,6 +13,7 @@ struct proc_stat {
 	char state; /* 'R', 'S', 'D', 'T', 'Z'... */
 	pid_t parent;
 	uint64_t flags, start_time; /* the kernel's PF_ bits; in clock ticks since boot */
+	uint64_t page_faults, user_ticks, kernel_ticks;
 	size_t thread_count;
 	uint64_t code_start, heap_start;
 };

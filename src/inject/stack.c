@@ -7,6 +7,7 @@
 #include "inject/tracer.h"
 #include "inject/unwind.h"
 #include "inject/x86_64/system_calls.h"
+#include "wire/hunt.h"
 
 struct sample {
 	struct target *target;
@@ -112,4 +113,15 @@ int stack_sample(struct target *target, pid_t tid, stack_condition *condition, v
 	if (status == -ESRCH && !target_has_ended(target))
 		return -EAGAIN; /* only the thread has */
 	return status || out->depth ? status : -EAGAIN;
+}
+
+void stack_of_landmark(struct target *target, const struct wire_landmark *landmark,
+                       struct stack *out)
+{
+	struct sample *sample = NEW(struct sample, 1);
+	snapshot_of_landmark(&sample->snapshot, landmark);
+	unwind_snapshot(target, &sample->snapshot, &sample->stack);
+	out->depth = 0;
+	leave_out_agent(target, &sample->stack, out);
+	free(sample);
 }

@@ -20,3 +20,9 @@ typedef bool stack_condition(void *context);
  * all if its stack can be unwound without, or if a stop would begin its timeout anew. */
 int stack_sample(struct target *target, pid_t tid, stack_condition *condition, void *context,
                  struct stack *out);
+
+struct wire_landmark;
+
+/* Of the copy that an agent has made of its own. */
+void stack_of_landmark(struct target *target, const struct wire_landmark *landmark,
+                       struct stack *out);

@@ -1,5 +1,5 @@
 /* A target: one program in another process, with its memory and modules. It ends with the process,
- * or at exec. All of this folder is used from one thread, as ptrace demands. No thread stays traced
+ * or at exec. One thread uses a target, and those that share its cache. No thread stays traced
  * between two calls. */
 #pragma once
 
@@ -22,7 +22,8 @@ struct target {
 	VEC(struct mapped_module) modules; /* the program first */
 	uint32_t revision;                 /* grows when `modules` changes */
 	uint64_t agent;                    /* the address of its struct wire_agent; or 0 */
-	int64_t longest_pause_ns;          /* of any of its threads, by any call */
+	int64_t patience_ns;      /* for a lone thread to get to its stop, if more than the usual */
+	int64_t longest_pause_ns; /* of any of its threads, by any call */
 
 	/* The rest is this folder's own. */
 	pid_t living_tid; /* the leader, unless that has ended before the others */

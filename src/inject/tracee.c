@@ -122,7 +122,8 @@ int tracee_stop(struct tracee *tracee, struct target *target, pid_t tid, struct 
 	int status = tracee_seize(tracee, target, tid, err);
 	if (status)
 		return status;
-	status = tracee_await_stop(tracee, monotonic_ns() + TRACEE_PATIENCE_NS);
+	int64_t patience_ns = MAX(target->patience_ns, TRACEE_PATIENCE_NS);
+	status = tracee_await_stop(tracee, monotonic_ns() + patience_ns);
 	tracee->paused_at_ns = monotonic_ns();
 	if (status == -EAGAIN)
 		tracees_dismiss_late(tracee, 1);

@@ -173,9 +173,12 @@ int tracer_run(const struct target *target, enum pause_purpose purpose, int (*wo
 	if (purpose != PAUSE_TO_EDIT_CODE && audit_has_failed())
 		return audit_check(err);
 	struct job job = { .work = work, .context = context, .target = target, .purpose = purpose };
+	static pthread_mutex_t only_tracer = PTHREAD_MUTEX_INITIALIZER; /* a thread can have one */
+	pthread_mutex_lock(&only_tracer);
 	/* Yama may let only an ancestor trace. */
 	if (!supervise_in_stand_in(&job) || job.status == -EPERM)
 		supervise(&job);
+	pthread_mutex_unlock(&only_tracer);
 	if (job.start_errno)
 		return error_set(err, -job.start_errno, "cannot start a thread: %s",
 		                 strerror(job.start_errno));

@@ -57,6 +57,19 @@ void snapshot_of_sleeping(struct snapshot *snapshot, const struct target *target
 	copy_stack(snapshot, target);
 }
 
+void snapshot_of_landmark(struct snapshot *snapshot, const struct wire_landmark *landmark)
+{
+	snapshot->registers = (struct frame_registers){
+		.values = { [DWARF_PC] = landmark->pc,
+		            [DWARF_STACK_POINTER] = landmark->sp,
+		            [DWARF_FRAME_POINTER] = landmark->frame_pointer },
+		.known = PC_AND_SP | REGISTER_BIT(DWARF_FRAME_POINTER),
+	};
+	snapshot->start = landmark->sp;
+	snapshot->length = MIN(landmark->length, sizeof(landmark->bytes));
+	memcpy(snapshot->bytes, landmark->bytes, snapshot->length);
+}
+
 /* The rules for a stub read its code and its slot, and those stay as they are. */
 static bool is_lasting(const struct target *target, uint64_t address)
 {

@@ -3,6 +3,7 @@
 
 #include "inject/expression.h"
 #include "inject/target.h"
+#include "wire/hunt.h"
 
 #define UNWIND_DEPTH_MAX 256
 #define SNAPSHOT_BYTES (64 << 10)
@@ -27,6 +28,7 @@ void snapshot_of_stopped(struct snapshot *snapshot, const struct target *target,
 /* /proc tells only two registers of a sleeping thread, which is often enough. */
 void snapshot_of_sleeping(struct snapshot *snapshot, const struct target *target,
                           const struct system_call *call);
+void snapshot_of_landmark(struct snapshot *snapshot, const struct wire_landmark *landmark);
 
 void unwind_snapshot(struct target *target, const struct snapshot *snapshot, struct unwound *out);
 void unwind_stopped(struct target *target, const struct registers *registers, struct unwound *out);

@@ -1,6 +1,7 @@
 #include "node/live_plane.h"
 
 #include "audit/log.h"
+#include "node/cut_off.h"
 #include "node/kernel/kernel_points.h"
 #include "node/native/native.h"
 #include "node/program.h"
@@ -19,6 +20,7 @@ struct live_plane {
 	struct live_queries *queries; /* may be NULL */
 	struct program program;
 	bool is_attached, is_stopped;
+	int64_t stopped_ns; /* on the clock of the spans */
 };
 
 /* Returns whether all is over. */
@@ -59,6 +61,8 @@ static int observe(struct plane *plane, struct observation *out, struct error *e
 		live_queries_remove(live->queries);
 	else if (live->queries)
 		live_queries_gather(live->queries);
+	if (live->native && is_last)
+		native_close_stalls(live->native);
 	collector_observe(live->collector, is_last, out);
 	if (live->native && out->last)
 		native_detach(live->native);
@@ -68,6 +72,8 @@ static int observe(struct plane *plane, struct observation *out, struct error *e
 		kernel_points_unfollow(live->kernel, pid);
 	if (!live->native_options.is_only_queried)
 		kernel_points_observe(live->kernel, out);
+	if (live->is_stopped)
+		cut_off_mark(collector_traces(live->collector), live->stopped_ns);
 	collector_list_points(live->collector, out);
 	return 0;
 }
@@ -100,11 +106,14 @@ static int start(struct live_plane *live, const struct live_plane_options *optio
 		live_queries_install(live->queries, live->collector);
 	if (options->native.library)
 		live->native = native_new(live->collector, &live->native_options);
+	int rc = live->native ? native_hunt(live->native, err) : 0;
+	if (rc)
+		return rc;
 	live->is_attached = live->native && options->pid_count;
 	if (live->is_attached)
 		return native_attach(live->native, options->pids, options->pid_count, err);
 
-	int rc = program_start(&live->program, options, collector_region(live->collector), err);
+	rc = program_start(&live->program, options, collector_region(live->collector), err);
 	if (!rc && live->native)
 		native_follow(live->native, live->program.keeper);
 	return rc;
@@ -132,6 +141,7 @@ struct plane *live_plane_as_plane(struct live_plane *live)
 
 void live_plane_stop(struct live_plane *live)
 {
+	live->stopped_ns = live->stopped_ns ?: collector_timeline(live->collector).ns;
 	live->is_stopped = true;
 	if (live->native)
 		native_close_stalls(live->native);

@@ -62,7 +62,9 @@ static void append_spinners(struct buffer *out, const struct finding *finding)
 
 void wording_stall_cause(struct buffer *out, const struct finding *finding)
 {
-	if (finding->stall.sign == STALL_IN_REQUEST)
+	if (stall_is_hunted(&finding->stall))
+		wording_hunted_cause(out, finding);
+	else if (finding->stall.sign == STALL_IN_REQUEST)
 		append_requests(out, finding);
 	else
 		append_spinners(out, finding);
@@ -85,6 +87,10 @@ static void append_advice_on_lock(struct buffer *out, const struct blocker *bloc
 void wording_stall_next_step(struct buffer *out, const struct finding *finding)
 {
 	const char *operation = finding->blamed.name->text;
+	if (stall_is_hunted(&finding->stall)) {
+		wording_hunted_next_step(out, finding);
+		return;
+	}
 	if (finding->waits_for_others) {
 		buffer_printf(out, "What it waits for is stuck itself, so look at that first.");
 		return;

@@ -8,7 +8,7 @@
 #define SMALL_TRANSFER_BYTES 32768
 #define SCATTERED_SHARE 0.5
 
-static const char *activity_of(enum wait_kind wait)
+const char *wording_activity(enum wait_kind wait)
 {
 	static const char *const activities[WAIT_KIND_COUNT] = {
 		[WAIT_CPU] = "computing",
@@ -52,7 +52,7 @@ void wording_wait(struct buffer *out, const struct wait_summary *wait)
 	if (wait->kind == WAIT_DISK && is_many_small_scattered(&wait->disk))
 		buffer_printf(out, "on many small scattered disk %s", transfers_of(&wait->disk));
 	else
-		buffer_printf(out, "%s", activity_of(wait->kind));
+		buffer_printf(out, "%s", wording_activity(wait->kind));
 	if (wait->blocker.name)
 		buffer_printf(out, " that %s %s", wait->blocker.name->text,
 		              wait->kind == WAIT_LOCK ? "holds" : "has");
@@ -94,7 +94,10 @@ void wording_blocker(struct buffer *out, const struct blocker *blocker)
 		buffer_printf(out, " (tid %d)", blocker->tid);
 	buffer_printf(out, ", for %.0f%% of the wait", 100 * blocker->share);
 	if (blocker->wait)
-		buffer_printf(out, "; it was %s", activity_of(blocker->wait));
+		buffer_printf(out, "; it was %s", wording_activity(blocker->wait));
+	if (blocker->wait && blocker->operation)
+		buffer_printf(out, " in %s%s", blocker->operation->text,
+		              blocker->trace.text[0] ? "," : "");
 	if (blocker->trace.text[0])
 		buffer_printf(out, "%s in request %s", blocker->wait ? "" : "; it was",
 		              blocker->trace.text);

@@ -17,7 +17,7 @@ uint32_t finding_id(const struct finding *finding)
 {
 	uint64_t kind = slice_hash(slice_of(finding_kind_name(finding->kind)));
 	uint64_t operation = finding->place.callee.name ? 0 : finding->blamed.name->hash;
-	operation += finding->regression.structure.kind;
+	operation += finding->regression.structure.kind + finding->stall.distinction;
 	return (uint32_t)hash_pair(hash_pair(kind, finding->blamed.service->hash), operation);
 }
 
@@ -28,6 +28,17 @@ bool finding_passes(const struct finding *finding, struct frame frame)
 			return true;
 	}
 	return false;
+}
+
+void finding_push_frame(struct finding *finding, const struct symbol *name)
+{
+	struct frame *middle = &finding->stack[FINDING_STACK_HEAD];
+	if (finding->stack_count == FINDING_STACK_MAX) {
+		memmove(middle, middle + 1,
+		        (--finding->stack_count - FINDING_STACK_HEAD) * sizeof(*middle));
+		finding->stack_omitted++;
+	}
+	finding->stack[finding->stack_count++] = (struct frame){ finding->blamed.service, name };
 }
 
 void finding_add_other_group(struct finding *finding, const struct symbol *group)

@@ -23,7 +23,7 @@ enum finding_kind {
 	FINDING_VARIANCE,   /* requests that should be alike are not */
 	FINDING_SLOW,       /* a group is consistently slow */
 	FINDING_ANOMALY,    /* a few flows are unlike their peers */
-	FINDING_STALL,      /* threads are stuck, and their requests do not end */
+	FINDING_STALL,      /* threads are stuck, or were for longer than a threshold */
 	FINDING_REGRESSION, /* one set of requests is slower than another */
 };
 
@@ -107,8 +107,8 @@ struct finding {
 
 	/* For an anomaly, where `tail_ns` is the flow's time and `usual_ns` its neighbour's. */
 	struct anomaly anomaly;
-	/* For a stall, whose `group` may be NULL. `impact_ns` is how long it has lasted, and
-	 * `usual_ns` the slowest request that did end. */
+	/* For a stall, whose `group` may be NULL. `impact_ns` is how long it has lasted, or did
+	 * on average, and `usual_ns` the slowest request that did end. */
 	struct stall stall;
 	/* For a regression, whose `latency` is the slower side's and `share` is of the gap. */
 	struct regression regression;
@@ -132,6 +132,8 @@ bool finding_passes(const struct finding *finding, struct frame frame); /* on it
 bool finding_is_explained(const struct finding *finding);
 bool finding_is_symptom(const struct finding *finding); /* of other requests' slowness */
 
+/* Appends an operation of the blamed service to its stack. */
+void finding_push_frame(struct finding *finding, const struct symbol *name);
 void finding_add_other_group(struct finding *finding, const struct symbol *group);
 /* Takes the file and line from the span's attributes, if it has them. */
 void finding_set_source(struct finding *finding, const struct span *span);

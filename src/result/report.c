@@ -21,6 +21,7 @@ static bool is_slight(const struct finding *finding)
 enum tier {
 	TIER_STUCK_REQUEST,
 	TIER_STUCK_THREAD,
+	TIER_HUNTED,
 	TIER_HELD_UP,
 	TIER_ORDINARY,
 	TIER_MAY_BE_WORK
@@ -34,6 +35,8 @@ static enum tier tier_of(const struct finding *finding)
 		return TIER_MAY_BE_WORK;
 	if (finding->waits_for_others)
 		return TIER_HELD_UP;
+	if (stall_is_hunted(&finding->stall))
+		return TIER_HUNTED;
 	return finding->stall.sign == STALL_IN_REQUEST ? TIER_STUCK_REQUEST : TIER_STUCK_THREAD;
 }
 

@@ -11,8 +11,10 @@ struct blocker {
 	int32_t pid, tid;          /* the pid is 0 if unknown; both are for the hypervisor */
 	bool is_neighbour;         /* it is known to be of another program */
 	struct id_text trace;      /* a request that it was serving; or empty */
-	enum wait_kind wait;       /* what it mostly did meanwhile */
-	double share;              /* of the wait */
+	/* In a hunt, if known: the type of that request, and the function that it was in. */
+	const struct symbol *request, *operation;
+	enum wait_kind wait; /* what it mostly did meanwhile */
+	double share;        /* of the wait */
 };
 
 /* Means over the slow requests. */

@@ -1,5 +1,6 @@
 #include "runtime/span.h"
 
+#include "runtime/pulse.h"
 #include "runtime/sites.h"
 #include "runtime/traceparent.h"
 #include "runtime/usage.h"
@@ -159,6 +160,17 @@ static struct position first_position(const char *traceparent)
 	return position_of(caller, can_record);
 }
 
+/* With the SDK, a turn is one outermost request. One that its thread has left is not timed. */
+static void begin_turn(uint16_t type)
+{
+	struct wire_pulse *pulse = process.region ? pulse_take() : NULL;
+	if (!pulse)
+		return;
+	pulse->turn_ticks = 0;
+	pulse_wake(pulse);
+	pulse_name_request(pulse, type);
+}
+
 /* A request that comes in owes nothing to whatever this thread was doing before. */
 static void begin_request(struct span *span, uint64_t header, const char *traceparent,
                           const char *baggage)
@@ -170,6 +182,8 @@ static void begin_request(struct span *span, uint64_t header, const char *tracep
 	struct position outer = thread.position;
 	thread.position = first_position(traceparent);
 	thread.origin.type = (struct wire_record){ .header_bits = header }.header.point;
+	if (!position_in_request(&outer))
+		begin_turn(thread.origin.type);
 
 	uint64_t state = SPAN_OPEN | SPAN_CHANGED_REQUEST, id = thread.position.cursor.span;
 	if (thread.position.request.recorded) {
@@ -241,6 +255,8 @@ ALWAYS_INLINE void ascend(const struct span *span, uint64_t state)
 	}
 	position->cursor = span->outer.cursor;
 	if (UNLIKELY(state & SPAN_CHANGED_REQUEST)) {
+		if (pulse_own() && !position_in_request(&span->outer))
+			pulse_rest(thread.pulse);
 		position->request = span->outer.request;
 		strand_take_back(span->outer_baggage);
 	}

@@ -5,7 +5,9 @@
 #include <unistd.h>
 
 #include "runtime/agent/agent.h"
+#include "runtime/agent/landmarks.h"
 #include "runtime/mapping.h"
+#include "runtime/pulse.h"
 
 #define IDS_PER_STOCK 8192
 /* How much a thread writes between two looks at the lease and at its stock of ids. */
@@ -28,6 +30,8 @@ static void give_back_ring(void *owner)
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	if (thread.writer.ring && is_same_process(thread.identity, wire_load(process.identity))) {
 		agent_leave_thread();
+		if (thread.pulse)
+			pulse_rest(thread.pulse);
 		wire_store((uint32_t *)owner, 0);
 	}
 	thread_forget_ring();
@@ -61,7 +65,10 @@ static void sign_ring(struct wire_ring *ring)
 	pid_t tid = gettid();
 	ring->position = (uintptr_t)&thread.position;
 	ring->origin = (uintptr_t)&thread.origin;
+	ring->landmarks = (uintptr_t)landmarks;
 	ring->tid = tid;
+	ring->pulse = (struct wire_pulse){ .client_fd = -1 };
+	thread.pulse = hunt_orders()->threshold_ticks ? &ring->pulse : NULL;
 	record_start(WIRE_HEADER(.type = WIRE_THREAD), WIRE_SHORT_RECORD)->integer = tid;
 	wire_commit(&thread.writer, WIRE_SHORT_RECORD);
 }

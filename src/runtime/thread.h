@@ -55,13 +55,15 @@ struct thread {
 	/* The agent's. */
 	uint8_t depth;   /* of open probed calls */
 	uint8_t awaited; /* calls whose end some advice waits for */
+	bool owes_landmark;
 	uint16_t ring_index;
 	uint32_t epoch; /* of the channels, when it last used one */
 	struct wire_origin origin;
 	uint64_t call; /* the message whose answer its flow awaits; or 0 */
 	uint64_t lots; /* drawn so far */
 
-	struct weaver *weaver; /* NULL until it has met advice */
+	struct wire_pulse *pulse; /* in its ring; NULL without a hunt */
+	struct weaver *weaver;    /* NULL until it has met advice */
 	struct branch branch;
 };
 
@@ -94,6 +96,7 @@ static inline void thread_forget_weaver(void)
 static inline void thread_forget_ring(void)
 {
 	thread.writer = (struct wire_writer){ 0 };
+	thread.pulse = NULL;
 	thread.depth = 0;
 	thread_forget_weaver();
 }

@@ -59,6 +59,9 @@ struct span_event {
 #define JOIN_EVENT "pythia.join"
 #define BRANCH_KEY SYMBOL("branch")
 
+/* An attribute of the root of a trace that was still open when its run was ended: its age then. */
+#define CUT_OFF_KEY SYMBOL("pythia.cut_off_after_us")
+
 /* A reference to a span that is not the parent, perhaps in another trace. */
 struct span_link {
 	struct trace_id trace;

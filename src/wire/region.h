@@ -11,6 +11,7 @@
 
 #include "wire/clock.h"
 #include "wire/flows.h"
+#include "wire/hunt.h"
 #include "wire/probes.h"
 #include "wire/queries.h"
 #include "wire/ring.h"
@@ -119,6 +120,7 @@ struct wire_region { /* NOLINT(clang-analyzer-optin.performance.Padding): cache 
 	struct wire_probe probes[WIRE_PROBES];
 	struct wire_flows flows;
 	struct wire_queries queries;
+	struct wire_hunt hunt;
 
 	/* A process makes accessible only those of these that it uses. */
 	struct wire_service services[WIRE_SERVICES];

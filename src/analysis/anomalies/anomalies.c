@@ -1,5 +1,6 @@
 #include "analysis/anomalies/anomalies.h"
 
+#include "analysis/anomalies/cut_off.h"
 #include "analysis/anomalies/suspicion.h"
 #include "analysis/edges/grouping.h"
 #include "base/text.h"
@@ -203,5 +204,7 @@ void anomalies_find_in_recording(struct selection *examined, struct selection *g
 	 * their own. */
 	selection_hide_spans(examined, SPAN_SEARCHED | SPAN_KERNEL);
 	selection_hide_spans(good, SPAN_SEARCHED | SPAN_KERNEL);
+	cut_off_leave_out(examined, &report->warnings);
+	cut_off_leave_out(good, &report->warnings);
 	anomalies_find(examined, good, config, report);
 }

@@ -8,6 +8,7 @@
 	8 /* of a function, after which its callees would have been seen too                       \
 	   */
 #define SIGHTINGS_PART_MIN 0.08
+#define EARLY_SIGHTINGS_MAX (4 * SIGHTINGS_WANTED)
 #define FOUND_SPANS_MAX 64 /* at a time */
 #define EXPLORATIONS_MAX 12
 #define SCOUTING_MIN_NS (2 * NS_PER_S)
@@ -54,8 +55,55 @@ static void read_code(struct scene *scene, struct search *search, uint32_t calle
 	point_set_add(&scene->callers, caller);
 }
 
-const char *exploration_begin(struct scene *scene, struct search *search)
+static void count_sighting(const struct scene *scene, struct search *search, const uint32_t *points,
+                           size_t count)
 {
+	point_set passed = { 0 }; /* a function that recurses counts once */
+	for (size_t i = 0; i < count; i++) {
+		if (scene->points.all.items[points[i]].point.service ==
+		    search->lead.place.operation.service)
+			point_set_add(&passed, points[i]);
+	}
+	vec_for_each(point, &passed)
+		map_set(&search->sightings_by_point, *point, 0, sightings_of(search, *point) + 1);
+	point_set_add_all(&search->sighted, &passed);
+	search->sighting_count += passed.count > 0;
+	vec_free(&passed);
+}
+
+void exploration_forget_early(struct investigation *investigation)
+{
+	vec_for_each(early, &investigation->early_sightings)
+		vec_free(&early->points);
+	vec_free(&investigation->early_sightings);
+}
+
+static void keep_early(struct investigation *investigation, const struct sighting *sighting)
+{
+	if (investigation->early_sightings.count == EARLY_SIGHTINGS_MAX) {
+		vec_free(&investigation->early_sightings.items[0].points);
+		vec_remove_first(&investigation->early_sightings, 1);
+	}
+	struct early_sighting early = { .latency_ns = span_duration_ns(sighting->trace->spans) };
+	for (size_t i = 0; i < sighting->point_count; i++)
+		point_set_add(&early.points, sighting->points[i]);
+	vec_push(&investigation->early_sightings, early);
+}
+
+static void count_early(const struct scene *scene, struct investigation *investigation)
+{
+	struct search *search = &investigation->search;
+	vec_for_each(early, &investigation->early_sightings) {
+		struct trace request = { .spans = &(struct span){ .end_ns = early->latency_ns } };
+		if (leads_is_slow(&search->lead, &request))
+			count_sighting(scene, search, early->points.items, early->points.count);
+	}
+	exploration_forget_early(investigation);
+}
+
+const char *exploration_begin(struct scene *scene, struct investigation *investigation)
+{
+	struct search *search = &investigation->search;
 	struct frame frame = search->lead.place.operation;
 	uint32_t index = points_find_operation(&scene->points, frame);
 	map_set(&search->explored, key_of(frame), 0, 0);
@@ -69,6 +117,9 @@ const char *exploration_begin(struct scene *scene, struct search *search)
 	}
 	map_clear(&search->sightings_by_point);
 	search->sighted.count = 0;
+	count_early(scene, investigation);
+	if (search->sighting_count >= SIGHTINGS_WANTED)
+		return "taking the stacks that the hunt has sampled";
 	return "sampling the stacks of slow ones";
 }
 
@@ -88,25 +139,16 @@ void exploration_add(struct scene *scene, struct investigation *investigation,
                      const struct sighting *sighting)
 {
 	struct search *search = &investigation->search;
-	if (investigation->phase != PHASE_EXPLORING)
+	if (investigation->phase != PHASE_EXPLORING) {
+		if (sighting->is_hunted)
+			keep_early(investigation, sighting);
 		return;
+	}
 	if (!sighting->trace && sighting->caller == search->caller)
 		add_callees(scene, search, sighting);
-	if (!sighting->trace || search->caller != POINT_NONE ||
-	    !leads_is_slow(&search->lead, sighting->trace))
-		return;
-
-	point_set passed = { 0 }; /* a function that recurses counts once */
-	for (size_t i = 0; i < sighting->point_count; i++) {
-		if (scene->points.all.items[sighting->points[i]].point.service ==
-		    search->lead.place.operation.service)
-			point_set_add(&passed, sighting->points[i]);
-	}
-	vec_for_each(point, &passed)
-		map_set(&search->sightings_by_point, *point, 0, sightings_of(search, *point) + 1);
-	point_set_add_all(&search->sighted, &passed);
-	search->sighting_count += passed.count > 0;
-	vec_free(&passed);
+	if (sighting->trace && search->caller == POINT_NONE &&
+	    leads_is_slow(&search->lead, sighting->trace))
+		count_sighting(scene, search, sighting->points, sighting->point_count);
 }
 
 static size_t count_spans_from(const struct scene *scene, const struct search *search,

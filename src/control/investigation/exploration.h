@@ -9,7 +9,8 @@
 bool exploration_is_due(struct scene *scene, const struct search *search,
                         const struct finding *finding);
 /* Starts on the search's lead. Returns what it is about to do, in words. */
-const char *exploration_begin(struct scene *scene, struct search *search);
+const char *exploration_begin(struct scene *scene, struct investigation *investigation);
+void exploration_forget_early(struct investigation *investigation);
 
 void exploration_add(struct scene *scene, struct investigation *investigation,
                      const struct sighting *sighting);

@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "control/investigation/ending.h"
+#include "control/investigation/exploration.h"
 #include "control/investigation/hold.h"
 #include "control/investigation/rest.h"
 #include "control/investigation/search.h"
@@ -26,6 +27,7 @@ struct investigation *investigation_new(const struct symbol *type)
 void investigation_free(struct investigation *investigation)
 {
 	search_free(&investigation->search);
+	exploration_forget_early(investigation);
 	vec_for_each(held, &investigation->held)
 		vec_free(&held->points);
 	vec_free(&investigation->held);

@@ -76,6 +76,12 @@ struct held {
 	int64_t shown_ns; /* it showed in the requests up to here */
 };
 
+/* What a hunt has sampled before any search asked. */
+struct early_sighting {
+	point_set points;
+	int64_t latency_ns; /* of its request */
+};
+
 struct investigation {
 	const struct symbol *type;
 	bool is_inner; /* its requests are parts of others: see loop.c */
@@ -87,6 +93,7 @@ struct investigation {
 
 	enum phase phase;
 	struct search search;
+	VEC(struct early_sighting) early_sightings; /* the latest */
 	VEC(struct held) held;
 	VEC(struct rest) rests;
 	struct latency_summary calm; /* when nothing was wrong; no count if that was never so */

@@ -89,7 +89,7 @@ static void explore(struct scene *scene, struct investigation *investigation,
 	investigation->phase = PHASE_EXPLORING;
 	investigation->arrived = 0;
 	decision_make(scene, investigation, STEP_EXPLORE, finding, look,
-	              exploration_begin(scene, &investigation->search));
+	              exploration_begin(scene, investigation));
 }
 
 static bool is_call(struct scene *scene, const struct finding *finding)

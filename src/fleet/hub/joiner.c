@@ -127,7 +127,8 @@ static void add_sighting(struct joiner *joiner, const struct held_sighting *held
                          const struct trace *trace)
 {
 	vec_push(&joiner->sightings,
-	         (struct sighting){ trace, held->caller, held->points.items, held->points.count });
+	         (struct sighting){ trace, held->caller, .points = held->points.items,
+	                            .point_count = held->points.count });
 }
 
 static void release_sightings(struct joiner *joiner, const struct release *release,

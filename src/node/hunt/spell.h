@@ -42,6 +42,7 @@ struct spell {
 	struct hunt_thread thread;
 	struct hunt_request request; /* of a whole turn: the one that had most of it */
 	int64_t start_ns, end_ns;
+	bool is_shared;   /* it is a turn in which several requests had a part */
 	bool is_cut_off;  /* it still lasted when the run or its process ended */
 	bool may_be_idle; /* so it is a stall only if a request has waited for it */
 

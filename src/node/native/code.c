@@ -1,5 +1,6 @@
 #include "node/native/code.h"
 
+#include "binary/sites.h"
 #include "wire/agent.h"
 
 struct code code_at(const struct target *target, uint64_t address)
@@ -27,4 +28,14 @@ bool function_is_own(struct module *module, const struct function *function)
 {
 	return !is_standard_library(function->name) && !module_is_system(module) &&
 	       !module_export(module, WIRE_AGENT_SYMBOL);
+}
+
+const struct symbol *code_library_call(struct code caller, struct code callee)
+{
+	if (!caller.module || !callee.module || code_is_own(callee))
+		return NULL;
+	const struct call_site *site = site_returning_to(caller.module, caller.address + 1);
+	if (site && site->import)
+		return site->import;
+	return callee.function ? callee.function->name : NULL;
 }

@@ -6,6 +6,7 @@
 #include "node/native/annotate.h"
 #include "node/native/labels.h"
 #include "node/native/pace.h"
+#include "node/native/pulses/pulses.h"
 #include "node/native/recruiter.h"
 #include "node/native/release.h"
 #include "node/native/scout.h"
@@ -28,6 +29,7 @@ struct native {
 	struct recruiter recruiter;
 	struct scout scout;
 	struct stalls stalls;
+	struct pulses *pulses; /* NULL without a hunt */
 	struct pace pace;
 	struct arena arena; /* of the last observation */
 	double watched_requests;
@@ -64,6 +66,7 @@ void native_free(struct native *native)
 {
 	if (!native)
 		return;
+	pulses_free(native->pulses);
 	arena_free(&native->arena);
 	pace_free(&native->pace);
 	stalls_free(&native->stalls);
@@ -72,6 +75,13 @@ void native_free(struct native *native)
 	crew_free(&native->crew);
 	probes_free(&native->probes);
 	free(native);
+}
+
+int native_hunt(struct native *native, struct error *err)
+{
+	struct hunter *hunter = native->options->hunter;
+	return hunter ? pulses_start(&native->crew, &native->scout, hunter, &native->pulses, err)
+	              : 0;
 }
 
 void native_follow(struct native *native, pid_t keeper)
@@ -99,6 +109,7 @@ void native_detach(struct native *native)
 {
 	if (native->crew.is_leaving)
 		return;
+	pulses_stop(native->pulses);
 	for (size_t count = SIZE_MAX; count != native->crew.members.count;) {
 		count = native->crew.members.count;
 		release_all(&native->crew);
@@ -136,6 +147,7 @@ int64_t native_tend(struct native *native)
 	int64_t greeting_ns = are_awaited ? greeting_interval_ns(native) : INT64_MAX;
 	if (!is_diagnosing(native))
 		return greeting_ns;
+	pulses_admit_crew(native->pulses);
 	int64_t scout_ns = scout_look(&native->scout, &native->crew);
 	int64_t stalls_ns = stalls_tend(&native->stalls, &native->crew);
 	return MIN(MIN(scout_ns, stalls_ns), greeting_ns);
@@ -183,6 +195,7 @@ void native_observe(struct native *native, struct observation *observation)
 		             &native->arena);
 	allow_for_late_patches(native, observation);
 	count_watching(native, observation);
+	pulses_observe(native->pulses, observation);
 	scout_hand_over(&native->scout, observation);
 	stalls_observe(&native->stalls, &native->crew, observation);
 	pace_adjust(&native->pace, &native->probes, observation, native->options->requests_per_s);
@@ -210,6 +223,7 @@ void native_explore(struct native *native, struct exploration exploration)
 void native_close_stalls(struct native *native)
 {
 	native->stalls.is_closed = true;
+	pulses_stop(native->pulses);
 }
 
 finding_list native_stall_news(const struct native *native)
@@ -221,13 +235,14 @@ bool native_warn(struct native *native, struct warnings *warnings)
 {
 	warnings_add_all(warnings, &native->crew.warnings);
 	advised_warn(&native->probes, warnings);
+	pulses_warn(native->pulses, warnings);
 	shortfalls_warn(&native->crew, warnings);
 	return native->crew.hooked_services.count > 0;
 }
 
 int64_t native_longest_pause_ns(const struct native *native)
 {
-	return native->crew.longest_pause_ns;
+	return MAX(native->crew.longest_pause_ns, pulses_longest_pause_ns(native->pulses));
 }
 
 void native_annotate(struct native *native, struct report *report)

@@ -15,6 +15,8 @@ struct native;
 struct native *native_new(struct collector *collector, const struct native_options *options);
 void native_free(struct native *native); /* accepts NULL */
 
+/* Begins the hunt, if the options have one. It comes before any process. */
+int native_hunt(struct native *native, struct error *err);
 /* For a program that starts with the library preloaded, beneath `keeper`. */
 void native_follow(struct native *native, pid_t keeper);
 int native_attach(struct native *native, const pid_t *pids, size_t count, struct error *err);

@@ -5,6 +5,7 @@
 
 #include "config/config.h"
 
+struct hunter;
 struct live_queries;
 
 struct traced_process {
@@ -24,5 +25,6 @@ struct native_options {
 	double requests_per_s; /* that may be recorded; the rest are sampled out */
 	bool has_budget;       /* else no probe is too hot */
 	const struct live_queries *queries; /* may be NULL */
+	struct hunter *hunter;              /* to feed; NULL without --slower-than */
 	bool is_only_queried;               /* no request is recorded, and no thread is sampled */
 };

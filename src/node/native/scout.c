@@ -57,6 +57,16 @@ static void take_sample(struct scout *scout, struct crew *crew, const struct cre
 	vec_push(&scout->scouted, scouted);
 }
 
+void scout_adopt(struct scout *scout, struct scope scope, struct wire_trace trace,
+                 const struct stack *stack)
+{
+	if (!stack->depth)
+		return;
+	struct scouted scouted = { .trace = trace, .time_ns = monotonic_ns(), .is_hunted = true };
+	discover_stack(scope, stack, &scouted.points);
+	vec_push(&scout->scouted, scouted);
+}
+
 static void watch_ring(struct scout *scout, struct crew *crew, const struct crew_member *member,
                        size_t index)
 {
@@ -143,6 +153,7 @@ void scout_hand_over(struct scout *scout, struct observation *observation)
 		struct sighting sighting = {
 			.trace = trace == MAP_MISSING ? NULL : &observation->traces[trace],
 			.caller = scouted->caller,
+			.is_hunted = scouted->is_hunted,
 			.points = scouted->points.items,
 			.point_count = scouted->points.count,
 		};

@@ -11,7 +11,7 @@ struct scouted {
 	uint32_t caller;
 	int64_t time_ns;
 	index_list points;
-	bool is_handed_over;
+	bool is_hunted, is_handed_over;
 };
 
 struct scout {
@@ -30,6 +30,9 @@ void scout_free(struct scout *scout);
 
 /* Returns how soon it wants to be called again. */
 int64_t scout_look(struct scout *scout, struct crew *crew);
+/* Takes a sample that a hunt has made of a recorded request. */
+void scout_adopt(struct scout *scout, struct scope scope, struct wire_trace trace,
+                 const struct stack *stack);
 /* Lists what the function of this point calls. */
 void scout_open_up(struct scout *scout, struct crew *crew, uint32_t point);
 

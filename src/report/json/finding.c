@@ -102,12 +102,33 @@ static void write_requests(struct json_writer *json, const struct finding *findi
 	json_write_array_end(json);
 }
 
+static void write_hunted(struct json_writer *json, const struct stall *stall)
+{
+	json_write_int(json, "count", (int64_t)stall->count);
+	json_write_time(json, "threshold_us", (double)stall->threshold_ns);
+	json_write_time(json, "longest_us", (double)stall->longest_ns);
+	json_write_instant(json, "longest_at", stall->longest_at_ns);
+	json_write_int(json, "stack_samples", (int64_t)stall->sample_count);
+	json_write_array(json, "lead_up");
+	for (size_t i = 0; i < stall->lead_up.count; i++) {
+		const struct lead_up_event *event = &stall->lead_up.events[i];
+		json_write_object(json, NULL);
+		json_write_symbol(json, "request", event->name);
+		json_write_time(json, "earlier_us",
+		                (double)(stall->longest_at_ns - event->time_ns));
+		json_write_object_end(json);
+	}
+	json_write_array_end(json);
+}
+
 static void write_stall(struct json_writer *json, const struct stall *stall)
 {
 	json_write_string(json, "sign", stall_sign_name(stall->sign));
 	json_write_int(json, "thread_count", (int64_t)stall->thread_count);
 	json_write_int(json, "pid", stall->pid);
 	json_write_int(json, "tid", stall->tid);
+	if (stall_is_hunted(stall))
+		write_hunted(json, stall);
 }
 
 void json_write_finding_members(struct json_writer *json, const struct finding *finding)

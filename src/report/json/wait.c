@@ -19,6 +19,10 @@ static void write_blocker(struct json_writer *json, const struct blocker *blocke
 	write_id(json, "pid", blocker->pid);
 	write_id(json, "tid", blocker->tid);
 	json_write_string(json, "trace_id", blocker->trace.text[0] ? blocker->trace.text : NULL);
+	if (blocker->request)
+		json_write_symbol(json, "request", blocker->request);
+	if (blocker->operation)
+		json_write_symbol(json, "operation", blocker->operation);
 	json_write_string(json, "wait", wait_name(blocker->wait));
 	json_write_double(json, "share", blocker->share);
 	json_write_object_end(json);

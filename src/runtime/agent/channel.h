@@ -43,13 +43,16 @@ struct channel {
 	bool is_remote : 1;       /* TCP, with another host */
 	bool has_caller : 1;      /* whose agent will take baggage back */
 	struct flow flow;
-	uint64_t ticks;   /* of its latest reply, or of its thread's leaving */
-	uint64_t key;     /* for letters; the same at both ends */
-	uint64_t message; /* the span of its call */
-	uint32_t serial;  /* of the process whose request it serves */
-	uint16_t reader;  /* the ring of the thread that read its request, if that is recorded */
-	uint16_t port;    /* its own if it serves, else its peer's */
-	uint16_t callee;  /* the point that names its calls, once there was one */
+	uint64_t ticks;     /* of its latest reply, or of its thread's leaving */
+	uint64_t key;       /* for letters; the same at both ends */
+	uint64_t message;   /* the span of its call */
+	uint32_t serial;    /* of the process whose request it serves */
+	uint16_t reader;    /* the ring of the thread that read its request, if that is recorded */
+	uint16_t port;      /* its own if it serves, else its peer's */
+	uint16_t callee;    /* the point that names its calls, once there was one */
+	uint16_t awaited;   /* in a hunt: the point of the last call that its request made */
+	uint32_t queued_ms; /* likewise: how long its request lay unread */
+	uint64_t timed_ticks;         /* and when that was read, or else answered */
 	uint64_t destination;         /* a wire_address(), if its peer is on this host */
 	uint64_t occurrence, baggage; /* of its request: see luggage.h */
 };

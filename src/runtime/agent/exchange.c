@@ -5,6 +5,7 @@
 #include "runtime/agent/luggage.h"
 #include "runtime/agent/request_type.h"
 #include "runtime/agent/serving.h"
+#include "runtime/agent/timing.h"
 
 #define LONG_REPLY_BYTES 65536 /* from which sending takes a time that counts */
 #define CALLEE_NAME_MAX 128
@@ -119,6 +120,7 @@ void exchange_received(struct channel *channel, int fd, struct message message)
 	if (is_accepted && channel->state == CHANNEL_SERVING &&
 	    !serving_yield_to(channel, message)) {
 		return_to(&channel->flow);
+		timing_restart_request(channel);
 		return;
 	}
 
@@ -167,6 +169,9 @@ static void begin_call(struct channel *channel, int fd, struct peer peer, struct
 	if (channel->message)
 		flow_record_value(&channel->flow.request, channel->message, WIRE_VALUE_EXCHANGE,
 		                  channel_exchange(channel, fd));
+	struct channel *caller = thread.pulse ? serving_channel(&thread.origin) : NULL;
+	if (caller)
+		caller->awaited = callee_of(channel, fd, peer);
 	thread.call = channel->message ?: CALL_PENDING;
 	note_destination(channel->destination);
 	if (channel->destination || channel->kind != CHANNEL_DATAGRAM)

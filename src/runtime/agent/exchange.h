@@ -14,6 +14,7 @@
 void exchange_turn_to(const struct flow *flow);
 
 enum wait {
+	WAIT_FOR_TIME,    /* on no descriptor */
 	WAIT_FOR_ONE,     /* descriptor, most likely the flow's own */
 	WAIT_FOR_SEVERAL, /* an event loop's, unless it is made from within a call of the flow */
 	WAIT_FOR_EVENTS,

@@ -2,6 +2,7 @@
 
 #include "runtime/agent/luggage.h"
 #include "runtime/agent/probe.h"
+#include "runtime/pulse.h"
 
 struct flow flow_current(void)
 {
@@ -10,6 +11,7 @@ struct flow flow_current(void)
 
 void flow_switch(const struct flow *flow)
 {
+	pulse_pass(STINT_LEFT);
 	if (thread.depth)
 		probes_close_all();
 	if (UNLIKELY(queries_are_installed()))

@@ -3,15 +3,26 @@
 
 #include "runtime/agent/hooks.h"
 #include "runtime/agent/passing.h"
+#include "runtime/agent/timing.h"
 #include "runtime/agent/traffic.h"
 
 #define NO_PEER ((struct peer){ 0 })
 #define NOT_CONSUMED (MSG_PEEK | MSG_ERRQUEUE | MSG_OOB)
 
-static inline void receiving(int fd)
+/* Returns whether the thread's turn has ended for it. */
+static inline bool receiving(int fd)
 {
 	passing_expect(fd);
 	traffic_receiving(fd);
+	return thread.pulse && timing_receiving(fd);
+}
+
+/* A request has begun the next turn by now, which saves a look at the clock. */
+static inline ssize_t go_on(bool has_rested, ssize_t result)
+{
+	if (has_rested)
+		timing_received();
+	return result;
 }
 
 /* With MSG_TRUNC, a call returns more than it has stored; on TCP it stores nothing. */
@@ -37,39 +48,40 @@ static struct iovec first_of(const struct iovec *vector, size_t count)
 
 __attribute__((hot)) ssize_t hook_read(int fd, void *bytes, size_t size)
 {
-	receiving(fd);
-	return received(fd, ORIGINAL(read)(fd, bytes, size), (struct iovec){ bytes, size }, 0);
+	bool rests = receiving(fd);
+	ssize_t result = ORIGINAL(read)(fd, bytes, size);
+	return go_on(rests, received(fd, result, (struct iovec){ bytes, size }, 0));
 }
 
 ssize_t hook_readv(int fd, const struct iovec *vector, int count)
 {
-	receiving(fd);
+	bool rests = receiving(fd);
 	ssize_t result = ORIGINAL(readv)(fd, vector, count);
-	return result > 0 ? received(fd, result, first_of(vector, count), 0) : result;
+	return go_on(rests, result > 0 ? received(fd, result, first_of(vector, count), 0) : result);
 }
 
 ssize_t hook_recv(int fd, void *bytes, size_t size, int flags)
 {
-	receiving(fd);
-	return received(fd, ORIGINAL(recv)(fd, bytes, size, flags), (struct iovec){ bytes, size },
-	                flags);
+	bool rests = receiving(fd);
+	ssize_t result = ORIGINAL(recv)(fd, bytes, size, flags);
+	return go_on(rests, received(fd, result, (struct iovec){ bytes, size }, flags));
 }
 
 ssize_t hook_recvfrom(int fd, void *bytes, size_t size, int flags, __SOCKADDR_ARG from,
                       socklen_t *length)
 {
-	receiving(fd);
+	bool rests = receiving(fd);
 	ssize_t result = ORIGINAL(recvfrom)(fd, bytes, size, flags, from, length);
-	return received(fd, result, (struct iovec){ bytes, size }, flags);
+	return go_on(rests, received(fd, result, (struct iovec){ bytes, size }, flags));
 }
 
 ssize_t hook_recvmsg(int fd, struct msghdr *header, int flags)
 {
-	receiving(fd);
+	bool rests = receiving(fd);
 	ssize_t result = ORIGINAL(recvmsg)(fd, header, flags);
-	return result > 0
-	               ? received(fd, result, first_of(header->msg_iov, header->msg_iovlen), flags)
-	               : result;
+	if (result > 0)
+		received(fd, result, first_of(header->msg_iov, header->msg_iovlen), flags);
+	return go_on(rests, result);
 }
 
 static inline bool sending(int fd, struct peer peer, const void *bytes, size_t size)
@@ -137,8 +149,16 @@ ssize_t hook_sendfile(int fd, int source, off_t *offset, size_t size)
 	return sent(matters, fd, ORIGINAL(sendfile)(fd, source, offset, size), size);
 }
 
-static int accepted(int fd)
+static bool accepting(void)
 {
+	traffic_waiting(WAIT_FOR_EVENTS);
+	return timing_accepting();
+}
+
+static int accepted(bool has_rested, int fd)
+{
+	if (has_rested)
+		timing_accepted(fd);
 	if (fd >= 0)
 		traffic_opened(fd, true, NO_PEER);
 	return fd;
@@ -146,14 +166,14 @@ static int accepted(int fd)
 
 int hook_accept(int listener, __SOCKADDR_ARG from, socklen_t *length)
 {
-	traffic_waiting(WAIT_FOR_EVENTS);
-	return accepted(ORIGINAL(accept)(listener, from, length));
+	bool rests = accepting();
+	return accepted(rests, ORIGINAL(accept)(listener, from, length));
 }
 
 int hook_accept4(int listener, __SOCKADDR_ARG from, socklen_t *length, int flags)
 {
-	traffic_waiting(WAIT_FOR_EVENTS);
-	return accepted(ORIGINAL(accept4)(listener, from, length, flags));
+	bool rests = accepting();
+	return accepted(rests, ORIGINAL(accept4)(listener, from, length, flags));
 }
 
 int hook_connect(int fd, __CONST_SOCKADDR_ARG to, socklen_t length)
@@ -190,42 +210,67 @@ int hook_dup3(int source, int fd, int flags)
 	return ORIGINAL(dup3)(source, fd, flags);
 }
 
+struct pause {
+	enum wait wait;
+	bool ends_turn;
+};
+
+static inline struct pause waiting(enum wait wait)
+{
+	traffic_waiting(wait);
+	return (struct pause){ wait, timing_waiting(wait) };
+}
+
+static inline int woken(struct pause pause, int result)
+{
+	if (pause.ends_turn)
+		timing_woken(pause.wait);
+	return result;
+}
+
+static enum wait wait_of_poll(nfds_t count)
+{
+	if (count > 1)
+		return WAIT_FOR_SEVERAL;
+	return count ? WAIT_FOR_ONE : WAIT_FOR_TIME;
+}
+
 int hook_epoll_wait(int fd, struct epoll_event *events, int count, int timeout_ms)
 {
-	traffic_waiting(WAIT_FOR_EVENTS);
-	return ORIGINAL(epoll_wait)(fd, events, count, timeout_ms);
+	struct pause pause = waiting(WAIT_FOR_EVENTS);
+	return woken(pause, ORIGINAL(epoll_wait)(fd, events, count, timeout_ms));
 }
 
 int hook_epoll_pwait(int fd, struct epoll_event *events, int count, int timeout_ms,
                      const sigset_t *mask)
 {
-	traffic_waiting(WAIT_FOR_EVENTS);
-	return ORIGINAL(epoll_pwait)(fd, events, count, timeout_ms, mask);
+	struct pause pause = waiting(WAIT_FOR_EVENTS);
+	return woken(pause, ORIGINAL(epoll_pwait)(fd, events, count, timeout_ms, mask));
 }
 
 int hook_poll(struct pollfd *fds, nfds_t count, int timeout_ms)
 {
-	traffic_waiting(count > 1 ? WAIT_FOR_SEVERAL : WAIT_FOR_ONE);
-	return ORIGINAL(poll)(fds, count, timeout_ms);
+	struct pause pause = waiting(wait_of_poll(count));
+	return woken(pause, ORIGINAL(poll)(fds, count, timeout_ms));
 }
 
 int hook_ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout,
                const sigset_t *mask)
 {
-	traffic_waiting(count > 1 ? WAIT_FOR_SEVERAL : WAIT_FOR_ONE);
-	return ORIGINAL(ppoll)(fds, count, timeout, mask);
+	struct pause pause = waiting(wait_of_poll(count));
+	return woken(pause, ORIGINAL(ppoll)(fds, count, timeout, mask));
 }
 
 int hook_select(int limit, fd_set *readable, fd_set *writable, fd_set *urgent,
                 struct timeval *timeout)
 {
-	traffic_waiting(limit > 0 ? WAIT_FOR_SEVERAL : WAIT_FOR_ONE);
-	return ORIGINAL(select)(limit, readable, writable, urgent, timeout);
+	struct pause pause = waiting(limit > 0 ? WAIT_FOR_SEVERAL : WAIT_FOR_TIME);
+	return woken(pause, ORIGINAL(select)(limit, readable, writable, urgent, timeout));
 }
 
 int hook_pselect(int limit, fd_set *readable, fd_set *writable, fd_set *urgent,
                  const struct timespec *timeout, const sigset_t *mask)
 {
-	traffic_waiting(limit > 0 ? WAIT_FOR_SEVERAL : WAIT_FOR_ONE);
-	return ORIGINAL(pselect)(limit, readable, writable, urgent, timeout, mask);
+	struct pause pause = waiting(limit > 0 ? WAIT_FOR_SEVERAL : WAIT_FOR_TIME);
+	return woken(pause, ORIGINAL(pselect)(limit, readable, writable, urgent, timeout, mask));
 }

@@ -3,6 +3,7 @@
 #include "runtime/agent/protocol.h"
 #include "runtime/agent/request_type.h"
 #include "runtime/agent/serving.h"
+#include "runtime/agent/timing.h"
 #include "runtime/sites.h"
 
 #define SHORT_REPLY_BYTES 4096 /* so short that it is taken to go out whole */
@@ -14,6 +15,8 @@ void passing_expect(int fd)
 	__builtin_prefetch(&process.region->flows.has_letters);
 	__builtin_prefetch(&process.region->flows.messages_start_requests);
 	__builtin_prefetch(&pythia_gates[WIRE_POINT_FIRST]);
+	if (thread.pulse)
+		__builtin_prefetch(&channels[(unsigned)fd % CHANNELS_MAX].timed_ticks, 1);
 }
 
 /* NULL unless it serves in plain text, and has no recorded request. */
@@ -67,6 +70,11 @@ static bool starts_undrawn_request(const struct channel *channel, struct message
 static void start_request(struct channel *channel, int fd, uint16_t type)
 {
 	struct wire_origin origin = { .root = ++thread.lots, .fd = fd + 1, .type = type };
+	struct wire_pulse *pulse = pulse_own();
+	if (pulse) {
+		pulse_take_up(pulse);
+		timing_start_request(pulse, channel, fd, type);
+	}
 	turn_to(origin);
 	channel->flow = (struct flow){ .request.trace = UNRECORDED_TRACE, .origin = origin };
 	channel->state = CHANNEL_SERVING;
@@ -94,6 +102,9 @@ HOT bool passing_sending(int fd, size_t size)
 	struct channel *channel = plain_channel(fd);
 	bool passes = channel && channel_is_serving(channel) && is_thread_passing();
 	if (LIKELY(passes)) {
+		struct wire_pulse *pulse = pulse_own();
+		if (pulse)
+			timing_reply(pulse, channel);
 		if (!flow_is_current(&channel->flow))
 			turn_to(channel->flow.origin);
 		channel->state = CHANNEL_REPLIED;

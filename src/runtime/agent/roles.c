@@ -3,6 +3,8 @@
 #include "runtime/agent/exchange.h"
 #include "runtime/agent/luggage.h"
 #include "runtime/agent/mail.h"
+#include "runtime/agent/serving.h"
+#include "runtime/pulse.h"
 
 static uint64_t queue_key(uint64_t item)
 {
@@ -18,6 +20,23 @@ static void enqueue(uint64_t item)
 	mail_post(queue_key(item), flow_letter(wait), (struct message){ 0 });
 }
 
+static void begin_stint(void)
+{
+	struct wire_pulse *pulse = pulse_take();
+	if (pulse)
+		pulse_take_up(pulse);
+}
+
+/* A loop's turn goes on until it waits. Any other thread may be idle from here on. */
+static void end_stint(void)
+{
+	struct wire_pulse *pulse = pulse_own();
+	if (pulse && !pulse->is_loop)
+		pulse_rest(pulse);
+	else
+		pulse_pass(STINT_LEFT);
+}
+
 static void dequeue(uint64_t item)
 {
 	struct wire_letter letter;
@@ -27,6 +46,9 @@ static void dequeue(uint64_t item)
 	}
 	struct flow flow = { flow_request_of(letter.trace, letter.is_recorded),
 		             { .root = letter.root, .fd = letter.fd } };
+	const struct channel *channel = serving_channel(&flow.origin);
+	flow.origin.type = channel ? channel->flow.origin.type : 0;
+	begin_stint();
 	exchange_turn_to(&flow);
 	luggage_receive(letter.parcel, false);
 	flow_record_reply(&flow.request, letter.parent, letter.root, flow_ticks(&flow.request));
@@ -41,6 +63,7 @@ void role_enter(void *context)
 	probe->role = WIRE_ROLE_NONE;
 
 	if (role == WIRE_ROLE_REQUEST && !position_in_request(&thread.position)) {
+		begin_stint();
 		call->sample_shift = flow_draw_request(&thread.position.request, probe->gate);
 		thread.position.cursor = (struct cursor){ 0 };
 		thread.origin = (struct wire_origin){ .root = thread.lots, .fd = FLOW_OF_FUNCTION };
@@ -71,6 +94,7 @@ void role_leave(void *context)
 {
 	const struct role_call *call = context;
 	if (call->probe.role == WIRE_ROLE_REQUEST) {
+		end_stint();
 		thread.position = (struct position){ 0 };
 		thread.origin = (struct wire_origin){ 0 };
 		luggage_receive(0, false);

@@ -5,6 +5,7 @@
 #include "runtime/agent/luggage.h"
 #include "runtime/agent/protocol.h"
 #include "runtime/agent/request_type.h"
+#include "runtime/agent/timing.h"
 #include "runtime/sites.h"
 #include "wire/public_type.h"
 
@@ -65,6 +66,9 @@ static uint64_t begin_request(struct request *request, uint16_t type, struct mes
 void serving_start(struct channel *channel, int fd, struct message message,
                    const struct wire_letter *letter)
 {
+	struct wire_pulse *pulse = pulse_take();
+	if (pulse)
+		pulse_take_up(pulse);
 	exchange_turn_to(&(struct flow){ .origin.fd = FLOW_OF_NEXT_REQUEST });
 	if (UNLIKELY(thread.identity != wire_load(process.identity)))
 		thread_restock(); /* the node finds a thread by its ring, even if it records nothing
@@ -76,6 +80,8 @@ void serving_start(struct channel *channel, int fd, struct message message,
 		channel = &datagram;
 	}
 	serving_finish(channel);
+	if (pulse)
+		timing_start_request(pulse, channel, fd, type);
 
 	struct flow *flow = &channel->flow;
 	uint64_t span = begin_request(&flow->request, type, message, letter);
@@ -129,6 +135,9 @@ static void come_back(const struct channel *channel, uint64_t ticks)
 void serving_reply(struct channel *channel, struct message message)
 {
 	const struct flow *flow = &channel->flow;
+	struct wire_pulse *pulse = pulse_take();
+	if (pulse)
+		timing_reply(pulse, channel);
 	bool comes_back = !flow_is_current(flow);
 	if (comes_back)
 		exchange_turn_to(flow);

@@ -1,6 +1,5 @@
 #include "node/native/stalls/culprit.h"
 
-#include "binary/sites.h"
 #include "binary/source.h"
 #include "node/native/code.h"
 
@@ -77,18 +76,10 @@ bool culprit_is_on(const struct target *target, struct culprit culprit, const st
 	return culprit.sample && shared_levels(target, culprit.sample, stack) > culprit.level;
 }
 
-/* By the name that the program knows, which the library's inner functions rarely have. */
 static const struct symbol *library_call_at(const struct target *target, const struct stack *stack,
                                             size_t level)
 {
-	struct code caller = code_of(target, stack, level);
-	struct code callee = code_of(target, stack, level + 1);
-	if (!callee.module || code_is_own(callee))
-		return NULL;
-	const struct call_site *site = site_returning_to(caller.module, caller.address + 1);
-	if (site && site->import)
-		return site->import;
-	return callee.function ? callee.function->name : NULL;
+	return code_library_call(code_of(target, stack, level), code_of(target, stack, level + 1));
 }
 
 const struct symbol *stack_library_call(const struct target *target, const struct stack *stack)
@@ -111,17 +102,6 @@ const struct function *stack_thread_function(const struct target *target, const 
 	return NULL;
 }
 
-static void push_frame(struct finding *finding, const struct symbol *name)
-{
-	struct frame *middle = &finding->stack[FINDING_STACK_HEAD];
-	if (finding->stack_count == FINDING_STACK_MAX) {
-		memmove(middle, middle + 1,
-		        (--finding->stack_count - FINDING_STACK_HEAD) * sizeof(*middle));
-		finding->stack_omitted++;
-	}
-	finding->stack[finding->stack_count++] = (struct frame){ finding->blamed.service, name };
-}
-
 static void push_callers(const struct target *target, struct culprit culprit,
                          struct finding *finding)
 {
@@ -129,10 +109,10 @@ static void push_callers(const struct target *target, struct culprit culprit,
 		struct code code = code_of(target, culprit.sample, level);
 		if (!code_is_own(code))
 			continue;
-		push_frame(finding, code.function->name);
+		finding_push_frame(finding, code.function->name);
 		struct source_place place = source_at(code.module, code.address);
 		for (size_t i = 0; i < place.inlined_count; i++)
-			push_frame(finding, place.inlined[i]);
+			finding_push_frame(finding, place.inlined[i]);
 	}
 }
 
@@ -184,6 +164,6 @@ void culprit_describe(const struct target *target, const struct stack_samples *s
 	finding->place.operation = finding->blamed;
 	finding->is_function = true;
 	push_callers(target, culprit, finding);
-	push_frame(finding, finding->blamed.name);
+	finding_push_frame(finding, finding->blamed.name);
 	add_hot_spot(target, samples, culprit, finding);
 }

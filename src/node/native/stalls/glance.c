@@ -106,6 +106,24 @@ struct glance glance_at(const struct target *target, pid_t tid, int client_fd)
 	return glance;
 }
 
+struct thread_usage thread_usage_of(pid_t pid, pid_t tid)
+{
+	struct proc_stat stat;
+	struct buffer text = { 0 };
+	struct thread_usage usage = { 0 };
+	if (!proc_stat(pid, tid, &stat) && !proc_read(pid, tid, "schedstat", &text) &&
+	    text.length) {
+		char *rest;
+		usage = (struct thread_usage){ .cpu_ns = strtoull(text.data, &rest, 10),
+			                       .user_ticks = stat.user_ticks,
+			                       .kernel_ticks = stat.kernel_ticks,
+			                       .page_faults = stat.page_faults };
+		usage.runqueue_ns = strtoull(rest, NULL, 10);
+	}
+	buffer_free(&text);
+	return usage;
+}
+
 uint64_t thread_sleeps(pid_t pid, pid_t tid)
 {
 	return proc_number(pid, tid, "status", "\nvoluntary_ctxt_switches:", 0);

@@ -16,5 +16,13 @@ struct glance {
  * namespace. */
 struct glance glance_at(const struct target *target, pid_t tid, int client_fd);
 
+/* Totals so far; all zero once it has ended. */
+struct thread_usage {
+	uint64_t cpu_ns, runqueue_ns;
+	uint64_t user_ticks, kernel_ticks; /* of the kernel's clock */
+	uint64_t page_faults;
+};
+
+struct thread_usage thread_usage_of(pid_t pid, pid_t tid);
 uint64_t thread_sleeps(pid_t pid, pid_t tid); /* so far; a stop counts as one */
 const struct symbol *thread_name(pid_t pid, pid_t tid);

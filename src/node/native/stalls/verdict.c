@@ -52,7 +52,8 @@ static struct finding finding_of(const struct straggler *straggler, const stragg
 	finding.impact_ns = finding.stake_ns = age_ns;
 	finding.usual_ns = (double)norms_slowest_ns(norms, straggler->type);
 	finding.began_ns = straggler->noticed_ns;
-	finding.stall = (struct stall){ straggler->sign, 1, straggler->pid, straggler->tid };
+	finding.stall =
+		(struct stall){ straggler->sign, 1, .pid = straggler->pid, .tid = straggler->tid };
 	finding.examples[0] = (struct example){ trace_of(&straggler->stay), age_ns, age_ns };
 	finding.example_count = stay_is_recorded(&straggler->stay);
 	finding.wait.blocker.trace = trace_of(&straggler->blocker_stay);

@@ -1,0 +1,145 @@
+#include "node/hunt/tally.h"
+
+#include <math.h>
+
+/* Each example that was published stays in a file or a store, so it gives way only to a clearly
+ * longer one. */
+#define CLEARLY_LONGER 1.25
+
+void hunt_tally_free(struct hunt_tally *tally)
+{
+	vec_free(&tally->types);
+	map_free(&tally->threads);
+	for (size_t i = 0; i < FINDING_EXAMPLES_MAX; i++)
+		portrait_free(&tally->exhibits[i].portrait);
+}
+
+static int compare_types(const void *left, const void *right)
+{
+	const struct type_tally *a = left;
+	const struct type_tally *b = right;
+	return COMPARE(b->count, a->count) ?: COMPARE(b->longest_ns, a->longest_ns);
+}
+
+static void count_type(struct hunt_tally *tally, const struct occurrence *occurrence)
+{
+	struct type_tally *known = NULL;
+	vec_for_each(each, &tally->types)
+		known = each->type == occurrence->type ? each : known;
+	if (!known) {
+		vec_push(&tally->types, (struct type_tally){ .type = occurrence->type });
+		known = vec_last(&tally->types);
+	}
+	known->count++;
+	known->longest_ns = MAX(known->longest_ns, occurrence->length_ns);
+	vec_sort(&tally->types, compare_types);
+}
+
+static double length_ns_of(const struct exhibit *exhibit)
+{
+	const struct trace *trace = &exhibit->portrait.trace;
+	return trace->span_count ? (double)span_duration_ns(trace->spans) : 0;
+}
+
+/* The exhibits are kept in order, the longest first. */
+static struct portrait *make_room(struct hunt_tally *tally, double length_ns)
+{
+	struct exhibit *place = &tally->exhibits[FINDING_EXAMPLES_MAX - 1];
+	if (length_ns <= length_ns_of(place) * (place->is_published ? CLEARLY_LONGER : 1))
+		return NULL;
+	portrait_free(&place->portrait);
+	for (; place > tally->exhibits && length_ns_of(place - 1) < length_ns; place--)
+		place[0] = place[-1];
+	*place = (struct exhibit){ 0 };
+	return &place->portrait;
+}
+
+struct portrait *hunt_tally_add(struct hunt_tally *tally, const struct occurrence *occurrence)
+{
+	tally->first_ns = tally->count++ ? tally->first_ns : occurrence->start_ns;
+	tally->total_ns += occurrence->length_ns;
+	if (occurrence->length_ns >= tally->longest.length_ns)
+		tally->longest = *occurrence;
+	map_set(&tally->threads, occurrence->thread.tid, 0, 0);
+	if (occurrence->type)
+		count_type(tally, occurrence);
+	return make_room(tally, (double)occurrence->length_ns);
+}
+
+static const struct symbol *group_of(const struct hunt_tally *tally, const struct symbol *type)
+{
+	struct buffer text = { 0 };
+	buffer_printf(&text, "%s %s", tally->longest.thread.service->text, type->text);
+	const struct symbol *group = symbol_intern(buffer_slice(&text));
+	buffer_free(&text);
+	return group;
+}
+
+void hunt_tally_describe(const struct hunt_tally *tally, struct finding *finding)
+{
+	finding->group = tally->types.count ? group_of(tally, tally->types.items[0].type) : NULL;
+	vec_for_each(each, &tally->types)
+		finding_add_other_group(finding, group_of(tally, each->type));
+	finding->share = finding->tail_share = 1;
+	finding->stake_ns = (double)tally->total_ns;
+	finding->impact_ns = finding->stake_ns / (double)tally->count;
+	finding->began_ns = tally->first_ns;
+
+	const struct occurrence *longest = &tally->longest;
+	struct stall *stall = &finding->stall;
+	stall->count = tally->count;
+	stall->thread_count = tally->threads.count;
+	stall->pid = longest->thread.pid;
+	stall->tid = longest->thread.tid;
+	stall->longest_ns = longest->length_ns;
+	stall->longest_at_ns = longest->start_ns;
+	stall->is_cut_off = longest->is_cut_off;
+	stall->lead_up = longest->lead_up;
+
+	for (size_t i = 0; i < FINDING_EXAMPLES_MAX && length_ns_of(&tally->exhibits[i]) > 0; i++) {
+		double length_ns = length_ns_of(&tally->exhibits[i]);
+		finding->examples[finding->example_count++] =
+			(struct example){ trace_text(&tally->exhibits[i].portrait.trace), length_ns,
+			                  length_ns };
+	}
+}
+
+static void stretch(struct latency_summary *latency, double max_ns)
+{
+	if (max_ns <= latency->max_ns || latency->min_ns <= 0)
+		return;
+	double scale = log(latency->max_ns / latency->min_ns) / log(max_ns / latency->min_ns);
+	for (size_t bin = 0; bin < HISTOGRAM_BINS; bin++) {
+		double weight = latency->histogram[bin];
+		latency->histogram[bin] = 0;
+		latency->histogram[(size_t)(((double)bin + 0.5) * scale)] += weight;
+	}
+	latency->histogram[HISTOGRAM_BINS - 1]++;
+	latency->max_ns = max_ns;
+}
+
+void hunt_tally_stretch_groups(const struct hunt_tally *tally, struct report *report)
+{
+	vec_for_each(each, &tally->types) {
+		const struct symbol *name = group_of(tally, each->type);
+		vec_for_each(group, &report->groups) {
+			if (group->name == name)
+				stretch(&group->latency, (double)each->longest_ns);
+		}
+	}
+}
+
+void hunt_tally_list_portraits(const struct hunt_tally *tally, portrait_list *out)
+{
+	for (size_t i = 0; i < FINDING_EXAMPLES_MAX && length_ns_of(&tally->exhibits[i]) > 0; i++)
+		vec_push(out, tally->exhibits[i].portrait.trace);
+}
+
+void hunt_tally_publish_portraits(struct hunt_tally *tally, portrait_list *out)
+{
+	for (size_t i = 0; i < FINDING_EXAMPLES_MAX && length_ns_of(&tally->exhibits[i]) > 0; i++) {
+		if (!tally->exhibits[i].is_published)
+			vec_push(out, tally->exhibits[i].portrait.trace);
+		tally->exhibits[i].is_published = true;
+	}
+}
