@@ -152,6 +152,8 @@ int patches_set(struct target *target, struct patch *patches, size_t count, stru
 	vec_free(&plan.edits);
 	if (target_has_ended(target))
 		return error_set(err, -ESRCH, "process %d has ended", target->pid);
+	if (target_is_taken_over(target))
+		return error_set(err, -EAGAIN, "another Pythia has process %d now", target->pid);
 	return status;
 }
 

@@ -23,6 +23,7 @@ struct target {
 	uint32_t revision;                 /* grows when `modules` changes */
 	uint64_t agent;                    /* the address of its struct wire_agent; or 0 */
 	int64_t patience_ns;      /* for a lone thread to get to its stop, if more than the usual */
+	uint32_t serial;          /* the agent's, in our region; 0 if that does not matter */
 	int64_t longest_pause_ns; /* of any of its threads, by any call */
 
 	/* The rest is this folder's own. */
@@ -42,6 +43,7 @@ void target_close(struct target *target);                     /* accepts NULL */
 int target_refresh(struct target *target, struct error *err); /* reads its mappings again */
 
 int target_read(const struct target *target, uint64_t address, void *out, size_t size);
+/* -ESTALE once it is taken over: we may have been stopped for any time since we last looked. */
 int target_write(const struct target *target, uint64_t address, const void *bytes, size_t size);
 
 const struct mapped_module *target_module_at(const struct target *target, uint64_t address);
@@ -51,5 +53,6 @@ uint64_t target_export(const struct target *target, const char *name);
  * the libraries. This misses nothing. */
 int target_read_maps(struct target *target, struct error *err);
 bool target_has_ended(const struct target *target);
+bool target_is_taken_over(const struct target *target); /* its agent has joined another region */
 const struct mapped_module *target_libc(const struct target *target);         /* or NULL */
 uint64_t mapped_export(const struct mapped_module *mapped, const char *name); /* or 0 */

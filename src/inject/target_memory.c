@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "inject/target.h"
+#include "wire/agent.h"
 
 static int outcome(ssize_t transferred, size_t size)
 {
@@ -16,8 +17,19 @@ int target_read(const struct target *target, uint64_t address, void *out, size_t
 	return outcome(pread(target->memory_fd, out, size, (off_t)address), size);
 }
 
+bool target_is_taken_over(const struct target *target)
+{
+	uint32_t serial;
+	return target->serial && target->agent &&
+	       !target_read(target, target->agent + offsetof(struct wire_agent, serial), &serial,
+	                    sizeof(serial)) &&
+	       serial != target->serial;
+}
+
 int target_write(const struct target *target, uint64_t address, const void *bytes, size_t size)
 {
+	if (target_is_taken_over(target))
+		return -ESTALE;
 	return outcome(pwrite(target->memory_fd, bytes, size, (off_t)address), size);
 }
 

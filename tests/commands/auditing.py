@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 from collections import defaultdict
 from pathlib import Path
 
@@ -91,6 +92,16 @@ class AuditCase(ServerCase):
 
     def logged(self, event, pid=None):
         return wait_until(lambda: Log(self.audit).of(event, pid), f"{event} in the audit log")
+
+    def attach_logged(self, pid, *flags):
+        """A process that is slow to stop gets its patches only after "attached"."""
+        self.attach(pid, "--audit-log", self.audit, *flags)
+        self.logged("patch", pid)
+
+    def suspend(self):
+        self.process.send_signal(signal.SIGSTOP)
+        self.addCleanup(self.process.send_signal, signal.SIGCONT)
+        wait_until(lambda: state_of(self.process.pid) == "T", "Pythia to stop")
 
     def workers_of(self, nginx):
         return wait_until(lambda: len(found := children_of(nginx.pid)) == 2 and found, "workers")

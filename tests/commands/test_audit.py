@@ -36,10 +36,8 @@ class Memory(AuditCase):
         self.attach(backend.pid, "--audit-log", self.audit, "--probe", "handle_price")
         wait_until(lambda: any(entry["kind"] == "call" for entry in Log(self.audit).of("patch")),
                    "the search's own probes")
-        self.process.send_signal(signal.SIGSTOP)
-        self.addCleanup(self.process.send_signal, signal.SIGCONT)
-        wait_until(lambda: Log(self.audit).changed_bytes(backend.pid) ==
-                   changed_bytes(before, sealed_pages(backend.pid)) != {}, "the log to agree")
+        self.suspend()
+        self.assertTrue(self.assert_agrees(backend.pid, before))
         self.process.send_signal(signal.SIGCONT)
         report = self.interrupt()
         self.assertEqual(self.assert_agrees(backend.pid, before), {})
@@ -64,7 +62,7 @@ class Memory(AuditCase):
         ask()
         before = {mapping[:2] for mapping in mappings_of(backend.pid)}
         query = "From call In route Select COUNT"
-        self.attach(backend.pid, "--audit-log", self.audit, "--query", query)
+        self.attach_logged(backend.pid, "--query", query)
         ask()
         self.interrupt()
 
@@ -86,7 +84,8 @@ class Memory(AuditCase):
     def test_what_a_killed_pythia_left_is_taken_over_in_the_next_log(self):
         backend, _, _ = self.serve_backend()
         before = sealed_pages(backend.pid)
-        self.attach(backend.pid, "--audit-log", self.audit, "--probe", "route")
+        self.attach_logged(backend.pid, "--probe", "route")
+        self.suspend()
         self.process.kill()
         self.process.wait()
         self.assertTrue(self.assert_agrees(backend.pid, before))
@@ -103,11 +102,15 @@ class Processes(AuditCase):
         backend, name, backend_port = self.serve_backend()
         nginx, port = self.serve_nginx(backend_port)
         workers = self.workers_of(nginx)
-        self.attach(nginx.pid, "--audit-log", self.audit, "--spread-to", name)
-        with connect(port) as connection:
-            get_price(connection, 1, 0)
-        self.logged("patch", backend.pid)
-        self.logged("patch", workers[0])
+        self.attach_logged(nginx.pid, "--spread-to", name)
+        for worker in workers:
+            self.logged("patch", worker)
+
+        def has_spread():
+            with connect(port) as connection:
+                get_price(connection, 1, 0)
+            return Log(self.audit).of("patch", backend.pid)
+        wait_until(has_spread, "the peer")
         os.kill(workers[0], signal.SIGKILL)
         forked = self.logged("inherit")[0]["pid"]
         self.interrupt()

@@ -1,4 +1,4 @@
-"""`pythia status`, `pythia detach` and --dry-run. Other tests' processes show up in a status too."""
+"""`pythia status`, `pythia detach` and --dry-run. A status shows other tests' processes too."""
 
 import json
 import os
@@ -31,6 +31,10 @@ def outcomes_of(*pids, **options):
             for row in pythia_json("detach", *pids, **options)["processes"]}
 
 
+def places_of(sites):
+    return sorted((site["module"], site["module_address"]) for site in sites)
+
+
 def footprint_of(pid):
     """It changes if the process is woken or stopped, or gets a mapping."""
     wait_until(lambda: state_of(pid) == "S", "it to sleep")
@@ -55,10 +59,8 @@ class Status(OversightCase):
     def test_it_follows_a_process_through_every_state_and_disturbs_nothing(self):
         backend = self.serve_idle()
         self.assertIsNone(row_of(backend.pid))
-        self.attach(backend.pid, "--probe", "handle_price", "--audit-log", self.audit)
-        self.process.send_signal(signal.SIGSTOP)
-        self.addCleanup(self.process.kill)
-        wait_until(lambda: state_of(self.process.pid) == "T", "it to stop")
+        self.attach_logged(backend.pid, "--probe", "handle_price")
+        self.suspend()
         footprint = footprint_of(backend.pid)
         [row] = [row for row in pythia_json("status")["processes"] if row["pid"] == backend.pid]
         self.assertEqual(footprint_of(backend.pid), footprint)
@@ -113,10 +115,8 @@ class Detach(OversightCase):
         before = sealed_pages(backend.pid)
         self.load(lambda: connect(port),
                   lambda connection, number: get_price(connection, number, 50 * (number % 4 == 0)))
-        self.attach(backend.pid, "--audit-log", self.audit)
-        self.process.send_signal(signal.SIGSTOP)
-        self.addCleanup(self.process.send_signal, signal.SIGCONT)
-        wait_until(lambda: state_of(self.process.pid) == "T", "it to stop")
+        self.attach_logged(backend.pid)
+        self.suspend()
         self.assertIn("is stopped, and will let go", pythia("detach", backend.pid).stdout)
         self.assert_restored(backend.pid, before)
         return backend, before
@@ -131,23 +131,23 @@ class Detach(OversightCase):
                          {"found_restored"})
 
     def test_nor_does_it_undo_the_work_of_its_successor(self):
-        backend, _ = self.stop_controller_and_detach()
+        backend, before = self.stop_controller_and_detach()
         first = self.process
-        self.attach(backend.pid)
+        self.audit = self.scratch / "next.jsonl"
+        self.attach_logged(backend.pid)
         first.send_signal(signal.SIGCONT)
         self.assertIn("another Pythia has taken it over", first.stderr.read())
-        row = row_of(backend.pid)
-        self.assertEqual(row["controller"]["pid"], self.process.pid)
-        self.assertIn("read", row["hooks"])
+        self.suspend()
+        self.assertEqual(row_of(backend.pid)["controller"]["pid"], self.process.pid)
+        self.assertEqual(changed_bytes(before, sealed_pages(backend.pid)),
+                         Log(self.audit).changed_bytes(backend.pid))
 
     @ebpf.needed
     def test_nor_do_its_ebpf_programs_follow_the_process_meanwhile(self):
         backend = self.serve_idle()
         self.attach(backend.pid, "--probe", "kernel:*")
         wait_until(lambda: row_of(backend.pid)["ebpf"], "it to be followed")
-        self.process.send_signal(signal.SIGSTOP)
-        self.addCleanup(self.process.send_signal, signal.SIGCONT)
-        wait_until(lambda: state_of(self.process.pid) == "T", "it to stop")
+        self.suspend()
         pythia("detach", backend.pid)
         row = row_of(backend.pid)
         self.assertEqual((row["state"], row["ebpf"]), ("dormant", False))
@@ -163,7 +163,8 @@ class Detach(OversightCase):
         detached_ns = time.time_ns()
 
         def sleeps():
-            return int(re.search(r"\nvoluntary.*\t(\d+)", Path(f"/proc/{shop}/status").read_text())[1])
+            status = Path(f"/proc/{shop}/status").read_text()
+            return int(re.search(r"\nvoluntary.*\t(\d+)", status)[1])
         enough = sleeps() + 100
         wait_until(lambda: sleeps() > enough, "fifty more requests")
         self.interrupt()
@@ -212,18 +213,18 @@ class DryRun(OversightCase):
         flags = (backend.pid, "--probe", "handle_*", "--probe-calls-in", "route",
                  "--audit-log", self.audit)
         footprint = footprint_of(backend.pid)
-        plan = json.loads(subprocess.run([PYTHIA, "attach", "--dry-run", "--json", *map(str, flags)],
-                                         capture_output=True).stdout)
+        command = [PYTHIA, "attach", "--dry-run", "--json", *map(str, flags)]
+        plan = json.loads(subprocess.run(command, capture_output=True).stdout)
         self.assertEqual(footprint_of(backend.pid), footprint)
         self.assertFalse(self.audit.exists())
-        if plan["verdict"] == "refused":
+        if "filter that Pythia cannot read" in str(plan):
             self.skipTest("seccomp filters cannot be read here")
 
         self.attach(*flags)
         [process] = plan["processes"]
-        self.assertCountEqual(
-            [(site["module"], site["module_address"]) for site in process["hooks"] + process["probes"]],
-            [(site["module"], site["module_address"]) for site in Log(self.audit).of("patch")])
+        foretold = places_of(process["hooks"] + process["probes"])
+        wait_until(lambda: len(Log(self.audit).of("patch")) >= len(foretold), "the patches")
+        self.assertEqual(places_of(Log(self.audit).of("patch")), foretold)
         self.assertGreater(process["probeable_functions"], 3)
         self.assertIn("tp_btf/sched_switch", [each["section"] for each in plan["ebpf"]["programs"]])
         self.assertIn(f"Another Pythia ({self.process.pid}) is attached",
@@ -234,9 +235,10 @@ class DryRun(OversightCase):
         nginx, _ = self.serve_nginx(backend_port)
         roles = dict.fromkeys(self.workers_of(nginx), "descendant")
         flags = ("--dry-run", nginx.pid, "--spread-to", name)
-        self.assertEqual({row["pid"]: row["role"] for row in pythia_json("attach", *flags)["processes"]},
+        plan = pythia_json("attach", *flags)
+        self.assertEqual({row["pid"]: row["role"] for row in plan["processes"]},
                          {nginx.pid: "named", backend.pid: "peer", **roles})
-        self.assertRegex(pythia("attach", *flags).stdout, rf"(?s)SSL_read.*the same +as \d+")
+        self.assertRegex(pythia("attach", *flags).stdout, r"(?s)SSL_read.*the same +as \d+")
 
     def test_run_starts_nothing(self):
         started = self.scratch / "started"

@@ -3,10 +3,13 @@
 #include "inject/patches.h"
 #include "inject/trail.h"
 
+#define REMEMBERED_MAX 65536
+
 void attendance_free(struct attendance *attendance)
 {
 	vec_free(&attendance->awaited);
 	vec_free(&attendance->visitors);
+	map_free(&attendance->entered);
 	map_free(&attendance->injections);
 }
 
@@ -37,6 +40,18 @@ void attendance_fail_injection(struct attendance *attendance, const struct targe
 		return;
 	json_write_string(&entry.json, "reason", reason);
 	audit_end(&entry);
+}
+
+/* Returns whether it was entered before, in another program. */
+static bool remember(struct attendance *attendance, const struct audit_process *process)
+{
+	struct map *entered = &attendance->entered;
+	bool is_known = map_get(entered, process->pid, process->start_ticks) != MAP_MISSING;
+	if (entered->count == REMEMBERED_MAX)
+		map_clear(entered);
+	if (process->start_ticks)
+		map_set(entered, process->pid, process->start_ticks, 0);
+	return is_known;
 }
 
 static void write_way_in(struct attendance *attendance, struct json_writer *json, pid_t pid,
@@ -88,6 +103,7 @@ static void admit_visitor(struct attendance *attendance, const struct arrival *a
 	                       : arrival->pid;
 	struct visitor visitor = { *arrival, trail_identify(pid) };
 	visitor.process.pid = pid ?: arrival->pid;
+	has_executed |= remember(attendance, &visitor.process);
 	/* By now it may be running another program. */
 	visitor.process.name = arrival->executable;
 	visitor.process.executable = NULL;
@@ -136,13 +152,14 @@ static struct arrival take_arrival(struct attendance *attendance, uint32_t seria
 	return own;
 }
 
-void attendance_enter(struct attendance *attendance, struct target *target, uint32_t serial,
-                      bool has_executed)
+void attendance_enter(struct attendance *attendance, struct target *target, uint32_t serial)
 {
 	if (!audit_is_on())
 		return;
 	struct arrival arrival = take_arrival(attendance, serial);
-	has_executed |= see_off_predecessor(attendance, &arrival);
+	struct audit_process process = trail_identify(target->pid);
+	bool has_executed = see_off_predecessor(attendance, &arrival);
+	has_executed |= remember(attendance, &process);
 	struct audit_entry entry;
 	struct json_writer *json = trail_begin(&entry, "enter", target);
 	write_way_in(attendance, json, target->pid, &arrival, has_executed);

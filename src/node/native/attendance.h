@@ -16,6 +16,7 @@ struct attendance {
 	struct collector *collector;
 	arrival_list awaited; /* they have joined the region, and are not in the log yet */
 	VEC(struct visitor) visitors;
+	struct map entered;    /* a set of recent ones, by id and start */
 	struct map injections; /* from a process to its enum injection_cause */
 };
 
@@ -33,9 +34,8 @@ void attendance_begin_injection(struct attendance *attendance, const struct targ
 void attendance_fail_injection(struct attendance *attendance, const struct target *target,
                                const char *reason);
 
-/* For a new member, whose trail tells the rest. `has_executed` if an earlier member had its id. */
-void attendance_enter(struct attendance *attendance, struct target *target, uint32_t serial,
-                      bool has_executed);
+/* For a new member, whose trail tells the rest. */
+void attendance_enter(struct attendance *attendance, struct target *target, uint32_t serial);
 /* Logs the others. `greeted` has for each slot the serial that the crew has dealt with. */
 void attendance_settle(struct attendance *attendance, const uint32_t *greeted);
 void attendance_finish(struct attendance *attendance);

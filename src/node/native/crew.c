@@ -202,10 +202,11 @@ void crew_enlist(struct crew *crew, uint32_t slot, pid_t pid, bool is_checked)
 		target_close(member.target);
 		return;
 	}
+	member.target->serial = member.serial;
 	struct crew_member *former = crew_find(crew, pid); /* before it called exec */
 	if (former)
 		note_end(former);
-	attendance_enter(&crew->attendance, member.target, member.serial, former);
+	attendance_enter(&crew->attendance, member.target, member.serial);
 	member.has_patches = true; /* it may have its parent's */
 	release_if_born_dismissed(crew, &member);
 	if (!member.is_let_go && !is_checked && is_refused(crew, &member)) {

@@ -34,22 +34,12 @@ static void let_go(struct crew *crew, struct crew_member *member, struct wire_di
 		target_write_dismissal(member->target, order);
 }
 
-static bool is_taken_over(const struct crew_member *member)
-{
-	const struct target *target = member->target;
-	uint32_t serial;
-	return target->agent &&
-	       !target_read(target, target->agent + offsetof(struct wire_agent, serial), &serial,
-	                    sizeof(serial)) &&
-	       serial != member->serial;
-}
-
 bool release_if_dismissed(struct crew *crew, struct crew_member *member)
 {
 	if (member->is_let_go || member->ended_ns)
 		return member->is_let_go;
 	struct wire_dismissal order = target_read_dismissal(member->target);
-	if (is_taken_over(member)) {
+	if (target_is_taken_over(member->target)) {
 		order = (struct wire_dismissal){ 0 };
 		member->has_patches = false; /* they are the other's */
 	} else if (!order.by_pid) {
