@@ -19,6 +19,16 @@ static void append_duration(struct buffer *out, const struct stall *stall)
 	              duration_text((double)stall->longest_ns).text);
 }
 
+/* In a stripped program, the nearest caller that has a name says more than an offset does. */
+static void append_named_caller(struct buffer *out, const struct finding *finding)
+{
+	size_t count = finding->stack_count;
+	while (count && strstr(finding->stack[count - 1].name->text, "+0x"))
+		count--;
+	if (count > 1 && count < finding->stack_count)
+		buffer_printf(out, " beneath %s", finding->stack[count - 1].name->text);
+}
+
 /* ", sleeping in flush_log (usleep)" */
 static void append_activity(struct buffer *out, const struct finding *finding)
 {
@@ -30,6 +40,7 @@ static void append_activity(struct buffer *out, const struct finding *finding)
 		buffer_printf(out, " in %s", finding->blamed.name->text);
 	if (finding->within)
 		buffer_printf(out, " (%s)", finding->within->text);
+	append_named_caller(out, finding);
 }
 
 static void append_outside_work(struct buffer *out, const struct finding *finding)

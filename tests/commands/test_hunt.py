@@ -116,7 +116,7 @@ class Hunt(RedisCase):
 
     def test_threads_that_serve_a_connection_each(self):
         self.attach(*HUNT, self.serve_hiccups("threads"))
-        self.client(), self.client().sendall(b"")  # they wait for their clients throughout
+        self.client()  # its thread waits for it throughout
         client = self.client()
         for key in "post", "grow", "flush":
             get(client, key)
@@ -155,6 +155,13 @@ class Hunt(RedisCase):
         report = self.interrupt()
         finding = self.check_stall(report, "slow_request", "flush_journal", "sleep")
         self.assertEqual((finding["group"], finding["count"]), ("hiccups_sdk GET", 1))
+
+    def test_the_loop_skips_to_the_functions_that_the_hunt_has_seen(self):
+        self.attach("--slower-than", "4ms", self.serve_hiccups("threads"))
+        self.load(lambda: connect(self.port),
+                  lambda connection, number: get(connection, "key" if number % 5 else "chore"))
+        self.wait_for("starting from the stacks that the hunt has sampled")
+        self.wait_for("cycle .* that led to [1-9]")
 
     def test_waiting_for_clients_is_no_stall(self):
         servers = [(self.serve_hiccups(mode), self.port) for mode in ("loop", "threads", "pool")]

@@ -118,8 +118,8 @@ const char *exploration_begin(struct scene *scene, struct investigation *investi
 	map_clear(&search->sightings_by_point);
 	search->sighted.count = 0;
 	count_early(scene, investigation);
-	if (search->sighting_count >= SIGHTINGS_WANTED)
-		return "taking the stacks that the hunt has sampled";
+	if (search->sighting_count)
+		return "starting from the stacks that the hunt has sampled";
 	return "sampling the stacks of slow ones";
 }
 

@@ -1,9 +1,12 @@
 #include "node/hunt/blame.h"
 
+#include <math.h>
+
 #include "binary/loops.h"
 #include "binary/source.h"
 
 #define MOST 0.6
+#define CHANCE 0.4 /* over the root of the number of samples: the fewer, the more must agree */
 #define NEARLY_ALL 0.9
 #define BRIEF_FRAMES_MAX 3
 
@@ -134,7 +137,8 @@ static void find_common_levels(witness_list *witnesses)
 				vote_for(&passers, frame->name)->weight_ns += sample->weight_ns;
 		}
 	}
-	double least_ns = MOST * (double)weight_of(witnesses);
+	double least = fmin(MOST + CHANCE / sqrt((double)witnesses->count), NEARLY_ALL);
+	double least_ns = least * (double)weight_of(witnesses);
 	vec_for_each(witness, witnesses) {
 		const struct hunt_frame *frames = witness->sample->frames;
 		size_t depth = witness->depth;

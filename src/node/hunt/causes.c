@@ -189,6 +189,8 @@ struct finding cause_finding(const struct stall_cause *cause)
 {
 	struct finding finding = cause->finding;
 	hunt_tally_describe(&cause->stalls, &finding);
+	if (!cause->model && cause->stalls.types.count)
+		finding.stack[0].name = cause->stalls.types.items[0].type;
 	return finding;
 }
 

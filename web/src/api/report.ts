@@ -81,6 +81,10 @@ export interface Finding extends Place {
   thread_count?: number;
   pid?: number;
   tid?: number;
+  /** These are of one that `--slower-than` has found. */
+  count?: number;
+  longest_us?: number;
+  lead_up?: { request: string; earlier_us: number }[];
 }
 
 export interface Report {

@@ -6,7 +6,7 @@ import { Bars } from "../../parts/Bars";
 import { Facts } from "../../parts/Facts";
 import { Sentence } from "../../parts/Sentence";
 import { Share } from "../../parts/Share";
-import { duration, moment } from "../../parts/units";
+import { count, duration, moment } from "../../parts/units";
 import { linkTo } from "../../shell/address";
 
 const SHARE_OF: Record<Finding["kind"], string> = {
@@ -40,12 +40,20 @@ function HolderName({ holder }: { holder: Holder }): JSX.Element {
   );
 }
 
+function leadUp({ lead_up: events = [] }: Finding): string | undefined {
+  const types = [...new Set(events.map((event) => event.request))].join(", ");
+  return events[0] && `${types} (${events.length} in ${duration(events[0].earlier_us)})`;
+}
+
 export function FindingFacts({ finding }: { finding: Finding }): JSX.Element {
   const { kind, wait, layer, blocked_by: holder, file, line } = finding;
   const variable = finding.variables[0];
   const facts = {
     [SHARE_OF[kind]]: finding.share > 0 && <Share share={finding.share} isSlow />,
     [kind === "stall" ? "Stalled for" : "At stake in a request"]: duration(finding.impact_us),
+    Times: finding.count !== undefined && count(finding.count),
+    Longest: (finding.count ?? 0) > 1 && duration(finding.longest_us ?? 0),
+    "Led up to it": leadUp(finding),
     Wait: wait && `${waitName(wait)}${layer ? `, a ${layer} problem` : ""}`,
     "Blocked by": holder && <HolderName holder={holder} />,
     "Goes with": variable && `${variable.name} (r = ${variable.correlation.toFixed(2)})`,

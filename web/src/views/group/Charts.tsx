@@ -43,7 +43,7 @@ function AllCharts(props: ChartsProps & { evidence: Evidence }): JSX.Element {
   const chosen = parameters.get("variable");
   return (
     <>
-      {finding?.kind === "stall" && (
+      {finding?.kind === "stall" && finding.count === undefined && (
         <p class="muted">What follows is of the requests that did end.</p>
       )}
       <Figures evidence={evidence} />

@@ -62,7 +62,7 @@ export function FindingDetails({ finding }: { finding: Finding }): JSX.Element {
     Stack: finding.stack.length > 0 && <Stack finding={finding} />,
     Waits: waitsOf(finding),
     Holder: holderOf(finding),
-    Stuck: stuckOf(finding),
+    [finding.count === undefined ? "Stuck" : "Held"]: stuckOf(finding),
     "Only where":
       finding.subgroup && `${finding.subgroup}. The charts below are of the whole group.`,
     "Also in": finding.other_groups.length > 0 && <OtherGroups finding={finding} />,
