@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/workers.h"
+#include "inject/target_dismissal.h"
 #include "node/native/pulses/lapse_log.h"
 #include "node/native/pulses/quarries.h"
 
@@ -110,7 +111,8 @@ static void sample_if_due(struct sentry *sentry, size_t ring, uint64_t now_ticks
 	if ((!is_new_stint && now_ticks < vigil->due_ticks) || !pay_for_sample(sentry, is_overdue))
 		return;
 	struct target *target = quarries_open(&sentry->quarries, vigil->slot);
-	if (target)
+	/* Once its hooks are gone, its last turn would seem never to end. */
+	if (target && !target_read_dismissal(target).by_pid)
 		vigil_sample(vigil, target, &sentry->shared->rings[ring],
 		             wire_ticks(sentry->clock));
 	vigil->due_ticks =
