@@ -602,6 +602,12 @@ components:
             since: {type: string, format: date-time}
             reported: {type: string, format: date-time}
             diagnosed_traces: {type: integer}
+        hidden:
+          description: Only under --no-values or --redact.
+          type: object
+          properties:
+            all_values: {type: boolean}
+            names: {type: array, items: {type: string}}
         warnings: {$ref: "#/components/schemas/Warnings"}
         groups: {type: array, items: {$ref: "#/components/schemas/Group"}}
         findings: {type: array, items: {$ref: "#/components/schemas/Finding"}}

@@ -2,7 +2,6 @@
 #include "base/text.h"
 #include "cli/audited.h"
 #include "cli/help.h"
-#include "trace/privacy.h"
 
 const struct command *command_at(size_t index)
 {
@@ -31,14 +30,6 @@ static const struct command *find_command(const char *name)
 	return NULL;
 }
 
-static void set_privacy(const struct options *options)
-{
-	if (options->no_values)
-		privacy_hide_all();
-	vec_for_each(glob, &options->redacted)
-		privacy_hide_named(*glob);
-}
-
 static int run_command(const struct command *command, char *const *arguments)
 {
 	struct options options;
@@ -53,7 +44,6 @@ static int run_command(const struct command *command, char *const *arguments)
 	} else if (options.version) {
 		help_write_version(stdout);
 	} else {
-		set_privacy(&options);
 		status = audited_run(command, &options, &err);
 	}
 	options_free(&options);

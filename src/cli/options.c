@@ -4,6 +4,8 @@
 #include "cli/flag_values.h"
 #include "cli/flags.h"
 #include "cli/html.h"
+#include "trace/privacy.h"
+#include "trace/screen.h"
 
 struct parser {
 	struct options *options;
@@ -145,6 +147,22 @@ static int check_whole(const struct options *options, const struct command *comm
 	return command->check_flags ? command->check_flags(options, err) : 0;
 }
 
+/* Before the other checks, some of which refuse what would read a hidden value. */
+static int set_privacy(const struct options *options, struct error *err)
+{
+	if (options->no_values)
+		privacy_hide_all();
+	vec_for_each(glob, &options->redacted)
+		privacy_hide_named(*glob);
+	vec_for_each(condition, &options->selector.conditions) {
+		if (screen_check_key(symbol_slice(condition->key), err))
+			return error_wrap(err, -EINVAL, "--where");
+	}
+	if (options->split.key && screen_check_key(symbol_slice(options->split.key), err))
+		return error_wrap(err, -EINVAL, "--split");
+	return 0;
+}
+
 int options_parse(struct options *options, const struct command *command, char *const *arguments,
                   struct error *err)
 {
@@ -160,6 +178,8 @@ int options_parse(struct options *options, const struct command *command, char *
 		return rc;
 	if (options->audit_log && strcmp(options->audit_log, "-") == 0)
 		return error_set(err, -EINVAL, "--audit-log needs a file; /dev/stderr is one");
+	if (set_privacy(options, err))
+		return -EINVAL;
 	return html_check_flags(options, err) ?: check_whole(options, command, err);
 }
 

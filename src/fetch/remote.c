@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "trace/privacy.h"
 
 #define MAX_ATTEMPTS 4
 #define FIRST_PAUSE_NS (250 * NS_PER_MS)
@@ -96,6 +97,8 @@ int remote_check_status(const struct remote *remote, struct error *err)
 	struct slice reason = utf8_truncate(slice_cut(&body, '\n'), MAX_REASON_BYTES);
 	if (slice_starts_with(reason, "<"))
 		reason.length = 0;
+	if (reason.length)
+		reason = privacy_quote(reason);
 	return error_set(err, -EIO, "%s: status %d%s%.*s", remote->name, status,
 	                 reason.length ? ": " : "", SLICE_ARGS(reason));
 }

@@ -1,6 +1,7 @@
 #include "node/catalog.h"
 
 #include "result/finding.h"
+#include "trace/privacy.h"
 
 #define POINTS_MAX 1000000 /* over all services */
 
@@ -76,12 +77,14 @@ static void add_point(struct catalog *catalog, uint8_t service, uint16_t number,
 	};
 	if (!point.name || catalog->points.count >= POINTS_MAX)
 		return;
+	/* Its gate is never opened, so the program does not even work out the value. */
+	point.is_withdrawn = point.kind == POINT_VARIABLE && privacy_hides(point.name->text);
 	uint32_t index = catalog_add(catalog, point);
 	/* A function of the same name may have come first. */
 	struct point *known = &catalog->points.items[index];
 	if (known->is_found && !known->skeleton && point.file)
 		*known = point;
-	catalog->gates.items[index] = &shared->gates[number];
+	catalog->gates.items[index] = point.is_withdrawn ? NULL : &shared->gates[number];
 	catalog->services[service].points[number] = index + 1;
 }
 

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/workers.h"
+#include "server/heritage.h"
 #include "server/state.h"
 
 static int make_folder(const char *path, struct error *err)
@@ -64,6 +65,10 @@ static int open_parts(struct server *server, struct error *err)
 		rc = tokens_load(&server->tokens, options->data_folder, err);
 	if (!rc)
 		rc = store_open(options->store_url ?: options->data_folder, &server->store, err);
+	if (!rc)
+		rc = heritage_review(server->store, &server->has_unscreened_data, err);
+	if (!rc && server->has_unscreened_data)
+		server_log("warning: " HERITAGE_WARNING);
 	return rc;
 }
 
@@ -225,4 +230,6 @@ void server_log(const char *format, ...)
 void server_get_warnings(struct server *server, struct warnings *warnings)
 {
 	quotas_get_warnings(server->quotas, warnings);
+	if (server->has_unscreened_data)
+		warnings_add(warnings, HERITAGE_WARNING);
 }

@@ -18,6 +18,7 @@ struct server {
 	struct tokens tokens;
 	struct tls_identity identity;
 	struct store *store;
+	bool has_unscreened_data; /* see heritage.h */
 	struct metrics *metrics;
 	struct traffic *traffic;
 	struct quotas *quotas;

@@ -100,7 +100,7 @@ static bool is_specific_route(struct slice route)
 	return route.length && !slice_is(route, "/*") && !slice_is(route, "/**");
 }
 
-static struct slice path_of_url(struct slice url)
+struct slice naming_path_of_url(struct slice url)
 {
 	/* These go first, as a query or a fragment may hold a URL of its own. */
 	struct slice before_fragment = slice_cut(&url, '#');
@@ -119,7 +119,8 @@ static struct slice path_of_url(struct slice url)
 
 static struct slice route_in(const struct span *span, const struct symbol *key)
 {
-	return key == SYMBOL("http.route") ? text_of(span, key) : path_of_url(text_of(span, key));
+	return key == SYMBOL("http.route") ? text_of(span, key)
+	                                   : naming_path_of_url(text_of(span, key));
 }
 
 /* Where a route may be, the best first. */

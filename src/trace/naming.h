@@ -30,6 +30,8 @@ const struct symbol *naming_request_type(struct naming *naming, const struct tra
 void naming_write_request_type(struct naming *naming, const struct trace *trace,
                                struct buffer *out);
 
+struct slice naming_path_of_url(struct slice url); /* without its query */
+
 /* Whether a type is that of a health check or a scrape, which may outnumber all real requests. */
 bool naming_is_housekeeping(const struct symbol *type);
 

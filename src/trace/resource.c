@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "base/vec.h"
+#include "trace/screen.h"
 
 #define RECENT_COUNT 256
 
@@ -92,7 +93,7 @@ static const struct symbol *find_service(struct attributes attributes)
 	return name.length ? symbol_intern(name) : SYMBOL("unknown");
 }
 
-const struct resource *resource_intern(const struct symbol *service, struct attributes attributes)
+static const struct resource *intern(const struct symbol *service, struct attributes attributes)
 {
 	if (!service || !service->length)
 		service = find_service(attributes);
@@ -108,4 +109,12 @@ const struct resource *resource_intern(const struct symbol *service, struct attr
 	                                       : table.resources.items[index];
 	pthread_mutex_unlock(&table.lock);
 	return *slot;
+}
+
+const struct resource *resource_intern(const struct symbol *service, struct attributes attributes)
+{
+	struct arena scratch = { 0 };
+	const struct resource *resource = intern(service, screen_resource(attributes, &scratch));
+	arena_free(&scratch);
+	return resource;
 }

@@ -16,8 +16,8 @@ struct resource {
 	uint64_t hash;
 };
 
-/* Copies what it keeps. A NULL or empty `service` is taken from the attribute service.name, and
- * failing that is "unknown". */
+/* Copies what it keeps, which is nothing that privacy.h hides. A NULL or empty `service` is taken
+ * from the attribute service.name, and failing that is "unknown". */
 const struct resource *resource_intern(const struct symbol *service, struct attributes attributes);
 
 static inline bool resource_is_traced_by_pythia(const struct resource *resource)

@@ -16,19 +16,23 @@ static struct slice find_item(struct slice list, char separator, const char *pre
 	return list;
 }
 
+struct slice sampling_threshold(const char *trace_state)
+{
+	struct slice digits = find_item(find_item(slice_of(trace_state), ',', "ot="), ';', "th:");
+	bool is_valid = digits.length <= THRESHOLD_DIGITS;
+	for (size_t i = 0; is_valid && i < digits.length; i++)
+		is_valid = isxdigit((unsigned char)digits.data[i]);
+	return is_valid ? digits : slice_of("");
+}
+
 /* The threshold is 56 bits in hex without trailing zeros; requests below it are rejected. */
 static double weight_from_threshold(const struct span *span)
 {
 	if (!span->extras || !span->extras->trace_state)
 		return 0;
-	struct slice entry = find_item(slice_of(span->extras->trace_state), ',', "ot=");
-	struct slice digits = find_item(entry, ';', "th:");
-	if (!digits.length || digits.length > THRESHOLD_DIGITS)
+	struct slice digits = sampling_threshold(span->extras->trace_state);
+	if (!digits.length)
 		return 0;
-	for (size_t i = 0; i < digits.length; i++) {
-		if (!isxdigit((unsigned char)digits.data[i]))
-			return 0;
-	}
 	uint64_t threshold = span_id_parse(digits) << 4 * (THRESHOLD_DIGITS - digits.length);
 	return THRESHOLD_RANGE / (double)((uint64_t)THRESHOLD_RANGE - threshold);
 }

@@ -8,3 +8,6 @@
 double sampling_weight(const struct trace *trace);
 /* The attributes that it reads, besides the trace state. */
 bool sampling_reads_key(const struct symbol *key);
+
+/* The digits of the threshold in a W3C tracestate; empty if it has no valid one. */
+struct slice sampling_threshold(const char *trace_state);

@@ -10,7 +10,7 @@
 #define WIRE_ATTRIBUTES_MAX 64 /* that all queries name together */
 #define WIRE_ADVISED_FUNCTIONS 4096
 #define WIRE_FUNCTION_NAME_MAX 256
-#define WIRE_PARAMETER_NAME_MAX 62
+#define WIRE_PARAMETER_NAME_MAX 61
 #define WIRE_HOST_NAME_MAX 256
 #define WIRE_PARCEL_BYTES ((uint64_t)4 * 1024 * 1024)
 
@@ -18,6 +18,7 @@ struct wire_parameter {
 	char name[WIRE_PARAMETER_NAME_MAX]; /* empty if it is unknown */
 	uint8_t bytes;
 	bool is_signed;
+	bool is_hidden; /* advice sees no value, by its name or by its position */
 };
 
 /* A function of an unmodified program that some advice is for. */

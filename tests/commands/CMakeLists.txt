@@ -13,6 +13,11 @@ endforeach()
 add_executable(shop programs/shop.c)
 target_link_libraries(shop PRIVATE Pythia::pythia)
 
+add_executable(teller programs/teller.c)
+target_compile_options(teller PRIVATE -O2 -g -fno-sanitize=address)
+target_link_options(teller PRIVATE -fno-sanitize=address)
+target_link_libraries(teller PRIVATE Pythia::pythia)
+
 file(GLOB sources CONFIGURE_DEPENDS programs/queried/*.c)
 add_executable(queried ${sources})
 target_link_libraries(queried PRIVATE Pythia::pythia Threads::Threads m)

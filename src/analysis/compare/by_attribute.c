@@ -4,6 +4,7 @@
 #include "analysis/compare/values.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "trace/screen.h"
 
 struct choice {
 	const struct symbol *key;
@@ -37,7 +38,7 @@ int divide_by_attribute_check(const char *by, struct error *err)
 	if (!choice.key->length || (strchr(by, '=') && !has_two))
 		return error_set(err, -EINVAL,
 		                 "expected an attribute, alone or with two values: host.name=a,b");
-	return 0;
+	return screen_check_key(symbol_slice(choice.key), err);
 }
 
 /* "1.10.2", "v7" and "2.0-rc1" are; a commit's hash is not, though it may start with a digit. */

@@ -5,6 +5,7 @@
 #include "fleet/board/switches.h"
 #include "fleet/hub/members.h"
 #include "formats/read.h"
+#include "trace/privacy.h"
 
 #define HELD_SPANS_MAX 1000000
 
@@ -144,9 +145,15 @@ static void take_in(struct hub *hub, struct member *member, struct opened *opene
 	member->settled_ns = dispatch->settled_ns;
 	member->switched_ns = dispatch->switched_ns;
 	member->can_explore = dispatch->can_explore;
+	take_usage(&hub->usage, &member->usage, dispatch->usage);
+	/* Its spans have been screened as they were read, but a request's text is in their names.
+	 */
+	if (!privacy_is_met_by(dispatch->privacy)) {
+		hub->unscreened_dispatches++;
+		return;
+	}
 	take_points(hub, member, dispatch);
 	take_sightings(member, opened);
-	take_usage(&hub->usage, &member->usage, dispatch->usage);
 	take_tallies(&hub->board, member, dispatch);
 
 	if (hub->held_spans >= HELD_SPANS_MAX) {
@@ -161,11 +168,14 @@ static void take_in(struct hub *hub, struct member *member, struct opened *opene
 static void write_orders(const struct hub *hub, const struct member *member, int64_t received_ns,
                          struct buffer *out)
 {
+	struct buffer privacy = { 0 };
+	privacy_write_flags(&privacy);
 	struct orders orders = {
 		.received_ns = received_ns,
 		.plane = member->plane,
 		.points_known = member->points.count,
 		.generation = hub->generation,
+		.privacy = buffer_slice(&privacy),
 	};
 	vec_for_each(target, &hub->targets) {
 		if (!target->host || name_matches(target->host->text, member->status.host->text))
@@ -175,6 +185,7 @@ static void write_orders(const struct hub *hub, const struct member *member, int
 	orders.answered_ns = fleet_wall_ns();
 	codec_encode(&orders_layout, &orders, out);
 	codec_free(&orders_layout, &orders);
+	buffer_free(&privacy);
 }
 
 static int answer(struct hub *hub, const struct node_call *call, const opened_list *dispatches,

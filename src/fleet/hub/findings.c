@@ -175,6 +175,10 @@ void hub_amend(struct hub *hub, struct report *report)
 	}
 	vec_for_each(member, &hub->members)
 		warn_of_node(member, report);
+	if (hub->unscreened_dispatches)
+		warnings_add(&report->warnings,
+		             "some traces of nodes were dropped, as they were recorded "
+		             "without this server's --no-values or --redact");
 	if (hub->refused_dispatches)
 		warnings_add(&report->warnings,
 		             "some traces of nodes were dropped, as too many waited to be joined");

@@ -2,6 +2,7 @@
 
 #include "assemble/entries.h"
 #include "fleet/hub/links.h"
+#include "trace/privacy.h"
 #include "wire/flows.h"
 
 #define FLAGS_OF_ASSEMBLY (SPAN_REMOTE | SPAN_ORPHAN)
@@ -59,7 +60,7 @@ static void name_after_callee(struct joiner *joiner, struct span *call, const st
 	struct attribute *address = ARENA_NEW(arena, struct attribute, 1);
 	*address = attribute_string(arena, SYMBOL("server.address"),
 	                            slice_range(name, strlen(WIRE_CALL_PREFIX), name.length));
-	call->attributes = (struct attributes){ address, 1 };
+	call->attributes = (struct attributes){ address, !privacy_hides(address->key->text) };
 	call->name = symbol_of(
 		arena_printf(arena, WIRE_CALL_PREFIX "%s", callee->resource->service->text));
 }

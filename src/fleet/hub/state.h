@@ -60,7 +60,7 @@ struct hub {
 	VEC(struct member) members;
 	delivery_list deliveries; /* not yet in the joiner */
 	size_t held_spans;        /* in both */
-	uint64_t refused_dispatches;
+	uint64_t refused_dispatches, unscreened_dispatches;
 	struct plane_usage usage;
 
 	VEC(struct target_order) targets;

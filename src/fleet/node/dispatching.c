@@ -1,6 +1,7 @@
 #include "fleet/node/dispatching.h"
 
 #include "formats/write.h"
+#include "trace/privacy.h"
 
 static void add_points(struct dispatch *dispatch, const struct observation *observation,
                        size_t known)
@@ -42,6 +43,8 @@ static struct slice encode_spans(const struct observation *observation)
 void dispatching_send(struct post *post, const struct observation *observation,
                       const struct orders *orders)
 {
+	struct buffer privacy = { 0 };
+	privacy_write_flags(&privacy);
 	struct dispatch dispatch = {
 		.plane = post->plane,
 		.revision = post->revision,
@@ -52,6 +55,7 @@ void dispatching_send(struct post *post, const struct observation *observation,
 		.can_explore = observation->can_explore,
 		.spans = encode_spans(observation),
 		.missed_advice = post->queries.missed,
+		.privacy = buffer_slice(&privacy),
 	};
 	add_points(&dispatch, observation, orders->plane == post->plane ? orders->points_known : 0);
 	add_sightings(&dispatch, observation);
@@ -63,5 +67,6 @@ void dispatching_send(struct post *post, const struct observation *observation,
 		buffer_free(tally);
 	post->tallies.count = 0;
 	free((char *)dispatch.spans.data);
+	buffer_free(&privacy);
 	codec_free(&dispatch_layout, &dispatch);
 }

@@ -8,6 +8,7 @@
 #include "fleet/node/choice.h"
 #include "fleet/node/status.h"
 #include "node/dismissals.h"
+#include "trace/privacy.h"
 
 #define IDLE_PAUSE_NS (100 * NS_PER_MS)
 #define SURVEY_INTERVAL_NS (500 * NS_PER_MS)
@@ -42,6 +43,15 @@ static void leave_processes(struct node *node, const char *reason)
 	node_log("detached from all processes: %s", reason);
 }
 
+/* Probes and gates were set up under the former policy, so all processes are entered anew. */
+static void adopt_privacy(struct node *node)
+{
+	if (privacy_obeys(node->orders.privacy))
+		return;
+	leave_processes(node, "the server hides more values");
+	privacy_adopt_flags(node->orders.privacy);
+}
+
 static void take_orders(struct node *node)
 {
 	uint64_t generation = node->orders.generation;
@@ -49,6 +59,7 @@ static void take_orders(struct node *node)
 		codec_free(&orders_layout, &node->orders);
 		node->has_orders = codec_decode(&orders_layout, buffer_slice(&node->encoded_orders),
 		                                &node->orders);
+		adopt_privacy(node);
 	}
 	if (node->orders.generation != generation) {
 		leave_processes(node, "the server says so");
@@ -102,7 +113,7 @@ static void survey(struct node *node)
 	vec_for_each(pid, &chosen)
 		enter(node, *pid);
 	vec_free(&chosen);
-	status_publish(&node->post);
+	status_publish(&node->post, &node->orders);
 	node->surveyed_ns = monotonic_ns();
 }
 
@@ -123,7 +134,7 @@ int node_run(const struct node_options *options, struct error *err)
 	}
 	leave_processes(&node, "the node is stopping");
 	if (node.post.uplink)
-		status_publish(&node.post);
+		status_publish(&node.post, &node.orders);
 	uplink_stop(node.post.uplink);
 	warnings_free(&node.post.warnings);
 	map_free(&node.failures);

@@ -6,6 +6,8 @@
 #include <netdb.h>
 #include <unistd.h>
 
+#include "trace/privacy.h"
+
 static void add_text(blob_list *list, const char *text, struct arena *arena)
 {
 	vec_push(list, (struct blob){ slice_of(arena_string(arena, slice_of(text))) });
@@ -39,7 +41,18 @@ static void add_costs(const struct live_plane *live, struct node_status *status)
 	status->kernel_events_lost = costs.kernel_events_lost;
 }
 
-void status_publish(struct post *post)
+/* The server's report says itself what the server hides. */
+static void warn_of_own_privacy(struct slice servers_flags, struct warnings *warnings)
+{
+	if (privacy_is_met_by(servers_flags))
+		return;
+	struct buffer hidden = { 0 };
+	privacy_describe(&hidden);
+	warnings_add(warnings, "this node hides %s", hidden.data);
+	buffer_free(&hidden);
+}
+
+void status_publish(struct post *post, const struct orders *orders)
 {
 	char host[HOST_NAME_MAX + 1] = "";
 	gethostname(host, HOST_NAME_MAX);
@@ -54,6 +67,7 @@ void status_publish(struct post *post)
 	traced_list processes = { 0 };
 	warnings_add_all(&warnings, &post->warnings);
 	if (post->live) {
+		warn_of_own_privacy(orders->privacy, &warnings);
 		live_plane_warn(post->live, &warnings);
 		live_plane_list_processes(post->live, &processes);
 		add_costs(post->live, &status);

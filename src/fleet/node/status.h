@@ -3,4 +3,4 @@
 
 #include "fleet/node/post.h"
 
-void status_publish(struct post *post);
+void status_publish(struct post *post, const struct orders *orders);

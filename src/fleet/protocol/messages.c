@@ -61,6 +61,7 @@ static const struct layout_member dispatch_members[] = {
 	AS(dispatch, spans, BYTES),
 	LIST(dispatch, tallies, blob_layout),
 	AS(dispatch, missed_advice, 64_BITS),
+	AS(dispatch, privacy, BYTES),
 };
 const struct layout dispatch_layout = LAYOUT(dispatch);
 
@@ -126,6 +127,7 @@ static const struct layout_member orders_members[] = {
 	AS(orders, scout_after_ns, 64_BITS),
 	LIST(orders, callers, wanted_callees_layout),
 	LIST(orders, queries, wanted_query_layout),
+	AS(orders, privacy, BYTES),
 };
 const struct layout orders_layout = LAYOUT(orders);
 

@@ -55,6 +55,7 @@ struct dispatch {
 	struct slice spans; /* OTLP */
 	blob_list tallies;
 	uint64_t missed_advice; /* so far */
+	struct slice privacy;   /* the flags that all of it has passed; see trace/privacy.h */
 };
 
 struct named_process {
@@ -107,6 +108,7 @@ struct orders {
 	int64_t scout_after_ns;
 	VEC(struct wanted_callees) callers;
 	VEC(struct wanted_query) queries;
+	struct slice privacy; /* flags, which the node adds to its own */
 };
 
 extern const struct layout named_point_layout, dispatch_layout, node_status_layout,

@@ -1,5 +1,7 @@
 #include "formats/ctf/host.h"
 
+#include "trace/screen.h"
+
 #define UUID_BYTES 16
 
 static bool is_same_boot(bt_uuid a, bt_uuid b)
@@ -188,6 +190,7 @@ void hosts_finish(struct hosts *hosts, const struct read_options *options, struc
 		jaeger_spans_finish(&host->jaeger, &batch, warnings);
 		calls_finish(&host->calls, options->operation, &batch, warnings);
 		executions_finish(&host->executions, &batch, warnings);
+		screen_batch(&batch, 0);
 		kernel_weave(&host->kernel, &batch, set);
 		kernel_free(&host->kernel);
 		vec_free(&host->programs);

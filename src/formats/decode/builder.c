@@ -3,6 +3,8 @@
 
 #include <strings.h>
 
+#include "trace/screen.h"
+
 #define NARROW_ID_DIGITS 16
 /* September 2001. A span that runs from 0 to beyond it has lost its start. */
 #define LONGEST_FROM_ZERO_NS INT64_C(1000000000000000000)
@@ -203,6 +205,8 @@ bool span_complete(struct decoder *decoder)
 		return false;
 	span->attributes = attributes_take(decoder, 0);
 	span->extras = keep_extras(decoder);
+	if (screen_span(span, decoder_arena(decoder), &decoder->screened))
+		span->name = decoder_span_name(decoder, buffer_slice(&decoder->screened));
 	if (!span->resource)
 		span->resource = resource_intern(NULL, (struct attributes){ 0 });
 	decoder->out->understood++;
@@ -298,6 +302,7 @@ const struct resource *resource_finish(struct decoder *decoder, size_t mark,
 	}
 	decoder->in_resource = false;
 	if (decoder->gate)
-		return decoder->gate->resource(decoder->gate, service, attributes);
+		return decoder->gate->resource(decoder->gate, service,
+		                               screen_resource(attributes, &decoder->scratch));
 	return resource_intern(service, attributes);
 }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "formats/bounds.h"
 #include "formats/json/parser.h"
+#include "trace/privacy.h"
 
 #define LINE_SHOWN_BYTES 200
 
@@ -38,7 +39,7 @@ void decoder_note_unmatched(struct decoder *decoder, struct slice line)
 		return;
 	struct buffer text = { 0 };
 	buffer_printf(&text, "%s: \"%.*s\"", position_text(decoder->position).text,
-	              SLICE_ARGS(utf8_truncate(line, LINE_SHOWN_BYTES)));
+	              SLICE_ARGS(utf8_truncate(privacy_quote(line), LINE_SHOWN_BYTES)));
 	decoder->out->first_unmatched = text.data;
 }
 
@@ -90,6 +91,7 @@ void decoder_free(struct decoder *decoder)
 	json_parser_free(decoder->message_json);
 	buffer_free(&decoder->pruned);
 	buffer_free(&decoder->repaired);
+	buffer_free(&decoder->screened);
 }
 
 void decoded_free(struct decoded *decoded)

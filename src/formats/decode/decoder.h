@@ -58,6 +58,7 @@ struct decoder {
 
 	struct json_parser *json, *message_json; /* for the record, and for JSON in its text */
 	struct buffer pruned, repaired;          /* edited copies of the record in hand */
+	struct buffer screened;                  /* a name or a message without hidden values */
 };
 
 /* Something was skipped or mended, and reading goes on. */

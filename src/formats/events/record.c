@@ -5,6 +5,8 @@
 #include "formats/csv/cells.h"
 #include "formats/decode/pod_name.h"
 #include "formats/json/parser.h"
+#include "trace/privacy.h"
+#include "trace/screen_text.h"
 
 /* Container runtimes wrap each line in a JSON object, which collectors often pass on as it is. */
 static struct slice unwrap_message(struct decoder *decoder, struct slice message)
@@ -40,6 +42,27 @@ static struct slice unless_missing(struct slice cell)
 	return cell.length && cell_is_missing(cell) ? slice_of("") : cell;
 }
 
+static bool is_redacted(const struct table_layout *layout, enum field field, const char *key)
+{
+	return privacy_redacts(key) ||
+	       (layout_has(layout, field) && privacy_redacts(layout_header(layout, field)->text));
+}
+
+/* `is_on_pod` if the pod stands for the machine. */
+static void screen_event(struct decoder *decoder, const struct table_layout *layout,
+                         struct event *event, bool is_on_pod)
+{
+	if (is_redacted(layout, FIELD_MACHINE, "host.name") ||
+	    (is_on_pod && is_redacted(layout, FIELD_LOG_POD, "k8s.pod.name")))
+		event->machine = slice_of("");
+	buffer_clear(&decoder->screened);
+	if (is_redacted(layout, FIELD_EVENT, "event"))
+		buffer_append(&decoder->screened, slice_of(PRIVACY_PLACEHOLDER));
+	else
+		screen_message(&decoder->screened, event->name);
+	event->name = buffer_slice(&decoder->screened);
+}
+
 void event_record_add(struct decoder *decoder, const struct table_layout *layout,
                       struct event_record *record)
 {
@@ -56,8 +79,11 @@ void event_record_add(struct decoder *decoder, const struct table_layout *layout
 		             event.request.length ? "event" : "request");
 		return;
 	}
-	if (!event.machine.length)
+	bool is_on_pod = !event.machine.length;
+	if (is_on_pod)
 		event.machine = pod;
+	if (privacy_is_on())
+		screen_event(decoder, layout, &event, is_on_pod);
 	if (!event.task.length)
 		event.task = pod.length ? pod_workload(pod) : slice_of("unknown");
 

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "formats/csv/cells.h"
+#include "trace/privacy.h"
 
 #define QUOTE_MAX_BYTES 64
 #define STAMP_MAX_BYTES 64
@@ -140,7 +141,7 @@ static void complain(struct decoder *decoder, const struct table_layout *layout,
                      const char *doubt)
 {
 	const char *header = layout_header(layout, FIELD_TIMESTAMP)->text;
-	cell = utf8_truncate(cell, QUOTE_MAX_BYTES);
+	cell = utf8_truncate(privacy_quote(cell), QUOTE_MAX_BYTES);
 	if (doubt == cell_order_unknown)
 		decoder_refuse(
 			decoder,

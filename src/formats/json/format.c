@@ -8,6 +8,7 @@
 #include "formats/json/split.h"
 #include "formats/json/start.h"
 #include "formats/readers/json_readers.h"
+#include "trace/privacy.h"
 
 #define KEYS_SHOWN 4
 #define QUOTE_MAX_BYTES 200
@@ -50,7 +51,7 @@ static void describe_object(struct json object, struct buffer *out)
 		message = json_text(json_get(json_get(object, "error"), "message"));
 	if (message.length) {
 		buffer_printf(out, "a server's error: %.*s",
-		              SLICE_ARGS(utf8_truncate(message, QUOTE_MAX_BYTES)));
+		              SLICE_ARGS(utf8_truncate(privacy_quote(message), QUOTE_MAX_BYTES)));
 		return;
 	}
 

@@ -1,6 +1,7 @@
 /* OpenStack's OSProfiler. A span is two notifications, NAME-start and NAME-stop, in which `base_id`
  * is the trace and `trace_id` the span. They come raw, or inside the nodes of a report's tree. */
 #include "formats/readers/json_readers.h"
+#include "trace/privacy.h"
 
 #define PAYLOAD_PREFIX "meta.raw_payload."
 
@@ -19,12 +20,14 @@ static const struct {
 static const struct symbol *key_within(struct decoder *decoder, struct slice group,
                                        struct slice field)
 {
-	for (size_t i = 0; i < ARRAY_LEN(conventions); i++) {
-		if (slice_is(group, conventions[i].group) && slice_is(field, conventions[i].field))
-			return symbol_of(conventions[i].attribute);
-	}
 	const char *key =
 		arena_printf(&decoder->scratch, "%.*s.%.*s", SLICE_ARGS(group), SLICE_ARGS(field));
+	/* One that is redacted keeps the name by which it is dropped. */
+	for (size_t i = 0; i < ARRAY_LEN(conventions); i++) {
+		if (slice_is(group, conventions[i].group) &&
+		    slice_is(field, conventions[i].field) && !privacy_redacts(key))
+			return symbol_of(conventions[i].attribute);
+	}
 	return decoder_name(decoder, slice_of(key));
 }
 
@@ -62,7 +65,9 @@ static void read_details(struct decoder *decoder, struct json info)
 		if (is_bookkeeping(member.key))
 			continue;
 		if (slice_is(member.key, "db.statement"))
-			add_detail(decoder, SYMBOL("db.query.text"), member.value);
+			add_detail(decoder,
+			           key_within(decoder, slice_of("db"), slice_of("statement")),
+			           member.value);
 		else if (json_type(member.value) != JSON_OBJECT)
 			add_detail(decoder, decoder_name(decoder, member.key), member.value);
 		json_for_each_member(field, member.value)

@@ -7,6 +7,7 @@
 #include "formats/csv/maps.h"
 #include "formats/decode/builder.h"
 #include "formats/decode/pod_name.h"
+#include "trace/privacy.h"
 
 #define QUOTE_MAX_BYTES 80
 #define HTTP_SERVER_ERROR_CLASS 5
@@ -34,6 +35,13 @@ static struct slice value_of(const struct table_reader *reader, enum field field
 static const struct symbol *header_of(const struct table_reader *reader, enum field field)
 {
 	return layout_header(reader->layout, field);
+}
+
+/* For a column whose header is forgotten, so that a glob could not match it later. */
+static struct slice unless_redacted(const struct table_reader *reader, enum field field)
+{
+	struct slice cell = cell_of(reader, field);
+	return cell.length && privacy_redacts(header_of(reader, field)->text) ? slice_of("") : cell;
 }
 
 /* An id or a code. pandas writes a column of integers that has gaps as 12.0. */
@@ -109,7 +117,7 @@ static bool read_time(struct table_reader *reader, enum field field, bool may_be
 		doubt = NULL;
 
 	const char *header = header_of(reader, field)->text;
-	cell = utf8_truncate(cell, QUOTE_MAX_BYTES);
+	cell = utf8_truncate(privacy_quote(cell), QUOTE_MAX_BYTES);
 	if (doubt == cell_unit_unknown)
 		decoder_refuse(reader->decoder,
 		               "%s is \"%.*s\", but %s; give it with --column %s=%s:UNIT "
@@ -163,7 +171,8 @@ static void push_text(struct decoder *decoder, const struct symbol *key, struct 
 static void read_map(struct table_reader *reader, enum field field, map_entry_reader *add)
 {
 	struct slice cell = value_of(reader, field);
-	if (cell.length && !cell_read_map(reader->decoder, cell, add))
+	if (cell.length && unless_redacted(reader, field).length &&
+	    !cell_read_map(reader->decoder, cell, add))
 		push_text(reader->decoder, header_of(reader, field), cell);
 }
 
@@ -172,12 +181,18 @@ static void add_resource_attribute(struct decoder *decoder, struct attribute att
 	vec_push(&decoder->attributes, attribute);
 }
 
+static void push_renamed(struct table_reader *reader, enum field field, const struct symbol *key)
+{
+	if (unless_redacted(reader, field).length)
+		push_text(reader->decoder, key, value_of(reader, field));
+}
+
 static const struct resource *build_resource(struct table_reader *reader)
 {
 	struct decoder *decoder = reader->decoder;
 	size_t mark = resource_begin(decoder);
-	push_text(decoder, SYMBOL("host.name"), value_of(reader, FIELD_HOST));
-	push_text(decoder, SYMBOL("k8s.pod.name"), value_of(reader, FIELD_POD));
+	push_renamed(reader, FIELD_HOST, SYMBOL("host.name"));
+	push_renamed(reader, FIELD_POD, SYMBOL("k8s.pod.name"));
 	read_map(reader, FIELD_RESOURCE, add_resource_attribute);
 
 	struct slice service = value_of(reader, FIELD_SERVICE);
@@ -249,8 +264,8 @@ static void read_span(struct table_reader *reader, bool may_be_cut)
 	if (layout_has(reader->layout, FIELD_KIND))
 		decoder->span.kind = span_kind_parse(code_of(reader, FIELD_KIND));
 	read_status(reader);
-	span_set_status_message(decoder, cell_of(reader, FIELD_MESSAGE));
-	span_set_trace_state(decoder, cell_of(reader, FIELD_TRACE_STATE));
+	span_set_status_message(decoder, unless_redacted(reader, FIELD_MESSAGE));
+	span_set_trace_state(decoder, unless_redacted(reader, FIELD_TRACE_STATE));
 	read_attributes(reader);
 	span_finish(decoder);
 }

@@ -48,8 +48,9 @@ static bool is_listed(struct module *module, const struct function *function)
 }
 
 static void describe(struct wire_advised_function *shared, const struct function *function,
-                     const struct signature *signature, uint64_t advice)
+                     const struct probed_function *probed, uint64_t advice)
 {
+	const struct signature *signature = &probed->signature;
 	struct slice name = utf8_truncate(symbol_slice(function->name), sizeof(shared->name));
 	memset(shared->name, 0, sizeof(shared->name));
 	memcpy(shared->name, name.data, name.length);
@@ -62,6 +63,7 @@ static void describe(struct wire_advised_function *shared, const struct function
 		         parameter->name ? parameter->name->text : "");
 		out->bytes = parameter->bytes;
 		out->is_signed = parameter->is_signed;
+		out->is_hidden = probed->hidden_values >> value & 1;
 	}
 	wire_store(&shared->advice, advice);
 }
@@ -78,7 +80,7 @@ static void advise(struct scope scope, struct module *module, const struct funct
 	    !probes_add_entry(probes, index, module, code))
 		return;
 	struct wire_queries *shared = &collector_region(probes->collector)->shared->queries;
-	describe(&shared->functions[probes->advised_count], code, &function->signature, advice);
+	describe(&shared->functions[probes->advised_count], code, function, advice);
 	function->advised = ++probes->advised_count;
 }
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "node/decode.h"
+#include "trace/privacy.h"
 
 #define THRESHOLD_BITS 56
 
@@ -96,7 +97,7 @@ static void name_call_after_callee(struct crew *crew, struct span *call, const s
 	struct attribute *address = ARENA_NEW(arena, struct attribute, 1);
 	*address = attribute_string(arena, SYMBOL("server.address"),
 	                            slice_range(name, strlen(WIRE_CALL_PREFIX), name.length));
-	call->attributes = (struct attributes){ address, 1 };
+	call->attributes = (struct attributes){ address, !privacy_hides(address->key->text) };
 
 	char text[WIRE_NAME_MAX];
 	snprintf(text, sizeof(text), WIRE_CALL_PREFIX "%s", callee->resource->service->text);

@@ -1,6 +1,7 @@
 #include "node/native/probes.h"
 
 #include "base/buffer.h"
+#include "trace/privacy.h"
 
 #define ALL_VALUES ((1 << (WIRE_VALUE_RESULT + 1)) - 1)
 
@@ -47,6 +48,31 @@ static const struct symbol *unused_name(struct probes *probes, const struct symb
 	}
 	buffer_free(&text);
 	return unused;
+}
+
+/* A bit for each value that is hidden whatever its name. */
+static uint8_t hidden_positions(void)
+{
+	uint8_t hidden = privacy_hides("return") << WIRE_VALUE_RESULT;
+	for (char name[] = "arg0"; name[3] < '0' + WIRE_VALUE_ARGUMENTS; name[3]++)
+		hidden |= privacy_hides(name) << (name[3] - '0');
+	return hidden;
+}
+
+/* A parameter without a name is no variable, and so is never asked for. */
+static void hide_values(struct probed_function *function)
+{
+	function->hidden_values = hidden_positions();
+	for (size_t value = 0; value <= WIRE_VALUE_RESULT; value++) {
+		struct signature *signature = &function->signature;
+		struct parameter *parameter = value == WIRE_VALUE_RESULT
+		                                      ? &signature->result
+		                                      : &signature->arguments[value];
+		if (parameter->name && privacy_hides(parameter->name->text))
+			function->hidden_values |= 1 << value;
+		if (function->hidden_values >> value & 1)
+			*parameter = (struct parameter){ 0 };
+	}
 }
 
 static void add_variables(struct probes *probes, struct probed_function *function)
@@ -96,6 +122,7 @@ uint32_t probes_add_function(struct probes *probes, const struct symbol *service
 		               line.line,        .skeleton = is_pinned,
 		               .is_found = true, .is_leaf = !function || fresh.is_library };
 	fresh.point = collector_add_point(probes->collector, point);
+	hide_values(&fresh);
 	add_variables(probes, &fresh);
 	map_set(&probes->functions_by_name, service->hash, fresh.name->hash, index);
 	map_set(&probes->functions_by_point, fresh.point, 0, index);
@@ -222,6 +249,7 @@ static bool needs_patch(struct wire_probe wanted)
 void probes_publish(struct probes *probes)
 {
 	struct wire_probe *wanted = NEW(struct wire_probe, probes->all.count);
+	uint8_t hidden = hidden_positions();
 	vec_for_each(function, &probes->functions) {
 		uint8_t values = values_of(probes, function);
 		vec_for_each(index, &function->probes)
@@ -232,7 +260,7 @@ void probes_publish(struct probes *probes)
 		probes->revision +=
 			needs_patch(wanted[i]) != needs_patch(probes->all.items[i].wanted);
 		probes->all.items[i].wanted = wanted[i];
-		wire_store(&shared->values, wanted[i].values);
+		wire_store(&shared->values, wanted[i].values & ~hidden);
 		wire_store(&shared->key, wanted[i].key);
 		wire_store(&shared->role, wanted[i].role);
 		wire_store(&shared->advised, wanted[i].advised);

@@ -30,6 +30,7 @@ struct probed_function {
 	bool is_library;                 /* a leaf in the C library or the like */
 	uint32_t point;
 	struct signature signature;
+	uint8_t hidden_values; /* a bit for each enum wire_value; those have no name */
 	uint32_t variables[WIRE_VALUE_RESULT + 1]; /* points, or PROBED_NONE */
 	index_list probes;
 	VEC(uint64_t) sampled_at; /* where in its own code samples have found threads */

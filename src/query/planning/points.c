@@ -1,5 +1,7 @@
 /* Holds the trace points and fields that a query names against the catalogue. */
 #include "query/planning/planner.h"
+#include "trace/privacy.h"
+#include "trace/screen.h"
 
 static void check_point(struct planner *planner, const struct plan_point *point,
                         struct extent place)
@@ -75,12 +77,33 @@ bool planner_offer_fields(const struct planner *planner, uint32_t stage, struct 
 	return is_seen;
 }
 
+/* Live, any other name may be that of a program's variable. */
+static bool is_hidden(const struct planner *planner, const char *key)
+{
+	bool is_live = !planner->catalogue || planner->catalogue->is_live;
+	bool is_of_process = strcmp(key, "host.name") == 0 || strcmp(key, "process.pid") == 0 ||
+	                     strcmp(key, "process.executable.name") == 0;
+	return is_live && !is_of_process ? privacy_hides(key) : screen_drops_key(key);
+}
+
+static void refuse_hidden(struct planner *planner, struct name field)
+{
+	struct plan_field wanted = field_named(field.text);
+	const char *key = wanted.kind == FIELD_HOST ? "host.name" : wanted.name->text;
+	if ((wanted.kind == FIELD_HOST || wanted.kind == FIELD_ATTRIBUTE) &&
+	    is_hidden(planner, key))
+		planner_fail(planner, field.place, "%s hides the values of %s",
+		             privacy_flag_for(key), key);
+}
+
 static struct plan_field resolve_field(struct planner *planner, uint32_t stage, struct name field)
 {
-	if (planner_is_exported(planner, stage, field.text))
-		return field_named(field.text);
-	if (slice_is(field.text, "time")) /* as the Pivot Tracing paper has it */
+	bool is_exported = planner_is_exported(planner, stage, field.text);
+	if (!is_exported && slice_is(field.text, "time")) /* as the Pivot Tracing paper has it */
 		return field_named(slice_of(field_kind_name(FIELD_TIMESTAMP)));
+	refuse_hidden(planner, field);
+	if (is_exported)
+		return field_named(field.text);
 	struct nearest nearest = { .typed = field.text };
 	if (planner_offer_fields(planner, stage, &nearest))
 		planner_doubt(planner, field.place, "%s has no field %.*s%s",

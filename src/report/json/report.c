@@ -1,5 +1,6 @@
 #include "report/json/parts.h"
 #include "report/render.h"
+#include "trace/privacy.h"
 
 #define SCHEMA 1
 
@@ -84,6 +85,17 @@ static void write_window(struct json_writer *json, const struct report_window *w
 	json_write_object_end(json);
 }
 
+static void write_hidden(struct json_writer *json)
+{
+	json_write_object(json, "hidden");
+	json_write_bool(json, "all_values", privacy_hides_all());
+	json_write_array(json, "names");
+	for (size_t i = 0; privacy_glob_at(i); i++)
+		json_write_symbol(json, NULL, privacy_glob_at(i));
+	json_write_array_end(json);
+	json_write_object_end(json);
+}
+
 void report_write_json(FILE *out, const struct report *report)
 {
 	struct json_writer json = { .out = out };
@@ -96,6 +108,8 @@ void report_write_json(FILE *out, const struct report *report)
 		write_window(&json, &report->window);
 	if (report->events.ctf_traces)
 		write_events(&json, &report->events);
+	if (privacy_is_on())
+		write_hidden(&json);
 	json_write_warnings(&json, &report->warnings);
 
 	json_write_array(&json, "groups");

@@ -4,6 +4,7 @@
 #include "report/text/clusters.h"
 #include "report/text/parts.h"
 #include "report/wording.h"
+#include "trace/privacy.h"
 
 #define FINDINGS_IN_FULL 3
 
@@ -35,6 +36,14 @@ static void write_events(FILE *out, const struct event_counts *events)
 	if (events->discarded)
 		fprintf(out, "; the tracer discarded %s more", count_text(events->discarded).text);
 	fputs(".\n", out);
+}
+
+static void write_hidden(FILE *out)
+{
+	struct buffer hidden = { 0 };
+	privacy_describe(&hidden);
+	text_print_line(out, "Hidden, and so not weighed as causes: %s.", hidden.data);
+	buffer_free(&hidden);
 }
 
 static void write_totals(FILE *out, const struct report *report)
@@ -78,5 +87,7 @@ void report_write_text(FILE *out, const struct report *report)
 		text_write_query(out, result);
 	if (report->instrumentation)
 		text_write_loop(out, report->instrumentation);
+	if (privacy_is_on())
+		write_hidden(out);
 	write_totals(out, report);
 }

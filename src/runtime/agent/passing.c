@@ -14,6 +14,7 @@ void passing_expect(int fd)
 	__builtin_prefetch(&channels[(unsigned)fd % CHANNELS_MAX], 1);
 	__builtin_prefetch(&process.region->flows.has_letters);
 	__builtin_prefetch(&process.region->flows.messages_start_requests);
+	__builtin_prefetch(&process.region->hides_request_text);
 	__builtin_prefetch(&pythia_gates[WIRE_POINT_FIRST]);
 	if (thread.pulse)
 		__builtin_prefetch(&channels[(unsigned)fd % CHANNELS_MAX].timed_ticks, 1);
@@ -60,7 +61,7 @@ static bool starts_undrawn_request(const struct channel *channel, struct message
 	    UNLIKELY(wire_load(&flows->has_letters)) || UNLIKELY(!flows->messages_start_requests))
 		return false;
 	char name[PROTOCOL_TYPE_MAX];
-	size_t length = protocol_type(message, name);
+	size_t length = request_type_read(message, channel->port, name);
 	if (UNLIKELY(!length))
 		return false;
 	*type = request_type_point(name, length);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runtime/sites.h"
+#include "wire/public_type.h"
 
 #define NAMES_MAX 200 /* of each kind */
 #define BUCKETS 1024
@@ -59,6 +60,13 @@ static inline uint16_t point_of(struct names *names, const char *text, size_t le
 	uint64_t known = wire_load(bucket);
 	return (known & ~POINT_BITS) == hash ? known & POINT_BITS
 	                                     : add_name(names, bucket, hash, text, length);
+}
+
+/* Apart, so that its table stays out of the hooks' own code. */
+__attribute__((noinline)) size_t request_type_make_public(char name[static PROTOCOL_TYPE_MAX],
+                                                          size_t length, uint16_t port)
+{
+	return wire_public_type(name, length, port);
 }
 
 uint16_t request_type_point(const char *name, size_t length)

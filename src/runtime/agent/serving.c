@@ -24,20 +24,10 @@ struct channel *serving_channel(const struct wire_origin *origin)
 	               : NULL;
 }
 
-/* Returns its length, which is 0 if the message does not tell. */
-static size_t read_type(const struct channel *channel, struct message message,
-                        char name[static PROTOCOL_TYPE_MAX])
-{
-	size_t length = message.length ? protocol_type(message, name) : 0;
-	if (UNLIKELY(wire_load(&process.region->hides_request_text)) && length)
-		return wire_public_type(name, length, channel->port);
-	return length;
-}
-
 static uint16_t type_of(const struct channel *channel, struct message message)
 {
 	char name[PROTOCOL_TYPE_MAX];
-	size_t length = read_type(channel, message, name);
+	size_t length = request_type_read(message, channel->port, name);
 	return request_type_point(name, length ?: wire_type_of_port(channel->port, name));
 }
 
@@ -105,7 +95,7 @@ void serving_start(struct channel *channel, int fd, struct message message,
 bool serving_yield_to(struct channel *channel, struct message message)
 {
 	char name[PROTOCOL_TYPE_MAX];
-	size_t length = read_type(channel, message, name);
+	size_t length = request_type_read(message, channel->port, name);
 	if (!length || !request_type_is_known(name, length))
 		return false;
 	channel->state = CHANNEL_REPLIED; /* so that it ends when its thread turned away */

@@ -116,6 +116,9 @@ static struct register_binding bind_register(const struct bindings *bindings,
                                              const struct wire_parameter *parameter,
                                              enum wire_value value)
 {
+	if (wire_load(&parameter->is_hidden))
+		return (struct register_binding){ .attributes = { ATTRIBUTE_NONE,
+			                                          ATTRIBUTE_NONE } };
 	char position[] = { 'a', 'r', 'g', (char)('0' + value), '\0' };
 	const char *alias = value == WIRE_VALUE_RESULT ? "return" : position;
 	uint8_t bytes = wire_load(&parameter->bytes);

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "server/errand.h"
+#include "trace/privacy.h"
 
 #define FILE_MAX_BYTES ((size_t)32 << 20)
 #define AT_ONCE_MAX 2
@@ -51,6 +52,15 @@ static int add_flag(word_list *words, const struct http_field *field, struct are
 	return error_set(err, -EINVAL, "this route takes no parameter %.100s", field->name);
 }
 
+static void add_privacy_flags(word_list *words, struct arena *arena)
+{
+	struct buffer flags = { 0 };
+	privacy_write_flags(&flags);
+	for (struct slice rest = buffer_slice(&flags); rest.length;)
+		vec_push(words, arena_string(arena, slice_cut(&rest, '\0')));
+	buffer_free(&flags);
+}
+
 static int spell_command(word_list *words, struct http_request *request, struct error *err)
 {
 	const char *command = http_parameter(request, "command");
@@ -70,6 +80,7 @@ static int spell_command(word_list *words, struct http_request *request, struct 
 		         arena_printf(&request->arena, "%s%s", looks_like_more ? " " : "", text));
 	}
 	vec_push(words, "-");
+	add_privacy_flags(words, &request->arena);
 	vec_push(words, http_query(request, "html") ? "--html=-" : "--json");
 	if (http_query(request, "html"))
 		vec_push(words, "--output=/dev/null");

@@ -1,6 +1,7 @@
 #include "server/api/parameters.h"
 
 #include "base/units.h"
+#include "trace/screen.h"
 #include "trace/selector_values.h"
 
 #define STEPS_MAX 500
@@ -79,7 +80,9 @@ static int parse_duration(const char *value, void *target, struct error *err)
 
 static int parse_condition(const char *value, void *target, struct error *err)
 {
-	return condition_parse(slice_of(value), target, err);
+	struct condition *condition = target;
+	return condition_parse(slice_of(value), condition, err)
+	               ?: screen_check_key(symbol_slice(condition->key), err);
 }
 
 static int add_condition(const char *value, void *target, struct error *err)

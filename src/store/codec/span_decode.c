@@ -2,6 +2,7 @@
 
 #include "store/codec/span_layout.h"
 #include "store/codec/symbols.h"
+#include "trace/screen.h"
 
 #define VALUE_TYPE_COUNT (VALUE_MAP + 1)
 
@@ -247,6 +248,7 @@ static int take_spans(struct decoder *decoder, struct span_batch *out, struct er
 		return rc;
 	out->spans.count += count;
 	arena_adopt(&out->arena, &decoder->kept);
+	screen_batch(out, out->spans.count - count); /* they may be older than the policy */
 	return 0;
 }
 

@@ -91,6 +91,7 @@ export interface Report {
   verdict: "found" | "healthy" | "inconclusive";
   traces: number;
   spans: number;
+  hidden?: { all_values: boolean; names: string[] };
   warnings: string[];
   groups: Group[];
   findings: Finding[];

@@ -1,5 +1,7 @@
 #include "formats/ctf/library/event.h"
 
+#include "trace/privacy.h"
+
 static const bt_field *member(const bt_field *structure, const char *name)
 {
 	return structure ? bt_field_structure_borrow_member_field_by_name_const(structure, name)
@@ -103,7 +105,7 @@ void fields_to_attributes(const bt_field *structure, const char *prefix, attribu
 			(struct attributes){ out->items, out->count }, attribute.key);
 		if (taken && attribute_hash(taken) == attribute_hash(&attribute))
 			continue;
-		if (taken)
+		if (taken && !privacy_redacts(name)) /* else it must be dropped by that name */
 			attribute.key = symbol_of(arena_printf(arena, "%s%s", prefix, name));
 		vec_push(out, attribute);
 	}

@@ -9,6 +9,8 @@
 #include "result/report.h"
 #include "store/store.h"
 
+#define HISTORY_DOCUMENT "findings" /* in the store */
+
 #define HISTORY_ABSENCE_NS (10 * NS_PER_S)
 #define HISTORY_RETURN_NS (60 * NS_PER_S)
 #define HISTORY_EPISODES_MAX 500

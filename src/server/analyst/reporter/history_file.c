@@ -4,8 +4,6 @@
 
 #include "server/analyst/reporter/history.h"
 
-#define DOCUMENT "findings"
-
 static bool parse_episode(struct slice line, struct episode *out)
 {
 	int64_t id = 0;
@@ -25,7 +23,7 @@ int history_load(struct history *history, struct store *store, size_t *unreadabl
                  struct error *err)
 {
 	struct buffer text = { 0 };
-	int rc = store_get_document(store, DOCUMENT, &text, err);
+	int rc = store_get_document(store, HISTORY_DOCUMENT, &text, err);
 	for (struct slice rest = buffer_slice(&text); !rc && rest.length;) {
 		struct episode episode = { .rank = history->episodes.count };
 		if (parse_episode(slice_cut(&rest, '\n'), &episode))
@@ -48,7 +46,7 @@ int history_save(struct history *history, struct store *store, struct error *err
 			              episode->examples[i].low);
 		buffer_printf(&text, " %s\n", buffer_slice(&episode->members).data);
 	}
-	int rc = store_put_document(store, DOCUMENT, buffer_slice(&text), err);
+	int rc = store_put_document(store, HISTORY_DOCUMENT, buffer_slice(&text), err);
 	buffer_free(&text);
 	if (!rc)
 		history->has_news = history->is_changed = false;

@@ -33,6 +33,13 @@ function Findings({ report }: { report: Report }): JSX.Element {
           in {counted(report.traces, "trace")} with {counted(report.spans, "span")}
         </span>
         {isLive && <span class="tag">live</span>}
+        {report.hidden && (
+          <span class="tag">
+            {report.hidden.all_values
+              ? "values hidden"
+              : `hidden: ${report.hidden.names.join(", ")}`}
+          </span>
+        )}
       </div>
       <FirstRows rows={report.findings} first={FINDINGS_AT_FIRST}>
         {(shown) =>

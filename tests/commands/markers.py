@@ -1,0 +1,33 @@
+"""Values that stand for secrets, and a search for them in whatever form an output may have."""
+
+import base64
+import gzip
+import re
+import struct
+import zlib
+
+from trace_files import varint
+
+WORD = "zanzibarxq"
+NUMBER = 73914826
+FORMS = {
+    "word": [WORD.encode()],
+    "number": [b"%d" % NUMBER, b"%x" % NUMBER, varint(NUMBER), struct.pack("<q", NUMBER)],
+}
+BOTH = set(FORMS)
+
+
+def unpacked(output):
+    output = output.encode() if isinstance(output, str) else output
+    if output.startswith(b"\x1f\x8b"):
+        return gzip.decompress(output)
+    if dossier := re.search(rb'<script id="dossier"[^>]*>([^<]*)', output):
+        return output + zlib.decompress(base64.b64decode(dossier[1]))
+    return output
+
+
+def found_in(*outputs):
+    """Which of the two markers are there, in any case."""
+    everything = b"\n".join(map(unpacked, outputs)).lower()
+    return {name for name, forms in FORMS.items()
+            if any(form.lower() in everything for form in forms)}
