@@ -17,14 +17,24 @@ static struct {
 
 static _Thread_local const struct resource *recent[RECENT_COUNT];
 
+/* The best first. */
+static const char *const host_keys[] = {
+	"host.name", "hostname", "k8s.pod.name", "host.id", "k8s.node.name", "host.ip", "ip",
+};
+
+bool resource_key_names_host(const char *key)
+{
+	for (size_t i = 0; i < ARRAY_LEN(host_keys); i++) {
+		if (strcmp(key, host_keys[i]) == 0)
+			return true;
+	}
+	return false;
+}
+
 static const struct symbol *find_host(struct attributes attributes)
 {
-	static const char *const keys[] = {
-		"host.name",     "hostname", "k8s.pod.name", "host.id",
-		"k8s.node.name", "host.ip",  "ip",
-	};
-	for (size_t i = 0; i < ARRAY_LEN(keys); i++) {
-		const struct attribute *host = attributes_find(attributes, symbol_of(keys[i]));
+	for (size_t i = 0; i < ARRAY_LEN(host_keys); i++) {
+		const struct attribute *host = attributes_find(attributes, symbol_of(host_keys[i]));
 		if (host && host->type == VALUE_ARRAY)
 			host = host->length ? &host->members[0] : NULL;
 		if (!host)

@@ -20,6 +20,8 @@ struct resource {
  * from the attribute service.name, and failing that is "unknown". */
 const struct resource *resource_intern(const struct symbol *service, struct attributes attributes);
 
+bool resource_key_names_host(const char *key);
+
 static inline bool resource_is_traced_by_pythia(const struct resource *resource)
 {
 	return slice_is(attribute_slice(attributes_find(resource->attributes, TRACER_KEY)),

@@ -71,15 +71,13 @@ static bool is_structure(const char *key, enum owner owner)
 	       (owner == OF_FORK && strcmp(key, BRANCH_KEY->text) == 0);
 }
 
-/* Where the code is, and where it ran. These go only if a glob names them. */
+/* Where the code is, and on whose clock it ran. These go only if a glob names them. */
 static bool is_place(const char *key, enum owner owner)
 {
 	const struct symbol *in_source[] = { SYMBOL("code.file.path"), SYMBOL("code.filepath"),
 		                             SYMBOL("code.line.number"), SYMBOL("code.lineno") };
-	const struct symbol *hosts[] = { SYMBOL("host.name"), SYMBOL("hostname"), SYMBOL("host.id"),
-		                         SYMBOL("k8s.pod.name"), SYMBOL("k8s.node.name") };
 	return ((owner & OF_SPAN) && is_among(key, in_source, ARRAY_LEN(in_source))) ||
-	       ((owner & OF_RESOURCE) && is_among(key, hosts, ARRAY_LEN(hosts)));
+	       ((owner & OF_RESOURCE) && resource_key_names_host(key));
 }
 
 static bool drops(const char *key, enum owner owner)

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "trace/events/templates.h"
 #include "trace/privacy.h"
 
 #define LABEL_MAX_BYTES 255
@@ -89,7 +90,8 @@ static size_t pass_value(struct slice text, struct labelled value, bool is_named
 	                  value.is_after_colon && is_named ? ",;}\r\n" : " ,;&}\t\r\n");
 }
 
-/* With `takes_any`, a label needs no glob; but "db: done" starts with a speaker, not a label. */
+/* With `takes_any`, a label needs no glob, and goes with its value, as an event's name has little
+ * room. But "db: done" starts with a speaker, not a label. */
 static bool cut_labelled(struct buffer *out, struct slice text, bool takes_any)
 {
 	size_t copied = 0;
@@ -102,8 +104,8 @@ static bool cut_labelled(struct buffer *out, struct slice text, bool takes_any)
 		bool is_speaker = !start && value.is_after_colon;
 		if (!is_named && !(value.start && takes_any && !is_speaker))
 			continue;
-		buffer_append(out, slice_range(text, copied, value.start));
-		buffer_append(out, slice_of(PRIVACY_PLACEHOLDER));
+		buffer_append(out, slice_range(text, copied, takes_any ? start : value.start));
+		buffer_append(out, slice_of(takes_any ? TEMPLATE_BLANK : PRIVACY_PLACEHOLDER));
 		copied = end = pass_value(text, value, is_named);
 	}
 	if (copied)
@@ -128,9 +130,8 @@ static void cut_unlabelled(struct buffer *out, struct slice text)
 		bool is_enclosed = is_one_of(text.data[start], "\"'{");
 		end = is_enclosed ? pass_enclosed(text, start) : pass_until(text, start, " \t");
 		struct slice word = slice_range(text, start, end);
-		buffer_append(out, is_enclosed || looks_like_value(word)
-		                           ? slice_of(PRIVACY_PLACEHOLDER)
-		                           : word);
+		buffer_append(out, is_enclosed || looks_like_value(word) ? slice_of(TEMPLATE_BLANK)
+		                                                         : word);
 		size_t gap_end = pass_any(text, end, " \t");
 		buffer_append(out, slice_range(text, end, gap_end));
 		end = gap_end;

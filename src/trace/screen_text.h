@@ -1,5 +1,5 @@
 /* Finds hidden values in free text, as far as they can be told from the words around them. Each
- * leaves PRIVACY_PLACEHOLDER. */
+ * leaves a placeholder. */
 #pragma once
 
 #include "base/buffer.h"

@@ -75,9 +75,9 @@ static void check_no_values(void)
 	static const char *const messages[][2] = {
 		{ "step2", "step2" },
 		{ "db: done", "db: done" },
-		{ "user=ann", "user=(redacted)" },
-		{ "login user: ann from 10.0.0.1", "login user: (redacted) from (redacted)" },
-		{ "mail 'a b' to ann@example.com", "mail (redacted) to (redacted)" },
+		{ "user=ann", "{}" },
+		{ "login user: ann from 10.0.0.1", "login {} from {}" },
+		{ "mail 'a b' to ann@example.com", "mail {} to {}" },
 	};
 	privacy_hide_all();
 	check_names(names, ARRAY_LEN(names));
