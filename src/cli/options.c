@@ -5,7 +5,7 @@
 #include "cli/flags.h"
 #include "cli/html.h"
 #include "trace/privacy.h"
-#include "trace/screen.h"
+#include "trace/screen_keys.h"
 
 struct parser {
 	struct options *options;

@@ -2,108 +2,9 @@
 
 #include "trace/privacy.h"
 #include "trace/sampling.h"
+#include "trace/screen_keys.h"
 #include "trace/screen_name.h"
 #include "trace/screen_text.h"
-#include "trace/wait.h"
-
-/* What has attributes. */
-enum owner {
-	OF_SPAN = 1 << 0,
-	OF_KERNEL_SPAN = 1 << 1,
-	OF_RESOURCE = 1 << 2,
-	OF_FORK = 1 << 3, /* the event of a fork or a join */
-	OF_OTHER = 1 << 4,
-	OF_ANY = (1 << 5) - 1,
-};
-
-/* By their text, as a server's stand-ins for keys are no symbols. */
-static bool is_among(const char *key, const struct symbol *const *keys, size_t count)
-{
-	for (size_t i = 0; i < count; i++) {
-		if (strcmp(key, keys[i]->text) == 0)
-			return true;
-	}
-	return false;
-}
-
-static bool is_metric(const char *key)
-{
-	for (enum span_metric metric = 0; metric < METRIC_COUNT; metric++) {
-		if (strcmp(key, metric_key(metric)->text) == 0)
-			return true;
-	}
-	return false;
-}
-
-static bool tells_of_wait(const char *key)
-{
-	const struct symbol *keys[] = {
-		WAIT_KEY,
-		SYSTEM_CALL_KEY,
-		BLOCKER_NAME_KEY,
-		BLOCKER_PID_KEY,
-		BLOCKER_TID_KEY,
-		BLOCKER_TRACE_KEY,
-		BLOCKER_TRACED_KEY,
-		BLOCKER_WAIT_KEY,
-		DISK_READS_KEY,
-		DISK_WRITES_KEY,
-		DISK_BYTES_KEY,
-		DISK_SEEKS_KEY,
-		DISK_SEEK_BYTES_KEY,
-		SYMBOL("thread.id"),
-		SYMBOL("folded"),
-	};
-	return is_among(key, keys, ARRAY_LEN(keys));
-}
-
-/* What Pythia measures itself, and what traces are put together and weighed by. */
-static bool is_structure(const char *key, enum owner owner)
-{
-	const struct symbol *of_span[] = { SYMBOL("pythia.exchange"), SYMBOL("sampler.type"),
-		                           SYMBOL("sampler.param") };
-	const struct symbol *of_resource[] = { SYMBOL("service.name"), SYMBOL("process.pid"),
-		                               SYMBOL("process.executable.name"), TRACER_KEY };
-	return ((owner & OF_SPAN) &&
-	        (is_metric(key) || is_among(key, of_span, ARRAY_LEN(of_span)))) ||
-	       ((owner & OF_KERNEL_SPAN) && tells_of_wait(key)) ||
-	       ((owner & OF_RESOURCE) && is_among(key, of_resource, ARRAY_LEN(of_resource))) ||
-	       (owner == OF_FORK && strcmp(key, BRANCH_KEY->text) == 0);
-}
-
-/* Where the code is, and on whose clock it ran. These go only if a glob names them. */
-static bool is_place(const char *key, enum owner owner)
-{
-	const struct symbol *in_source[] = { SYMBOL("code.file.path"), SYMBOL("code.filepath"),
-		                             SYMBOL("code.line.number"), SYMBOL("code.lineno") };
-	return ((owner & OF_SPAN) && is_among(key, in_source, ARRAY_LEN(in_source))) ||
-	       ((owner & OF_RESOURCE) && resource_key_names_host(key));
-}
-
-static bool drops(const char *key, enum owner owner)
-{
-	bool is_hidden = privacy_redacts(key) || (privacy_hides_all() && !is_place(key, owner));
-	return is_hidden && !is_structure(key, owner);
-}
-
-bool screen_drops_key(const char *key)
-{
-	bool is_of_span_itself = strcmp(key, "error") == 0 || strcmp(key, "span.kind") == 0;
-	return !is_of_span_itself && drops(key, OF_ANY);
-}
-
-int screen_check_key(struct slice key, struct error *err)
-{
-	if (slice_is(key, "duration") || slice_is(key, "service") || slice_is(key, "operation"))
-		return 0;
-	struct buffer name = { 0 };
-	buffer_printf(&name, "%.*s%s", SLICE_ARGS(key), slice_is(key, "host") ? ".name" : "");
-	int rc = screen_drops_key(name.data) ? error_set(err, -EINVAL, "%s hides the values of %s",
-	                                                 privacy_flag_for(name.data), name.data)
-	                                     : 0;
-	buffer_free(&name);
-	return rc;
-}
 
 struct screening {
 	struct arena *arena;
@@ -129,7 +30,7 @@ static struct slice screened_text(struct screening *screening, struct slice text
 }
 
 static struct attributes screened(struct screening *screening, struct attributes all,
-                                  enum owner owner);
+                                  enum key_owner owner);
 
 /* Returns whether it changed. VALUE_MAX_DEPTH bounds the recursion. */
 static bool screen_value(struct screening *screening, struct attribute *attribute)
@@ -151,7 +52,7 @@ static bool screen_value(struct screening *screening, struct attribute *attribut
 }
 
 /* Adds the key to the path, and returns whether its value may stay. */
-static bool enter(struct screening *screening, const struct symbol *key, enum owner owner)
+static bool enter(struct screening *screening, const struct symbol *key, enum key_owner owner)
 {
 	struct buffer *path = &screening->path;
 	if (!key)
@@ -160,11 +61,11 @@ static bool enter(struct screening *screening, const struct symbol *key, enum ow
 	if (is_nested)
 		buffer_append_char(path, '.');
 	buffer_append(path, symbol_slice(key));
-	return !drops(key->text, owner) && !(is_nested && privacy_redacts(path->data));
+	return !screen_drops(key->text, owner) && !(is_nested && privacy_redacts(path->data));
 }
 
 static struct attributes screened(struct screening *screening, struct attributes all,
-                                  enum owner owner)
+                                  enum key_owner owner)
 {
 	struct attribute *copy = NULL;
 	uint32_t count = 0;

@@ -2,15 +2,9 @@
  * the arena. Screening twice does no more than once. Any thread may call. */
 #pragma once
 
-#include "base/error.h"
 #include "trace/trace_set.h"
 
 /* Returns whether the span's name had a value in it. The caller then interns what is in `name`. */
 bool screen_span(struct span *span, struct arena *arena, struct buffer *name);
 void screen_batch(struct span_batch *batch, size_t first); /* the spans from that index on */
 struct attributes screen_resource(struct attributes attributes, struct arena *arena);
-
-/* Whether no span or resource is left with an attribute of this name. */
-bool screen_drops_key(const char *key);
-/* Refuses a condition on such a name: it could only give a wrong answer. */
-int screen_check_key(struct slice key, struct error *err);

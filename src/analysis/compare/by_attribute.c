@@ -4,7 +4,7 @@
 #include "analysis/compare/values.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "trace/screen.h"
+#include "trace/screen_keys.h"
 
 struct choice {
 	const struct symbol *key;

@@ -1,7 +1,7 @@
 /* Holds the trace points and fields that a query names against the catalogue. */
 #include "query/planning/planner.h"
 #include "trace/privacy.h"
-#include "trace/screen.h"
+#include "trace/screen_keys.h"
 
 static void check_point(struct planner *planner, const struct plan_point *point,
                         struct extent place)

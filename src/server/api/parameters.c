@@ -1,7 +1,7 @@
 #include "server/api/parameters.h"
 
 #include "base/units.h"
-#include "trace/screen.h"
+#include "trace/screen_keys.h"
 #include "trace/selector_values.h"
 
 #define STEPS_MAX 500
