@@ -10,10 +10,12 @@ from trace_files import varint
 
 WORD = "zanzibarxq"
 NUMBER = 73914826
-FORMS = {
-    "word": [WORD.encode()],
-    "number": [b"%d" % NUMBER, b"%x" % NUMBER, varint(NUMBER), struct.pack("<q", NUMBER)],
-}
+# Digits count only by themselves, as random ids and times would hold them now and then.
+DIGITS = [rb"%s(?![0-9a-f])(?<![1-9a-f]%s)" % (text, text)
+          for text in (b"%d" % NUMBER, b"%x" % NUMBER)]
+BINARY = [b"\x12\x05\x18" + varint(NUMBER), struct.pack("<q", NUMBER)]  # OTLP's, and a register's
+FORMS = {"word": [WORD.encode()],
+         "number": [*DIGITS, *(re.escape(form.lower()) for form in BINARY)]}
 BOTH = set(FORMS)
 
 
@@ -30,4 +32,4 @@ def found_in(*outputs):
     """Which of the two markers are there, in any case."""
     everything = b"\n".join(map(unpacked, outputs)).lower()
     return {name for name, forms in FORMS.items()
-            if any(form.lower() in everything for form in forms)}
+            if any(re.search(form, everything) for form in forms)}
