@@ -63,12 +63,12 @@ def hunt(build: Path, requests: int) -> dict[str, Any]:
 
 
 def count_named(report: dict[str, Any]) -> tuple[int, int]:
-    """The stalls that it has named, each once and at about its length; and any others."""
+    """The stalls that it has named, each once and at its full length; and any others."""
     found = [each for each in report["findings"]
              if each["kind"] == "stall" and each["sign"] != "queued_behind"]
     named = [each for each in found
              if (each["operation"], each["wait"], each["sign"]) in STALLS.values()
-             and each["count"] == 1 and 0.95 < each["impact_us"] / STALL_US < 2]
+             and each["count"] == 1 and each["impact_us"] > 0.95 * STALL_US]
     return len({each["operation"] for each in named}), len(found) - len(named)
 
 

@@ -5,6 +5,8 @@
 #include "inject/frame_tables.h"
 #include "wire/agent.h"
 
+_Static_assert(WIRE_LANDMARK_BYTES <= SNAPSHOT_BYTES, "a landmark fits a snapshot");
+
 #define REGISTER_BIT(number) (UINT32_C(1) << (number))
 #define ALL_REGISTERS (REGISTER_BIT(DWARF_REGISTER_COUNT) - 1)
 #define PC_AND_SP (REGISTER_BIT(DWARF_PC) | REGISTER_BIT(DWARF_STACK_POINTER))

@@ -19,10 +19,10 @@ static void append_duration(struct buffer *out, const struct stall *stall)
 	              duration_text((double)stall->longest_ns).text);
 }
 
-/* In a stripped program, the nearest caller that has a name says more than an offset does. */
+/* Where the function alone says too little: it has only an offset, or is in several findings. */
 static void append_named_caller(struct buffer *out, const struct finding *finding)
 {
-	size_t count = finding->stack_count;
+	size_t count = finding->stack_count - (finding->stall.has_namesake && finding->is_function);
 	while (count && strstr(finding->stack[count - 1].name->text, "+0x"))
 		count--;
 	if (count > 1 && count < finding->stack_count)

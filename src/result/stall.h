@@ -45,6 +45,7 @@ struct stall {
 	/* The rest is a hunt's. */
 	enum stall_sign behind; /* for STALL_QUEUED_BEHIND, its culprit's sign */
 	bool is_cut_off;        /* the longest still lasted when the run or its process ended */
+	bool has_namesake;      /* another cause has the same operation */
 	uint64_t distinction;   /* from other causes that have the same operation */
 	uint64_t count;         /* of stalls, or of the requests that waited */
 	int64_t threshold_ns, longest_ns;

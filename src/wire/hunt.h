@@ -5,7 +5,7 @@
 #include "wire/ring.h"
 
 #define WIRE_LAPSES 8192
-#define WIRE_LANDMARK_BYTES 32768
+#define WIRE_LANDMARK_BYTES 65536
 
 enum wire_lapse_kind {
 	WIRE_LAPSE_STINT,

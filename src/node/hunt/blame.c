@@ -212,18 +212,25 @@ static const struct symbol *caller_of(struct witness witness)
 	                           : witness.sample->frames[depth - 1].name;
 }
 
+/* With --request, the stack starts with a function already. */
+static void push_function(struct finding *finding, const struct symbol *name)
+{
+	if (finding->stack_count != 1 || finding->stack[0].name != name)
+		finding_push_frame(finding, name);
+}
+
 static void push_stack(struct witness witness, struct finding *finding)
 {
 	for (size_t level = 0, first = first_level_of(witness); level < first; level++) {
 		const struct hunt_frame *frame = &witness.sample->frames[level];
 		if (!hunt_frame_is_shown(witness.sample, level))
 			continue;
-		finding_push_frame(finding, frame->name);
+		push_function(finding, frame->name);
 		struct source_place place = place_at(witness.sample, level);
 		for (size_t i = 0; i < place.inlined_count; i++)
 			finding_push_frame(finding, place.inlined[i]);
 	}
-	finding_push_frame(finding, function_of(witness));
+	push_function(finding, function_of(witness));
 }
 
 static void add_hottest_line(const witness_list *witnesses, struct finding *finding)

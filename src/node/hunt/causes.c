@@ -97,6 +97,10 @@ static struct stall_cause *cause_of(struct stall_causes *causes, const struct fi
 	}
 	struct stall_cause *fresh = NEW(struct stall_cause, 1);
 	fresh->finding = *finding;
+	vec_for_each(each, &causes->all) {
+		if (frame_equals((*each)->finding.blamed, finding->blamed))
+			(*each)->has_namesake = fresh->has_namesake = true;
+	}
 	vec_push(&causes->all, fresh);
 	return fresh;
 }
@@ -188,6 +192,7 @@ void stall_causes_add_stray(struct stall_causes *causes, const struct late_reque
 struct finding cause_finding(const struct stall_cause *cause)
 {
 	struct finding finding = cause->finding;
+	finding.stall.has_namesake = cause->has_namesake;
 	hunt_tally_describe(&cause->stalls, &finding);
 	if (!cause->model && cause->stalls.types.count)
 		finding.stack[0].name = cause->stalls.types.items[0].type;
@@ -197,6 +202,7 @@ struct finding cause_finding(const struct stall_cause *cause)
 struct finding cause_victims_finding(const struct stall_cause *cause)
 {
 	struct finding finding = cause->finding;
+	finding.stall.has_namesake = cause->has_namesake;
 	hunt_tally_describe(&cause->victims, &finding);
 	finding.stall.behind = finding.stall.sign;
 	finding.stall.sign = STALL_QUEUED_BEHIND;

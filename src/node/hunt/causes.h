@@ -10,6 +10,7 @@ struct stall_cause {
 	struct episode *model;  /* that those are told from; NULL if no thread was held */
 	struct hunt_tally stalls, victims;
 	int64_t behind_ns; /* of the victims' time, what its stalls took */
+	bool has_namesake;
 	bool is_announced, are_victims_announced;
 };
 

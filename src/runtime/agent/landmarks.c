@@ -1,26 +1,32 @@
 #include "runtime/agent/landmarks.h"
 
+#include <pthread.h>
 #include <string.h>
-
-#define PAGE_BYTES_MIN ((uintptr_t)4096)
+#include <sys/auxv.h>
 
 struct wire_landmark landmarks[WIRE_LANDMARK_COUNT];
 static uint32_t is_claimed;
 
-/* Nothing says where a stack ends, so each page is tried first. */
+/* Above a thread's frames lies its handle, or else what the kernel gave the program. 0 if neither
+ * is near: the stack is too deep, or a coroutine's. */
+static size_t bytes_above(uintptr_t sp)
+{
+	uintptr_t to_handle = (uintptr_t)pthread_self() - sp;
+	uintptr_t to_start = getauxval(AT_RANDOM) - sp;
+	uintptr_t nearer = to_handle < to_start ? to_handle : to_start;
+	return nearer <= WIRE_LANDMARK_BYTES ? nearer : 0;
+}
+
 __attribute__((noinline)) static void mark(struct wire_landmark *landmark)
 {
 	const uint64_t *frame = __builtin_frame_address(0);
-	const char *stack = (const char *)&frame[2];
 	landmark->frame_pointer = frame[0];
 	landmark->pc = (uintptr_t)__builtin_return_address(0);
-	landmark->sp = (uintptr_t)stack;
-
-	size_t length = 0;
-	size_t step = PAGE_BYTES_MIN - landmark->sp % PAGE_BYTES_MIN;
-	for (; length + step <= WIRE_LANDMARK_BYTES && agent_can_read(stack + length, step);
-	     length += step, step = PAGE_BYTES_MIN)
-		memcpy(landmark->bytes + length, stack + length, step);
+	landmark->sp = (uintptr_t)&frame[2];
+	size_t length = bytes_above(landmark->sp);
+	if (!agent_can_read(&frame[2], length))
+		return;
+	memcpy(landmark->bytes, &frame[2], length);
 	wire_store(&landmark->length, length);
 }
 

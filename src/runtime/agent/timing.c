@@ -115,9 +115,9 @@ find_queue_time_ms(struct wire_pulse *pulse, const struct channel *channel, int 
 {
 	const struct wire_hunt *hunt = hunt_orders();
 	uint64_t queued_ms = 0;
-	if (!lease_holds(pulse->stint_ticks))
+	if (channel->kind != CHANNEL_ACCEPTED || !lease_holds(pulse->stint_ticks))
 		return 0;
-	if (channel->kind != CHANNEL_ACCEPTED || !ask_queue_time(fd, &queued_ms))
+	if (!ask_queue_time(fd, &queued_ms))
 		queued_ms = bound_queue_time_ms(pulse, channel);
 	if (queued_ms * hunt->ticks_per_ms >= hunt->notable_ticks)
 		pulse->backlog_ticks = pulse->stint_ticks + hunt->notable_ticks;
