@@ -45,9 +45,12 @@ static struct slice without_query(struct slice name)
 	return name;
 }
 
-/* The number after an address, as in 10.0.0.7:50051 or [::1]:27017. */
+/* The number after an address, as in 10.0.0.7:50051 or [::1]:27017, or that of "GET port 50051". */
 static bool is_port(struct slice name, size_t start, size_t end)
 {
+	struct slice before = slice_range(name, 0, start);
+	if (slice_is(before, "port ") || slice_ends_with(before, " port "))
+		return end - start <= PORT_DIGITS_MAX;
 	if (start < 2 || name.data[start - 1] != ':' || end - start > PORT_DIGITS_MAX)
 		return false;
 	size_t host = start - 1;

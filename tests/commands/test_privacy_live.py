@@ -98,13 +98,16 @@ def traces_with_calls(server):
 class Attached(ServerCase):
     def observe(self, *flags):
         saved, page = self.scratch / "saved", self.scratch / "page.html"
+        audit = self.scratch / "audit"
         self.start("--probe", "handle_price", "--probe-calls-in", "route", "--save", saved,
-                   "--html", page, "--ui", *flags, self.backend.pid, command="attach")
+                   "--html", page, "--ui", "--audit-log", audit, "--slower-than", "20ms", *flags,
+                   self.backend.pid, command="attach")
         client = client_of(self.wait_for(ADDRESS))
         stored, shared = traces_with_calls(client), shared_memory_of(self.process.pid)
         report = self.interrupt()
         return {"page": stored, "shared memory": shared, "saved": saved.read_bytes(),
-                "html": page.read_bytes(), "report": json.dumps(report), "log": self.log}
+                "html": page.read_bytes(), "report": json.dumps(report), "log": self.log,
+                "audit": audit.read_bytes()}
 
     def test_neither_an_argument_nor_a_requests_text_leaves_the_process(self):
         self.backend, _, port = self.serve_backend()
@@ -117,7 +120,7 @@ class Attached(ServerCase):
         outputs = self.observe("--no-values")
         self.assertEqual({name: found_in(each) for name, each in outputs.items()},
                          dict.fromkeys(outputs, set()))
-        self.assertIn(f'"GET port {port}"', outputs["page"])
+        self.assertIn(f' GET port {port}"', outputs["report"])
 
 
 class Nodes(FleetCase):

@@ -11,6 +11,8 @@ TEST(a_template_drops_ids_and_queries_and_nothing_else)
 		{ "GET /users/42?tab=a", "GET /users/{id}" },
 		{ "call 10.0.0.7:50051", "call 10.0.0.7:50051" },
 		{ "get user:50051", "get user:{id}" },
+		{ "GET port 50051", "GET port 50051" },
+		{ "report 50051", "report {id}" },
 		{ "/users/42/orders/7.json", "/users/{id}/orders/{id}.json" },
 		{ "/carts/123e4567-e89b-12d3-a456-426614174000", "/carts/{id}" },
 		{ "/products/2ZYFJ3GM2N7X1", "/products/{id}" },
