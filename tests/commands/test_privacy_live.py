@@ -4,6 +4,7 @@ import contextlib
 import errno
 import json
 import os
+import time
 from pathlib import Path
 
 import harness
@@ -23,24 +24,29 @@ def send_secrets(connection, _):
     for start in "GET /price/", f"{WORD} ":
         request = f"{start}{NUMBER}/1/{WORD} HTTP/1.1\r\n\r\n".encode()
         exchange(connection, request, lambda reply: reply.endswith(b"%08d" % NUMBER))
+    time.sleep(0.005)  # a light load will do
+
+
+def written_parts(file):
+    end = 0
+    while True:
+        try:
+            start = os.lseek(file.fileno(), end, os.SEEK_DATA)
+        except OSError as failure:
+            assert failure.errno == errno.ENXIO
+            return
+        end = os.lseek(file.fileno(), start, os.SEEK_HOLE)
+        yield os.pread(file.fileno(), end - start, start)
 
 
 def shared_memory_of(pid):
-    """The parts of the region that were ever written."""
-    def is_region(link):
+    parts = []
+    for link in Path(f"/proc/{pid}/fd").iterdir():
         with contextlib.suppress(FileNotFoundError):
-            return "memfd:pythia" in os.readlink(link)
-
-    parts, end = [], 0
-    with open(next(filter(is_region, Path(f"/proc/{pid}/fd").iterdir())), "rb") as region:
-        while True:
-            try:
-                start = os.lseek(region.fileno(), end, os.SEEK_DATA)
-            except OSError as failure:
-                assert failure.errno == errno.ENXIO
-                return b"".join(parts)
-            end = os.lseek(region.fileno(), start, os.SEEK_HOLE)
-            parts.append(os.pread(region.fileno(), end - start, start))
+            if "memfd:pythia" in os.readlink(link):
+                with open(link, "rb") as memory:
+                    parts += written_parts(memory)
+    return b"".join(parts)
 
 
 class Program(harness.TestCase):
@@ -121,6 +127,7 @@ class Attached(ServerCase):
         self.assertEqual({name: found_in(each) for name, each in outputs.items()},
                          dict.fromkeys(outputs, set()))
         self.assertIn(f' GET port {port}"', outputs["report"])
+        self.assertIn(b"GET port", outputs["shared memory"])
 
 
 class Nodes(FleetCase):
