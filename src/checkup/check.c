@@ -16,12 +16,29 @@ struct check *check_add(check_list *checks, const char *subject, enum check_outc
 	return check;
 }
 
+bool check_leaves_outside(const struct check *check)
+{
+	static const char *const subjects[] = {
+		"ptrace",      "patching", "language",     "libc",
+		"file system", "memory",   "shadow stack", "seccomp"
+	};
+	for (size_t i = 0; i < ARRAY_LEN(subjects); i++) {
+		if (strcmp(check->subject, subjects[i]) == 0)
+			return check->outcome == CHECK_REFUSED;
+	}
+	return false;
+}
+
 void check_advise(struct check *check, const char *advice, ...)
 {
 	va_list arguments;
 	va_start(arguments, advice);
 	vsnprintf(check->advice, sizeof(check->advice), advice, arguments);
 	va_end(arguments);
+	size_t length = strlen(check->advice);
+	if (check_leaves_outside(check))
+		snprintf(check->advice + length, sizeof(check->advice) - length,
+		         " Or use --no-inject, which diagnoses from the kernel alone.");
 }
 
 const struct check *checkup_worst(const check_list *checks)

@@ -21,7 +21,7 @@ struct code_figures {
 struct check {
 	const char *subject; /* "ptrace", "symbols"... */
 	enum check_outcome outcome;
-	char finding[256], advice[256]; /* sentences; they may hold users' bytes */
+	char finding[256], advice[384]; /* sentences; they may hold users' bytes */
 	struct code_figures code;       /* from checkup_code(); else its module is NULL */
 };
 
@@ -34,6 +34,8 @@ void checkup_host(check_list *checks);
 void checkup_process(pid_t pid, struct module_cache *cache, bool has_agent, check_list *checks);
 /* The same without stopping a thread, and so without reading its seccomp filters. */
 void checkup_process_unstopped(pid_t pid, struct module_cache *cache, check_list *checks);
+/* For --no-inject, which needs little of a process, and does nothing to it. */
+void checkup_from_outside(pid_t pid, check_list *checks);
 /* Whether eBPF should be permitted, without loading a program to be sure. */
 void checkup_ebpf_untried(check_list *checks);
 /* Its names, debug information and call sites, which takes longer: a check for the program,
@@ -43,6 +45,9 @@ void checkup_code(pid_t pid, struct module_cache *cache, check_list *checks);
 /* The first check with the worst outcome; NULL if all have passed. */
 const struct check *checkup_worst(const check_list *checks);
 enum check_outcome checkup_outcome(const check_list *checks); /* the worst */
+
+/* Whether it refuses only what --no-inject does without. */
+bool check_leaves_outside(const struct check *check);
 
 const char *check_outcome_name(enum check_outcome outcome);
 void check_write_json(struct json_writer *json, const struct check *check); /* its members */

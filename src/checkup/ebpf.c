@@ -13,7 +13,7 @@
 #define INITIAL_USER_NAMESPACE 0xeffffffdU /* its inode */
 #define WITHOUT                                                                                    \
 	"Without them, spans get CPU time, page faults and storage bytes, but not what a thread "  \
-	"waited for."
+	"waited for; and there is no --no-inject."
 
 static int load_empty_program(void)
 {

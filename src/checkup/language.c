@@ -81,7 +81,7 @@ static bool has_go_note(Elf *elf)
 	return false;
 }
 
-static const struct module *find_go(const struct target *target)
+const struct module *program_go_module(const struct target *target)
 {
 	vec_for_each(mapped, &target->modules) {
 		Elf *elf = module_elf(mapped->module);
@@ -111,7 +111,7 @@ static const struct runtime *find_runtime(const struct target *target,
 
 void check_language(const struct target *target, check_list *checks)
 {
-	const struct module *go = find_go(target);
+	const struct module *go = program_go_module(target);
 	const struct runtime *compiler = find_runtime(target, compilers, ARRAY_LEN(compilers));
 	const struct runtime *interpreter =
 		find_runtime(target, interpreters, ARRAY_LEN(interpreters));

@@ -55,7 +55,7 @@ static struct slice loader_of(const struct module *program)
 }
 
 /* The loader asks for none either, and can be run as a command. */
-static bool is_static(struct module *program)
+bool program_is_static(struct module *program)
 {
 	return !loader_of(program).length && !module_export(program, "__tls_get_addr");
 }
@@ -123,7 +123,7 @@ void check_linking(const struct target *target, check_list *checks)
 	struct module *program = target->modules.items[0].module;
 	const struct mapped_module *glibc = glibc_of(target);
 	struct check *check;
-	if (is_static(program)) {
+	if (program_is_static(program)) {
 		check = check_add(checks, "libc", CHECK_REFUSED,
 		                  "It is linked statically, so it cannot load libpythia.");
 		check_advise(check, "Link it dynamically, or give its OpenTelemetry traces to "

@@ -1,4 +1,6 @@
 /* The order of a process's checks. Each stage needs the one before it to have passed. */
+#include <unistd.h>
+
 #include "checkup/access.h"
 #include "checkup/program.h"
 #include "checkup/seccomp.h"
@@ -50,4 +52,14 @@ void checkup_process(pid_t pid, struct module_cache *cache, bool has_agent, chec
 void checkup_process_unstopped(pid_t pid, struct module_cache *cache, check_list *checks)
 {
 	check_process(pid, cache, (struct manner){ .may_stop = false }, checks);
+}
+
+void checkup_from_outside(pid_t pid, check_list *checks)
+{
+	struct task_status process;
+	if (!check_exists(pid, &process, checks) || !check_identity(&process, checks))
+		return;
+	/* A program that cannot be read only lacks its functions' names. */
+	if (access(proc_path(pid, "exe").text, R_OK) == 0)
+		check_architecture(pid, checks);
 }

@@ -11,6 +11,8 @@ bool check_architecture(pid_t pid, check_list *checks);
 void check_language(const struct target *target, check_list *checks);
 void check_linking(const struct target *target, check_list *checks);
 
-const struct mapped_module *glibc_of(const struct target *target); /* or NULL */
+bool program_is_static(struct module *program);
+const struct module *program_go_module(const struct target *target); /* or NULL */
+const struct mapped_module *glibc_of(const struct target *target);   /* or NULL */
 /* The x of the newest version GLIBC_2.x that it defines. */
 int glibc_minor_version(const struct module *glibc);

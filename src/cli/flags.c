@@ -47,6 +47,8 @@ static const struct flag flags[] = {
 	{ "--slower-than", FLAGS_LIVE, "TIME",
 	  "explain every request or event-loop turn that takes longer",
 	  .parse = parse_slower_than },
+	{ "--no-inject", FLAGS_LIVE, NULL,
+	  "diagnose from the kernel alone; nothing enters the process", SETS(no_inject) },
 	{ "--probe", FLAGS_LIVE, "GLOB", "keep these points, or all calls of these functions, on",
 	  .parse = parse_probe, .repeats = true },
 	{ "--probe-calls-in", FLAGS_LIVE, "GLOB", "keep every call site in these functions on",

@@ -4,6 +4,7 @@
 #include "cli/flag_values.h"
 #include "cli/flags.h"
 #include "cli/html.h"
+#include "cli/no_inject.h"
 #include "trace/privacy.h"
 #include "trace/screen_keys.h"
 
@@ -180,7 +181,7 @@ int options_parse(struct options *options, const struct command *command, char *
 		return error_set(err, -EINVAL, "--audit-log needs a file; /dev/stderr is one");
 	if (set_privacy(options, err))
 		return -EINVAL;
-	return html_check_flags(options, err) ?: check_whole(options, command, err);
+	return html_check_flags(options, err) ?: no_inject_check_flags(options, err) ?: check_whole(options, command, err);
 }
 
 void options_free(struct options *options)

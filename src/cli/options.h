@@ -37,6 +37,7 @@ struct options {
 	int64_t duration_ns;    /* 0 for no limit */
 	int64_t slower_than_ns; /* 0 for no hunt */
 	glob_list probes, probed_bodies, requests, spread_to;
+	bool no_inject;
 	const char *save;
 	string_list queries;
 	bool dry_run;

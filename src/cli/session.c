@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/interrupt.h"
 #include "cli/library.h"
+#include "cli/no_inject.h"
 #include "cli/query_text.h"
 #include "node/dismissals.h"
 
@@ -16,7 +17,7 @@ static struct native_options native_options_of(const struct session *session)
 	const struct options *options = session->options;
 	struct budget budget = options->budget;
 	return (struct native_options){
-		.library = session->library,
+		.library = options->no_inject ? NULL : session->library,
 		.config = &session->config,
 		.hunter = session->hunter,
 		.requests = options->requests,
@@ -24,6 +25,9 @@ static struct native_options native_options_of(const struct session *session)
 		.spread_to = options->spread_to,
 		.requests_per_s = fmin(REQUESTS_PER_S * budget.cpu_share / BUDGET_DEFAULT.cpu_share,
 		                       budget.bytes_per_s / REQUEST_BYTES),
+		.no_inject = options->no_inject,
+		.cpu_share = budget.cpu_share,
+		.bytes_per_s = budget.bytes_per_s,
 		.has_budget = !isinf(budget.cpu_share) || !isinf(budget.bytes_per_s),
 	};
 }
@@ -72,6 +76,8 @@ int session_prepare(struct session *session, const struct options *options, stru
 		.native = native_options_of(session),
 		.queries = &session->queries,
 	};
+	if (options->no_inject)
+		return rc ?: no_inject_check_config(options, &session->config, err);
 	return rc ?: library_find(session->library, err);
 }
 

@@ -125,3 +125,14 @@ void stack_of_landmark(struct target *target, const struct wire_landmark *landma
 	leave_out_agent(target, &sample->stack, out);
 	free(sample);
 }
+
+void stack_unwind_copy(struct target *target, const struct stack_copy *copy, struct stack *out)
+{
+	struct frame_registers registers = { .known = (1U << STACK_REGISTER_COUNT) - 1 };
+	_Static_assert(sizeof(registers.values) == sizeof(copy->registers), "all are there");
+	memcpy(registers.values, copy->registers, sizeof(registers.values));
+	struct unwound all;
+	unwind_copy(target, registers, copy->start, copy->bytes, &all);
+	out->depth = MIN(all.depth, STACK_DEPTH_MAX);
+	memcpy(out->addresses, all.addresses, out->depth * sizeof(*out->addresses));
+}

@@ -26,3 +26,15 @@ struct wire_landmark;
 /* Of the copy that an agent has made of its own. */
 void stack_of_landmark(struct target *target, const struct wire_landmark *landmark,
                        struct stack *out);
+
+#define STACK_REGISTER_COUNT 17
+
+/* What the kernel has copied of a thread. */
+struct stack_copy {
+	uint64_t registers[STACK_REGISTER_COUNT]; /* as DWARF numbers them */
+	uint64_t start;
+	struct slice bytes;
+};
+
+/* It does nothing to the process, which may even have ended. */
+void stack_unwind_copy(struct target *target, const struct stack_copy *copy, struct stack *out);

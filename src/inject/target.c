@@ -188,7 +188,7 @@ int target_refresh(struct target *target, struct error *err)
 	return is_fresh ? 0 : target_read_maps(target, err);
 }
 
-static int open_memory(struct target *target, struct error *err)
+static int open_memory(struct target *target, int access, struct error *err)
 {
 	struct proc_stat stat;
 	if (!find_living_thread(target) || proc_stat(target->pid, target->living_tid, &stat))
@@ -197,27 +197,40 @@ static int open_memory(struct target *target, struct error *err)
 	if (stat.code_start && proc_share_memory(target->living_tid, stat.parent))
 		return error_set(err, -EAGAIN, "process %d still runs in its parent's memory",
 		                 target->pid);
-	target->memory_fd = proc_open(target->pid, target->living_tid, "mem", O_RDWR);
-	if (target->memory_fd >= 0)
+	target->memory_fd = proc_open(target->pid, target->living_tid, "mem", access);
+	/* Under Yama, its mappings and its files may be all that can be had. */
+	if (target->memory_fd >= 0 || (access == O_RDONLY && target->memory_fd == -EACCES))
 		return 0;
 	return error_set(err, target->memory_fd, "cannot open the memory of process %d: %s",
 	                 target->pid, strerror(-target->memory_fd));
 }
 
-int target_open(pid_t pid, struct module_cache *cache, struct target **out, struct error *err)
+static int open_target(pid_t pid, int access, struct module_cache *cache, struct target **out,
+                       struct error *err)
 {
 	struct target *target = NEW(struct target, 1);
 	*target = (struct target){ .pid = pid, .living_tid = pid, .memory_fd = -1, .cache = cache };
-	int status = open_memory(target, err);
+	int status = open_memory(target, access, err);
 	if (!status)
 		status = target_read_maps(target, err);
 	if (status) {
 		target_close(target);
 		return status;
 	}
-	target->trail = trail_new(pid);
+	target->trail = access == O_RDWR ? trail_new(pid) : NULL;
 	*out = target;
 	return 0;
+}
+
+int target_open(pid_t pid, struct module_cache *cache, struct target **out, struct error *err)
+{
+	return open_target(pid, O_RDWR, cache, out, err);
+}
+
+int target_open_to_read(pid_t pid, struct module_cache *cache, struct target **out,
+                        struct error *err)
+{
+	return open_target(pid, O_RDONLY, cache, out, err);
 }
 
 void target_close(struct target *target)

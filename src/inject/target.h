@@ -39,6 +39,9 @@ struct target {
 
 /* Touches nothing. All functions of this folder give -ESRCH once the target has ended. */
 int target_open(pid_t pid, struct module_cache *cache, struct target **out, struct error *err);
+/* Its memory cannot be written to, and perhaps not even read. */
+int target_open_to_read(pid_t pid, struct module_cache *cache, struct target **out,
+                        struct error *err);
 void target_close(struct target *target);                     /* accepts NULL */
 int target_refresh(struct target *target, struct error *err); /* reads its mappings again */
 

@@ -43,3 +43,9 @@ int stack_sample(struct target *target, pid_t tid, stack_condition *condition, v
 	(void)target, (void)tid, (void)condition, (void)context, (void)out;
 	return -ENOTSUP;
 }
+
+void stack_unwind_copy(struct target *target, const struct stack_copy *copy, struct stack *out)
+{
+	(void)target, (void)copy;
+	out->depth = 0;
+}

@@ -1,5 +1,6 @@
 #include "inject/unwind.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "inject/frame_tables.h"
@@ -13,7 +14,8 @@ _Static_assert(WIRE_LANDMARK_BYTES <= SNAPSHOT_BYTES, "a landmark fits a snapsho
 
 struct walk {
 	struct target *target;
-	const struct snapshot *snapshot; /* NULL while the thread is stopped */
+	uint64_t copy_start;
+	struct slice copy; /* of the stack; its data is NULL while the thread is stopped */
 	struct frame_registers registers;
 	bool is_at_return_address;
 	bool has_guessed;
@@ -82,13 +84,13 @@ static bool is_lasting(const struct target *target, uint64_t address)
 static bool read_memory(const void *memory, uint64_t address, void *out, size_t size)
 {
 	const struct walk *walk = memory;
-	const struct snapshot *snapshot = walk->snapshot;
-	if (!snapshot || is_lasting(walk->target, address))
+	struct slice copy = walk->copy;
+	if (!copy.data || is_lasting(walk->target, address))
 		return target_read(walk->target, address, out, size) == 0;
-	uint64_t offset = address - snapshot->start;
-	if (offset > snapshot->length || size > snapshot->length - offset)
+	uint64_t offset = address - walk->copy_start;
+	if (offset > copy.length || size > copy.length - offset)
 		return false;
-	memcpy(out, snapshot->bytes + offset, size);
+	memcpy(out, copy.data + offset, size);
 	return true;
 }
 
@@ -138,6 +140,13 @@ static bool step_by_rules(struct walk *walk, Dwarf_Frame *frame)
 	return (caller.known & PC_AND_SP) == PC_AND_SP;
 }
 
+/* A JIT compiler's has no module. */
+static bool is_code(const struct target *target, uint64_t address)
+{
+	const struct mapping *mapping = maps_at(&target->maps, address);
+	return target_module_at(target, address) || (mapping && (mapping->protection & PROT_EXEC));
+}
+
 static bool step_by_frame_pointer(struct walk *walk)
 {
 	struct frame_registers *registers = &walk->registers;
@@ -148,7 +157,7 @@ static bool step_by_frame_pointer(struct walk *walk)
 	if (!(registers->known & REGISTER_BIT(DWARF_FRAME_POINTER)) ||
 	    frame < registers->values[DWARF_STACK_POINTER] ||
 	    !read_memory(walk, frame, &link, sizeof(link)) ||
-	    !target_module_at(walk->target, link.return_address))
+	    !is_code(walk->target, link.return_address))
 		return false;
 	registers->values[DWARF_FRAME_POINTER] = link.frame;
 	registers->values[DWARF_STACK_POINTER] = frame + sizeof(link);
@@ -177,10 +186,18 @@ static void walk_stack(struct walk *walk)
 
 void unwind_snapshot(struct target *target, const struct snapshot *snapshot, struct unwound *out)
 {
-	walk_stack(&(struct walk){ target, snapshot, snapshot->registers, .out = out });
+	struct slice copy = { (const char *)snapshot->bytes, snapshot->length };
+	unwind_copy(target, snapshot->registers, snapshot->start, copy, out);
+}
+
+void unwind_copy(struct target *target, struct frame_registers registers, uint64_t start,
+                 struct slice copy, struct unwound *out)
+{
+	walk_stack(&(struct walk){ target, start, copy, registers, .out = out });
 }
 
 void unwind_stopped(struct target *target, const struct registers *registers, struct unwound *out)
 {
-	walk_stack(&(struct walk){ target, NULL, frame_registers_of(registers), .out = out });
+	walk_stack(
+		&(struct walk){ target, .registers = frame_registers_of(registers), .out = out });
 }

@@ -31,6 +31,9 @@ void snapshot_of_sleeping(struct snapshot *snapshot, const struct target *target
 void snapshot_of_landmark(struct snapshot *snapshot, const struct wire_landmark *landmark);
 
 void unwind_snapshot(struct target *target, const struct snapshot *snapshot, struct unwound *out);
+/* `copy` is of the stack from `start` on. */
+void unwind_copy(struct target *target, struct frame_registers registers, uint64_t start,
+                 struct slice copy, struct unwound *out);
 void unwind_stopped(struct target *target, const struct registers *registers, struct unwound *out);
 
 bool unwind_is_agent(const struct mapped_module *mapped);

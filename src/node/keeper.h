@@ -9,7 +9,7 @@
 
 struct keeper_command {
 	char *const *argv, *const *environment;
-	int inherited_fd; /* stays open in the command */
+	int inherited_fd; /* stays open in the command; or -1 */
 	bool stdout_to_stderr;
 };
 

@@ -4,6 +4,7 @@
 #include "node/cut_off.h"
 #include "node/kernel/kernel_points.h"
 #include "node/native/native.h"
+#include "node/outside/outside.h"
 #include "node/program.h"
 #include "node/queries/live_queries.h"
 #include "node/queries/sdk_points.h"
@@ -13,6 +14,8 @@
 
 struct live_plane {
 	struct plane plane; /* first, so that the two pointers convert */
+	struct outside
+		*outside; /* with --no-inject, in place of the collector and all that needs it */
 	struct collector *collector;
 	struct native_options native_options;
 	struct native *native; /* NULL if only the SDK is steered */
@@ -22,6 +25,12 @@ struct live_plane {
 	bool is_attached, is_stopped;
 	int64_t stopped_ns; /* on the clock of the spans */
 };
+
+static bool has_targets(const struct live_plane *live)
+{
+	return live->outside ? outside_has_targets(live->outside)
+	                     : native_has_targets(live->native);
+}
 
 /* Returns whether all is over. */
 static bool wait_a_while(struct live_plane *live)
@@ -33,7 +42,7 @@ static bool wait_a_while(struct live_plane *live)
 		pause_ns = MIN(pause_ns, left_ns);
 		if (!live->is_attached && program_wait(&live->program, pause_ns))
 			return true;
-		if (live->is_attached && (live->is_stopped || !native_has_targets(live->native)))
+		if (live->is_attached && (live->is_stopped || !has_targets(live)))
 			return true;
 		if (live->is_attached)
 			nanosleep(&(struct timespec){ .tv_nsec = pause_ns }, NULL);
@@ -51,11 +60,12 @@ static void stop_for_want_of_log(struct live_plane *live)
 
 static int observe(struct plane *plane, struct observation *out, struct error *err)
 {
-	(void)err;
 	struct live_plane *live = (struct live_plane *)plane;
 	if (audit_has_failed())
 		stop_for_want_of_log(live);
 	bool is_last = wait_a_while(live);
+	if (live->outside)
+		return outside_observe(live->outside, is_last, out, err);
 	/* Before the lease ends, as advice would then count every point as missed. */
 	if (live->queries && is_last)
 		live_queries_remove(live->queries);
@@ -81,6 +91,8 @@ static int observe(struct plane *plane, struct observation *out, struct error *e
 static void apply(struct plane *plane, const struct point_switch *switches, size_t count)
 {
 	struct live_plane *live = (struct live_plane *)plane;
+	if (live->outside)
+		return;
 	if (live->native)
 		native_apply(live->native, switches, count);
 	kernel_points_apply(live->kernel, switches, count);
@@ -97,6 +109,9 @@ static void explore(struct plane *plane, struct exploration exploration)
 static int start(struct live_plane *live, const struct live_plane_options *options,
                  struct error *err)
 {
+	int rc = collector_open(timebase_best_clock(), &live->collector, err);
+	if (rc)
+		return rc;
 	live->kernel = kernel_points_new(live->collector);
 	live->native_options = options->native;
 	live->native_options.queries = live->queries = options->queries;
@@ -106,7 +121,7 @@ static int start(struct live_plane *live, const struct live_plane_options *optio
 		live_queries_install(live->queries, live->collector);
 	if (options->native.library)
 		live->native = native_new(live->collector, &live->native_options);
-	int rc = live->native ? native_hunt(live->native, err) : 0;
+	rc = live->native ? native_hunt(live->native, err) : 0;
 	if (rc)
 		return rc;
 	live->is_attached = live->native && options->pid_count;
@@ -119,13 +134,25 @@ static int start(struct live_plane *live, const struct live_plane_options *optio
 	return rc;
 }
 
+static int start_outside(struct live_plane *live, const struct live_plane_options *options,
+                         struct error *err)
+{
+	live->native_options = options->native;
+	live->is_attached = options->pid_count;
+	int rc = outside_open(&live->native_options, &live->outside, err);
+	if (rc || live->is_attached)
+		return rc ?: outside_attach(live->outside, options->pids, options->pid_count, err);
+	rc = program_start(&live->program, options, NULL, err);
+	return rc ?: outside_follow_keeper(live->outside, live->program.keeper, err);
+}
+
 int live_plane_open(const struct live_plane_options *options, struct live_plane **out,
                     struct error *err)
 {
 	struct live_plane *live = NEW(struct live_plane, 1);
 	live->plane = (struct plane){ .observe = observe, .apply = apply, .explore = explore };
-	int rc = collector_open(timebase_best_clock(), &live->collector, err)
-	                 ?: start(live, options, err);
+	int rc = options->native.no_inject ? start_outside(live, options, err)
+	                                   : start(live, options, err);
 	if (rc) {
 		live_plane_close(live);
 		return rc;
@@ -141,7 +168,10 @@ struct plane *live_plane_as_plane(struct live_plane *live)
 
 void live_plane_stop(struct live_plane *live)
 {
-	live->stopped_ns = live->stopped_ns ?: collector_timeline(live->collector).ns;
+	if (live->outside)
+		outside_close_stalls(live->outside);
+	else
+		live->stopped_ns = live->stopped_ns ?: collector_timeline(live->collector).ns;
 	live->is_stopped = true;
 	if (live->native)
 		native_close_stalls(live->native);
@@ -155,17 +185,25 @@ int live_plane_attach(struct live_plane *live, pid_t pid, struct error *err)
 
 void live_plane_list_processes(const struct live_plane *live, traced_list *out)
 {
-	native_list_processes(live->native, out);
+	if (live->outside)
+		outside_list_processes(live->outside, out);
+	else
+		native_list_processes(live->native, out);
 }
 
 void live_plane_find_function(struct live_plane *live, const struct symbol *service,
                               const struct symbol *name)
 {
-	native_find_function(live->native, service, name);
+	if (live->native)
+		native_find_function(live->native, service, name);
 }
 
 void live_plane_reinstall_queries(struct live_plane *live)
 {
+	if (live->outside) {
+		outside_refuse_queries(live->outside);
+		return;
+	}
 	native_advise_anew(live->native);
 	live_queries_install(live->queries, live->collector);
 }
@@ -182,14 +220,20 @@ struct program_exit live_plane_exit(const struct live_plane *live)
 
 finding_list live_plane_stall_news(const struct live_plane *live)
 {
+	if (live->outside)
+		return outside_stall_news(live->outside);
 	return live->native ? native_stall_news(live->native) : (finding_list){ 0 };
 }
 
 void live_plane_warn(struct live_plane *live, struct warnings *warnings)
 {
-	collector_warn(live->collector, live->native && native_warn(live->native, warnings),
-	               warnings);
-	kernel_points_warn(live->kernel, warnings);
+	if (live->outside) {
+		outside_warn(live->outside, warnings);
+	} else {
+		collector_warn(live->collector, live->native && native_warn(live->native, warnings),
+		               warnings);
+		kernel_points_warn(live->kernel, warnings);
+	}
 	if (live->queries)
 		live_queries_warn(live->queries, warnings);
 	if (live->program.was_abandoned)
@@ -216,7 +260,10 @@ void live_plane_count_costs(const struct live_plane *live, struct instrumentatio
 
 void live_plane_annotate(struct live_plane *live, struct report *report)
 {
-	live_plane_count_costs(live, report->instrumentation);
+	if (live->outside)
+		outside_annotate(live->outside, report);
+	else
+		live_plane_count_costs(live, report->instrumentation);
 	if (live->native)
 		native_annotate(live->native, report);
 }
@@ -232,6 +279,7 @@ void live_plane_close(struct live_plane *live)
 		live_queries_remove(live->queries);
 	if (live->native)
 		native_detach(live->native);
+	outside_close(live->outside);
 	native_free(live->native);
 	kernel_points_free(live->kernel);
 	collector_close(live->collector);

@@ -45,7 +45,8 @@ static struct environment environment_for(const struct region *region, const cha
 	struct environment environment = { 0 };
 	for (char **entry = environ; entry && *entry; entry++)
 		vec_push(&environment.entries, *entry);
-	set_variable(&environment, region->variable);
+	if (region)
+		set_variable(&environment, region->variable);
 	/* LD_PRELOAD cannot quote; a program that goes without is injected a moment later. */
 	if (library && !strpbrk(library, " :$")) {
 		extend_variable(&environment, &environment.preload, "LD_PRELOAD", library);
@@ -110,8 +111,8 @@ int program_start(struct program *program, const struct live_plane_options *opti
 		return -EIO;
 
 	struct environment environment = environment_for(region, options->native.library);
-	struct keeper_command command = { options->argv, environment.entries.items, region->fd,
-		                          options->stdout_to_stderr };
+	struct keeper_command command = { options->argv, environment.entries.items,
+		                          region ? region->fd : -1, options->stdout_to_stderr };
 	pid_t keeper = keeper_start(&command, &program->reports);
 	int code = errno;
 	environment_free(&environment);

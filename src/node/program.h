@@ -16,6 +16,7 @@ struct program {
 	struct program_exit exit;
 };
 
+/* Without a region or a library, it gets nothing of Pythia. */
 int program_start(struct program *program, const struct live_plane_options *options,
                   const struct region *region, struct error *err);
 

@@ -92,6 +92,14 @@ static void write_footprint(FILE *out, const struct footprint *footprint)
 		"of a stack");
 }
 
+static void write_outside(FILE *out)
+{
+	write_item(out, "enters", "nothing, and no thread is stopped");
+	write_item(out, "reads",
+	           "the first KiB of each request, 16 bytes of each reply, and threads' registers "
+	           "and stacks; only request types and functions' names are kept");
+}
+
 /* An earlier member with the same footprint; or NULL. */
 static const struct cast_member *find_twin(const struct rehearsal *rehearsal,
                                            const struct cast_member *member)
@@ -120,6 +128,9 @@ static void write_member(FILE *out, const struct rehearsal *rehearsal,
 		text_print_line(out, "%s (%d)%s", process_name(process), process->pid,
 		                roles[member->role]);
 	write_checks(out, &member->checks);
+	if (rehearsal->options->native.no_inject &&
+	    checkup_outcome(&member->checks) != CHECK_REFUSED)
+		write_outside(out);
 	if (member->footprint == FOOTPRINT_NONE)
 		return;
 	const struct cast_member *twin = find_twin(rehearsal, member);
@@ -173,7 +184,8 @@ void dry_run_write_text(FILE *out, const struct dry_run *run)
 	};
 	vec_for_each(member, &run->rehearsal.cast)
 		write_member(out, &run->rehearsal, member);
-	if (rehearsal_verdict(&run->rehearsal) != CHECK_REFUSED)
+	if (rehearsal_verdict(&run->rehearsal) != CHECK_REFUSED ||
+	    checkup_outcome(&run->rehearsal.kernel_checks) == CHECK_REFUSED)
 		write_kernel(out, &run->rehearsal);
 	write_rest(out, run);
 	fprintf(out, "\nThis was a dry run, and nothing was touched. `pythia %s` %s.\n",

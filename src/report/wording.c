@@ -182,7 +182,7 @@ void wording_next_step(struct buffer *out, const struct finding *finding)
 		              service);
 	else if (finding->is_call)
 		buffer_printf(out, "The time passes in the process at the other end. If that is on "
-		                   "this host, name it with --spread-to.");
+		                   "this host, attach to it too, or name it with --spread-to.");
 	else if (finding->unfinished)
 		buffer_printf(out,
 		              "The search had not reached the bottom of %s; give it more requests "

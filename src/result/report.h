@@ -29,6 +29,7 @@ struct instrumentation {
 	size_t enabled, peak_enabled, available;
 	uint64_t surveyed_requests, dropped;
 	uint64_t kernel_events, kernel_events_lost;
+	double watched_share; /* of the time, with --no-inject; else 0 */
 	double overhead; /* recording's share of the traced CPU time, or of one core if that is more
 	                  */
 	double bytes_per_s;                            /* of records */

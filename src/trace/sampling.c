@@ -1,6 +1,7 @@
 #include "trace/sampling.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 
 #define THRESHOLD_DIGITS 14
 #define THRESHOLD_RANGE 0x1p56
@@ -66,4 +67,16 @@ double sampling_weight(const struct trace *trace)
 bool sampling_reads_key(const struct symbol *key)
 {
 	return key == SYMBOL("sampler.param") || key == SYMBOL("sampler.type");
+}
+
+void sampling_mark(struct span *root, double weight, struct arena *arena)
+{
+	uint64_t threshold = (uint64_t)THRESHOLD_RANGE - (uint64_t)(THRESHOLD_RANGE / weight);
+	if (!threshold)
+		return;
+	char *text = arena_printf(arena, "ot=th:%0*" PRIx64, THRESHOLD_DIGITS, threshold);
+	for (char *last = text + strlen(text) - 1; *last == '0'; last--)
+		*last = '\0';
+	struct span_extras extras = { .trace_state = text };
+	root->extras = arena_duplicate(arena, &extras, 1, sizeof(extras));
 }

@@ -11,3 +11,6 @@ bool sampling_reads_key(const struct symbol *key);
 
 /* The digits of the threshold in a W3C tracestate; empty if it has no valid one. */
 struct slice sampling_threshold(const char *trace_state);
+/* Writes the threshold as OpenTelemetry does, so that a saved trace keeps its weight. The span has
+ * no extras yet. */
+void sampling_mark(struct span *root, double weight, struct arena *arena);

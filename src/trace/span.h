@@ -37,6 +37,7 @@ enum span_flag {
 	SPAN_WIDE_ID = 1 << 5,   /* its trace id was written with 128 bits */
 	SPAN_SEARCHED = 1 << 10, /* its probe was on only for a while, during a search */
 	SPAN_KERNEL = 1 << 11,   /* a state of its parent's thread: see wait.h */
+	SPAN_SAMPLED = 1 << 12, /* made of stack samples, so most calls of its function have none */
 	/* Set by assembly. */
 	SPAN_REMOTE =
 		1 << 6, /* the far end of a synchronous call: its parent's own time is a link */

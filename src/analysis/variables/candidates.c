@@ -194,14 +194,21 @@ static void add_repeats(struct collector *collector, uint32_t context)
 		.source = VARIABLE_REPEATS,
 		.owner = edge_table_frame(table, table->contexts.items[context].operation),
 	};
+	bool is_sampled = false;
 	for (uint32_t member = 0; member < collector->cohort->count; member++) {
 		const struct request *request = collector->cohort->members[member];
 		int64_t count = 0;
-		for (uint32_t span = 0; span <= request->trace->spans[0].descendants; span++)
-			count += request->contexts[span] == context;
+		for (uint32_t span = 0; span <= request->trace->spans[0].descendants; span++) {
+			bool is_call = request->contexts[span] == context;
+			count += is_call;
+			is_sampled |= is_call && (request->trace->spans[span].flags & SPAN_SAMPLED);
+		}
 		add_count(collector, &candidate, member, count);
 	}
-	vec_push(&collector->out->all, candidate);
+	if (is_sampled) /* a call then shows only because it was slow */
+		vec_free(&candidate.readings);
+	else
+		vec_push(&collector->out->all, candidate);
 }
 
 static void add_concurrency(struct collector *collector, const struct piece **passages)

@@ -48,6 +48,10 @@ static void write_text(FILE *out, pid_t pid, const check_list *checks)
 		fprintf(out, "\nProcess %d %s.\n", pid, verdicts[checkup_outcome(checks)]);
 	else
 		fprintf(out, "\nPrograms on this host %s.\n", verdicts[checkup_outcome(checks)]);
+	if (pid && checkup_worst(checks) && check_leaves_outside(checkup_worst(checks)))
+		fprintf(out,
+		        "With eBPF, `pythia attach --no-inject %d` can diagnose it from outside.\n",
+		        pid);
 }
 
 static void write_code_json(struct json_writer *json, const struct code_figures *code)

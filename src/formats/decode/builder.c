@@ -84,6 +84,8 @@ static uint16_t flag_named(const struct symbol *key)
 		return SPAN_INSTANT;
 	if (key == SYMBOL("pythia.searched"))
 		return SPAN_SEARCHED;
+	if (key == SYMBOL("pythia.sampled"))
+		return SPAN_SAMPLED;
 	return key == SYMBOL("pythia.unfinished") ? SPAN_UNFINISHED : 0;
 }
 

@@ -24,6 +24,7 @@ struct export_marks export_marks(const struct span *span)
 	mark_flag(&marks, span, SPAN_INSTANT, SYMBOL("pythia.instant"));
 	mark_flag(&marks, span, SPAN_UNFINISHED, SYMBOL("pythia.unfinished"));
 	mark_flag(&marks, span, SPAN_SEARCHED, SYMBOL("pythia.searched"));
+	mark_flag(&marks, span, SPAN_SAMPLED, SYMBOL("pythia.sampled"));
 	return marks;
 }
 

@@ -24,7 +24,7 @@ const struct span_extras *export_extras(const struct span *span); /* never NULL 
 
 /* Boolean attributes that stand for flags which a format has no field for. */
 struct export_marks {
-	struct attribute items[4];
+	struct attribute items[5];
 	uint32_t count;
 };
 

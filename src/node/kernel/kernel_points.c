@@ -2,15 +2,10 @@
 
 #include <math.h>
 
-#include "base/text.h"
 #include "base/units.h"
+#include "node/kernel/costs.h"
+#include "node/kernel/listener.h"
 #include "node/kernel/watch.h"
-
-/* In recorded spans, as bench/kernel_overhead.py finds them. A message is on top of its run. */
-#define RUN_COST 4.5
-#define MESSAGE_COST 4.5
-#define SCHEDULING_MESSAGE_COST 12.0
-#define WINDOW_COST 20000.0 /* attaching and detaching interrupt every processor */
 
 /* A window should hold even the slow requests whole. */
 #define WINDOW_MIN_NS (200 * NS_PER_MS)
@@ -110,13 +105,6 @@ static void fit_window(struct watch_orders *orders, const struct observation *ob
 	orders->window_ns = MAX(MIN(window_ns, WINDOW_MAX_NS), WINDOW_MIN_NS);
 }
 
-static double cost_of(const struct watch_state *state, enum tap_source source)
-{
-	double message_cost = source == TAP_SCHEDULING ? SCHEDULING_MESSAGE_COST : MESSAGE_COST;
-	return RUN_COST * (double)state->counts.runs[source] +
-	       message_cost * (double)state->counts.messages[source];
-}
-
 static void update_rate(struct kernel_points *kernel, enum tap_source source, double cost,
                         double seconds)
 {
@@ -134,18 +122,18 @@ static void update_rate(struct kernel_points *kernel, enum tap_source source, do
 /* Returns what the events have cost so far. */
 static double account_for_events(struct kernel_points *kernel, const struct watch_state *state)
 {
-	double total = WINDOW_COST * (double)state->windows;
 	for (enum tap_source source = 0; source < TAP_SOURCE_COUNT; source++) {
 		double on_s =
 			(double)(state->on_ns[source] - kernel->state.on_ns[source]) / NS_PER_S;
 		update_rate(kernel, source,
-		            cost_of(state, source) - cost_of(&kernel->state, source), on_s);
-		total += cost_of(state, source);
+		            costs_of_source(&state->counts, source) -
+		                    costs_of_source(&kernel->state.counts, source),
+		            on_s);
 		if ((state->missing & 1 << source) ||
 		    (state->is_refused && source != TAP_SCHEDULING))
 			collector_withdraw_point(kernel->collector, kernel->points[source]);
 	}
-	return total;
+	return costs_of_all(&state->counts, state->windows);
 }
 
 static void account_for_measuring(struct kernel_points *kernel, double seconds)
@@ -187,12 +175,7 @@ void kernel_points_warn(const struct kernel_points *kernel, struct warnings *war
 			warnings_add(warnings, "this kernel lacks the tracepoints for %s",
 			             tap_source_name(source));
 	}
-	if (state->lost)
-		warnings_add(
-			warnings,
-			"%s kernel event%s lost because Pythia could not keep up; what threads "
-			"did meanwhile counts as unknown",
-			count_text(state->lost).text, state->lost == 1 ? " was" : "s were");
+	listener_warn(state->lost, warnings);
 }
 
 void kernel_points_report(const struct kernel_points *kernel, struct instrumentation *out)

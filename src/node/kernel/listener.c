@@ -1,10 +1,33 @@
 #include "node/kernel/listener.h"
 
+#include <stdio.h>
+
+#include "base/text.h"
 #include "base/units.h"
 #include "node/kernel/translate.h"
 
 /* A program reads the clock a moment before its message can be seen. */
 #define IN_FLIGHT_NS (2 * NS_PER_MS)
+
+/* By how much this process's clock is ahead of the kernel's own. */
+static int64_t time_namespace_offset_ns(void)
+{
+	char line[128] = "";
+	FILE *file = fopen("/proc/self/timens_offsets", "re");
+	if (file && !fgets(line, sizeof(line), file))
+		line[0] = '\0';
+	if (file)
+		fclose(file);
+	char *rest = line + strcspn(line, " ");
+	int64_t seconds = strtoll(rest, &rest, 10);
+	return seconds * NS_PER_S + strtoll(rest, NULL, 10);
+}
+
+struct tap_listener listener_new(int64_t epoch_ns)
+{
+	return (struct tap_listener){ timelines_new(),
+		                      .epoch_ns = epoch_ns + time_namespace_offset_ns() };
+}
 
 void listener_open(struct tap_listener *listener, int64_t now_ns, unsigned sources)
 {
@@ -47,4 +70,14 @@ void listener_catch_up(struct tap_listener *listener, int64_t began_ns, int64_t 
 {
 	if (!note_losses(listener, losses, ended_ns))
 		listener->whole_until_ns = MAX(listener->whole_until_ns, began_ns - IN_FLIGHT_NS);
+}
+
+void listener_warn(uint64_t lost, struct warnings *warnings)
+{
+	if (lost)
+		warnings_add(
+			warnings,
+			"%s kernel event%s lost because Pythia could not keep up; what threads "
+			"did meanwhile counts as unknown",
+			count_text(lost).text, lost == 1 ? " was" : "s were");
 }

@@ -68,10 +68,17 @@ static void add_scheduling(struct kernel_event *event, const struct tap_scheduli
 	event->is_throttled = flags & TAP_THROTTLED;
 }
 
+static enum kernel_event_type type_of(enum tap_type type)
+{
+	if (tap_is_call(type))
+		return KERNEL_CALL;
+	return tap_is_return(type) ? KERNEL_RETURN : (enum kernel_event_type)type;
+}
+
 struct kernel_event tap_translate(const struct tap_message *message, int64_t epoch_ns)
 {
 	struct kernel_event event = {
-		.type = message->type,
+		.type = type_of(message->type),
 		.time_ns = epoch_ns + (int64_t)message->time_ns,
 		.task = task_of(message->task, NULL),
 		.system_call = system_call_name(message->system_call),

@@ -1,7 +1,6 @@
 #include "node/kernel/watch.h"
 
 #include <pthread.h>
-#include <stdio.h>
 
 #include "base/clock.h"
 #include "base/workers.h"
@@ -35,20 +34,6 @@ struct kernel_watch {
 static int64_t now_ns(const struct kernel_watch *watch)
 {
 	return watch->epoch_ns + monotonic_ns();
-}
-
-/* By how much this process's clock is ahead of the kernel's own. */
-static int64_t time_namespace_offset_ns(void)
-{
-	char line[128] = "";
-	FILE *file = fopen("/proc/self/timens_offsets", "re");
-	if (file && !fgets(line, sizeof(line), file))
-		line[0] = '\0';
-	if (file)
-		fclose(file);
-	char *rest = line + strcspn(line, " ");
-	int64_t seconds = strtoll(rest, &rest, 10);
-	return seconds * NS_PER_S + strtoll(rest, NULL, 10);
 }
 
 static void drain(struct kernel_watch *watch)
@@ -148,9 +133,7 @@ struct kernel_watch *watch_start(int64_t epoch_ns)
 	struct kernel_watch *watch = NEW(struct kernel_watch, 1);
 	pthread_mutex_init(&watch->lock, NULL);
 	watch->epoch_ns = epoch_ns;
-	watch->listener =
-		(struct tap_listener){ .timelines = timelines_new(),
-		                       .epoch_ns = epoch_ns + time_namespace_offset_ns() };
+	watch->listener = listener_new(epoch_ns);
 	struct error err;
 	watch->has_thread = !workers_start_quiet(&watch->thread, keep_watch, watch, &err);
 	if (!watch->has_thread)

@@ -1,28 +1,17 @@
 #include "node/native/labels.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 #include "node/decode.h"
 #include "trace/privacy.h"
+#include "trace/sampling.h"
 
-#define THRESHOLD_BITS 56
-
-/* As OpenTelemetry writes it, so that a saved trace keeps its weight. */
 static void weigh(struct trace *trace, struct span *span, uint64_t shift, struct arena *arena)
 {
 	if (span != trace->spans || !shift || shift > SAMPLE_SHIFT_MAX)
 		return;
-	char text[32];
-	uint64_t range = UINT64_C(1) << THRESHOLD_BITS;
-	int length = snprintf(text, sizeof(text), "ot=th:%014" PRIx64, range - (range >> shift));
-	while (text[length - 1] == '0')
-		length--;
-	struct span_extras *extras = ARENA_NEW(arena, struct span_extras, 1);
-	*extras = (struct span_extras){ .trace_state = arena_string(
-						arena, (struct slice){ text, length }) };
-	span->extras = extras;
 	trace->weight = (double)(UINT64_C(1) << shift);
+	sampling_mark(span, trace->weight, arena);
 }
 
 static uint32_t function_of(struct crew *crew, struct span *span)

@@ -248,7 +248,7 @@ int64_t native_longest_pause_ns(const struct native *native)
 void native_annotate(struct native *native, struct report *report)
 {
 	annotate_report(&native->crew, report);
-	stalls_report(&native->stalls, &native->crew, report);
+	stalls_report(&native->stalls, native->options->config, report);
 }
 
 void native_list_points(const struct native *native, bool with_all_exports,

@@ -145,6 +145,8 @@ void json_write_loop(struct json_writer *json, const struct instrumentation *loo
 	json_write_int(json, "dropped", (int64_t)loop->dropped);
 	json_write_int(json, "kernel_events", (int64_t)loop->kernel_events);
 	json_write_int(json, "kernel_events_lost", (int64_t)loop->kernel_events_lost);
+	if (loop->watched_share)
+		json_write_double(json, "watched_share", loop->watched_share);
 	json_write_double(json, "overhead", loop->overhead);
 	write_budget(json, loop);
 	json_write_time(json, "longest_pause_us", (double)loop->longest_pause_ns);

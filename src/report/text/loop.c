@@ -96,9 +96,14 @@ void text_write_loop(FILE *out, const struct instrumentation *loop)
 	if (loop->passes)
 		write_search(out, loop);
 	write_unused(out, loop);
-	fprintf(out, "After %u cycle%s, %s of %s points are on (%s at the peak). ", loop->cycles,
-	        plural(loop->cycles), count_text(loop->enabled).text,
-	        count_text(loop->available).text, count_text(loop->peak_enabled).text);
+	if (loop->watched_share)
+		fprintf(out,
+		        "Nothing entered any process; the kernel watched for %.3g%% of the time. ",
+		        100 * loop->watched_share);
+	else
+		fprintf(out, "After %u cycle%s, %s of %s points are on (%s at the peak). ",
+		        loop->cycles, plural(loop->cycles), count_text(loop->enabled).text,
+		        count_text(loop->available).text, count_text(loop->peak_enabled).text);
 	fprintf(out, "Recording %s %s %.2g%% of CPU time.\n",
 	        loop->passes ? "would have cost" : "cost",
 	        loop->overhead < OVERHEAD_SHOWN_MIN ? "under" : "about",

@@ -29,4 +29,12 @@ void exchange_sending(struct channel *channel, int fd, struct peer peer, struct 
 void exchange_sent(struct channel *channel, size_t sent, size_t offered);
 void exchange_closing(struct channel *channel);
 
+/* Ask this before looking at a message that has yet to be sent. */
+static inline bool protocol_can_peek(struct message message)
+{
+	return agent_can_read(message.bytes, message.length < PROTOCOL_PEEK_BYTES
+	                                             ? message.length
+	                                             : PROTOCOL_PEEK_BYTES);
+}
+
 #pragma GCC visibility pop

@@ -3,14 +3,9 @@
 #pragma once
 
 #include "runtime/agent/agent.h"
+#include "runtime/agent/protocol.h"
 
 #pragma GCC visibility push(hidden)
-
-/* The first bytes of a message. */
-struct message {
-	const char *bytes;
-	size_t length;
-};
 
 void mail_post(uint64_t key, struct wire_letter letter, struct message message);
 /* Takes back a letter that nobody has claimed, as when its receiver is not traced. */

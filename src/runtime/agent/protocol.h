@@ -1,8 +1,9 @@
-/* What the first bytes of a message say. Nothing here keeps them. */
+/* What the first bytes of a message say. Nothing here keeps them. The node has these rules
+ * too, for messages that it sees from the kernel. */
 #pragma once
 
-#include "runtime/agent/agent.h"
-#include "runtime/agent/mail.h"
+#include <stddef.h>
+
 #include "runtime/traceparent.h"
 
 #pragma GCC visibility push(hidden)
@@ -10,19 +11,19 @@
 #define PROTOCOL_TYPE_MAX 96
 #define PROTOCOL_PEEK_BYTES 16
 
+/* The first bytes of a message. */
+struct message {
+	const char *bytes;
+	size_t length;
+};
+
 /* A request's type: "GET /users/{id}" for HTTP/1, a Redis command, or else its first word. Returns
  * its length, which is 0 if there is none. */
 size_t protocol_type(struct message request, char out[static PROTOCOL_TYPE_MAX]);
 
 bool protocol_traceparent(struct message request, struct traceparent *out);
-/* The rest look at the first few bytes. Ask this first of a message that has yet to be sent. */
-static inline bool protocol_can_peek(struct message message)
-{
-	return agent_can_read(message.bytes, message.length < PROTOCOL_PEEK_BYTES
-	                                             ? message.length
-	                                             : PROTOCOL_PEEK_BYTES);
-}
 
+/* The rest look at the first PROTOCOL_PEEK_BYTES. */
 bool protocol_is_failure(struct message reply); /* HTTP's 5xx */
 bool protocol_is_tls(struct message message);
 bool protocol_is_multiplexed(struct message first); /* HTTP/2 */

@@ -2,6 +2,7 @@
  * rest share one. Any thread may call. */
 #pragma once
 
+#include "runtime/agent/agent.h"
 #include "runtime/agent/protocol.h"
 
 #pragma GCC visibility push(hidden)

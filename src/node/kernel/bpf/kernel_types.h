@@ -34,6 +34,66 @@ struct sched_entity {
 	struct cfs_rq *cfs_rq;
 };
 
+struct inode {
+	unsigned short i_mode;
+	unsigned long i_ino;
+};
+
+struct file {
+	struct inode *f_inode;
+	void *private_data;
+};
+
+struct fdtable {
+	unsigned max_fds;
+	struct file **fd;
+};
+
+struct files_struct {
+	struct fdtable *fdt;
+};
+
+struct in6_addr {
+	union {
+		__u8 u6_addr8[16];
+	} in6_u;
+};
+
+struct sock_common {
+	__u32 skc_daddr, skc_rcv_saddr;
+	__u16 skc_dport, skc_num;
+	unsigned short skc_family;
+	struct in6_addr skc_v6_daddr;
+};
+
+struct sock {
+	struct sock_common __sk_common;
+	__u32 sk_max_ack_backlog;
+};
+
+struct inet_connection_sock {
+	struct {
+		__u32 lrcvtime;
+	} icsk_ack;
+};
+
+struct unix_address {
+	int len;
+	struct sockaddr_un {
+		char sun_path[108];
+	} name[0];
+};
+
+struct unix_sock {
+	struct unix_address *addr;
+	struct sock *peer;
+};
+
+struct socket {
+	short type;
+	struct sock *sk;
+};
+
 struct task_struct {
 	unsigned __state;
 	int pid, tgid;
@@ -42,11 +102,14 @@ struct task_struct {
 	struct pid *thread_pid;
 	struct sched_entity se;
 	char comm[16];
+	unsigned long nvcsw;
+	struct files_struct *files;
 };
 
 struct pt_regs {
-	unsigned long orig_ax; /* x86-64 */
-	int syscallno;         /* AArch64 */
+	unsigned long orig_ax; /* x86-64, as are the next */
+	unsigned long ax, dx, cx, bx, si, di, bp, sp, r8, r9, r10, r11, r12, r13, r14, r15, ip;
+	int syscallno; /* AArch64 */
 };
 
 struct block_device {
@@ -65,6 +128,16 @@ struct bio {
 };
 
 #pragma clang attribute pop
+
+#define S_IFMT 0170000
+#define S_IFSOCK 0140000
+#define AF_UNIX 1
+#define AF_INET 2
+#define AF_INET6 10
+#define SOCK_DGRAM 2
+#define MSG_PEEK 0x2
+#define MSG_ERRQUEUE 0x2000
+#define EINPROGRESS 115
 
 #define REQ_OP_MASK 0xff
 #define REQ_OP_WRITE 1

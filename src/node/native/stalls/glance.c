@@ -129,6 +129,17 @@ uint64_t thread_sleeps(pid_t pid, pid_t tid)
 	return proc_number(pid, tid, "status", "\nvoluntary_ctxt_switches:", 0);
 }
 
+struct blocker glance_blocker(const struct target *target, pid_t holder)
+{
+	return (struct blocker){
+		.name = thread_name(target->pid, holder),
+		.pid = target->pid,
+		.tid = holder,
+		.wait = glance_at(target, holder, -1).wait,
+		.share = 1,
+	};
+}
+
 const struct symbol *thread_name(pid_t pid, pid_t tid)
 {
 	struct buffer text = { 0 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "inject/target.h"
-#include "trace/wait.h"
+#include "result/wait_summary.h"
 
 struct glance {
 	enum wait_kind wait;              /* WAIT_CPU if it runs or could */
@@ -15,6 +15,7 @@ struct glance {
 /* `client_fd` is the descriptor that its request came by, or negative. Ids are those of our PID
  * namespace. */
 struct glance glance_at(const struct target *target, pid_t tid, int client_fd);
+struct blocker glance_blocker(const struct target *target, pid_t holder);
 
 /* Totals so far; all zero once it has ended. */
 struct thread_usage {

@@ -54,7 +54,7 @@ static void end_stay(struct overdue *overdue, struct post *post)
 	*post = (struct post){ 0 };
 }
 
-static const struct symbol *group_of(struct frame type)
+const struct symbol *overdue_group_of(struct frame type)
 {
 	if (!type.name)
 		return NULL;
@@ -77,7 +77,7 @@ static void name_straggler(struct post *post, straggler_list *stragglers)
 		.ring = post->ring,
 		.stay = post->stay,
 		.type = post->type,
-		.group = group_of(post->type),
+		.group = overdue_group_of(post->type),
 		.sign = STALL_IN_REQUEST,
 		.since_ns = post->since_ns,
 	};

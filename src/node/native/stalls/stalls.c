@@ -99,10 +99,9 @@ static bool is_among(const finding_list *findings, const struct finding *finding
 	return false;
 }
 
-static void gather_news(struct stalls *stalls, const struct crew *crew, int64_t now_ns)
+void stalls_gather_news(struct stalls *stalls, const struct config *config, int64_t now_ns)
 {
-	finding_list standing =
-		verdict_on(&stalls->stragglers, &stalls->overdue.norms, crew->options->config);
+	finding_list standing = verdict_on(&stalls->stragglers, &stalls->overdue.norms, config);
 	vec_for_each(finding, &standing) {
 		if (!is_among(&stalls->announced, finding))
 			vec_push(&stalls->news, *finding);
@@ -129,13 +128,12 @@ void stalls_observe(struct stalls *stalls, struct crew *crew, const struct obser
 	forget_ended(&stalls->stragglers);
 	vec_for_each(straggler, &stalls->stragglers)
 		(*straggler)->noticed_ns = (*straggler)->noticed_ns ?: observation->now_ns;
-	gather_news(stalls, crew, observation->now_ns);
+	stalls_gather_news(stalls, crew->options->config, observation->now_ns);
 }
 
-void stalls_report(const struct stalls *stalls, const struct crew *crew, struct report *report)
+void stalls_report(const struct stalls *stalls, const struct config *config, struct report *report)
 {
-	finding_list standing =
-		verdict_on(&stalls->stragglers, &stalls->overdue.norms, crew->options->config);
+	finding_list standing = verdict_on(&stalls->stragglers, &stalls->overdue.norms, config);
 	vec_for_each(finding, &standing) {
 		vec_for_each(group, &report->groups) {
 			if (group->name == finding->group)

@@ -24,4 +24,7 @@ int64_t stalls_tend(struct stalls *stalls, struct crew *crew);
 void stalls_observe(struct stalls *stalls, struct crew *crew,
                     const struct observation *observation);
 
-void stalls_report(const struct stalls *stalls, const struct crew *crew, struct report *report);
+/* For a caller that has named and located the stragglers by itself. */
+void stalls_gather_news(struct stalls *stalls, const struct config *config, int64_t now_ns);
+
+void stalls_report(const struct stalls *stalls, const struct config *config, struct report *report);

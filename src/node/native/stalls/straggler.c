@@ -84,17 +84,6 @@ static struct wait_summary summarise_waits(const struct straggler *straggler)
 	return wait;
 }
 
-static struct blocker blocker_of(const struct target *target, pid_t holder)
-{
-	return (struct blocker){
-		.name = thread_name(target->pid, holder),
-		.pid = target->pid,
-		.tid = holder,
-		.wait = glance_at(target, holder, -1).wait,
-		.share = 1,
-	};
-}
-
 static void locate(struct straggler *straggler, const struct target *target, struct culprit culprit)
 {
 	struct finding *finding = &straggler->finding;
@@ -111,7 +100,7 @@ static void locate(struct straggler *straggler, const struct target *target, str
 		culprit_describe(target, &straggler->samples, culprit, finding);
 	pid_t holder = straggler_usual_glance(straggler).holder;
 	if (holder)
-		finding->wait.blocker = blocker_of(target, holder);
+		finding->wait.blocker = glance_blocker(target, holder);
 	straggler->is_located = true;
 }
 

@@ -1,0 +1,14 @@
+/* What the parts that explain a request look at. All of it is borrowed. */
+#pragma once
+
+#include "assemble/kernel/timelines.h"
+#include "node/outside/stacks/samples.h"
+#include "node/outside/subjects.h"
+
+#define SET_ASIDE_NAME "(set aside)"
+
+struct outside_scene {
+	struct subjects *subjects;
+	const struct samples *samples;
+	const struct timelines *timelines;
+};
