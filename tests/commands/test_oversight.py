@@ -192,6 +192,34 @@ class Detach(OversightCase):
         self.assertEqual(row_of(backend.pid)["state"], "active")
 
 
+@ebpf.needed
+class NoInject(OversightCase):
+    def test_it_is_foretold_listed_logged_and_detached_all_the_same(self):
+        nginx, _ = self.serve_nginx(free_port())
+        first, second = self.workers_of(nginx)
+        plan = pythia_json("attach", "--dry-run", "--no-inject", nginx.pid)
+        self.attach(nginx.pid, "--no-inject", "--audit-log", self.audit)
+        row = row_of(second)
+        self.assertEqual((row["state"], row["mode"], row["controller"]["pid"], row["hooks"]),
+                         ("active", "no-inject", self.process.pid, []))
+        os.kill(first, signal.SIGKILL)
+        [newborn] = wait_until(lambda: set(children_of(nginx.pid)) - {first, second}, "a worker")
+        self.logged("bpf_follow", newborn)
+
+        family = (nginx.pid, second, newborn)
+        self.assertEqual(outcomes_of(nginx.pid), dict.fromkeys(family, "detached"))
+        self.assertEqual([row_of(pid) for pid in family], [None] * 3)
+        self.wait_for("^let go of nginx")
+        self.assertEqual(self.process.wait(), 0)
+        log = Log(self.audit)
+        self.assertEqual({entry["event"] for entry in log.entries if "pid" in entry},
+                         {"bpf_follow", "bpf_unfollow"})
+        self.assertCountEqual([entry["program"] for entry in log.of("bpf_load")],
+                              [program["name"] for program in plan["ebpf"]["programs"]])
+        self.assertEqual(sum(entry["links"] for entry in log.of("bpf_detach")),
+                         len(log.of("bpf_attach")))
+
+
 class Node(FleetCase, OversightCase):
     def test_it_keeps_a_log_and_does_not_enter_again(self):
         first, name, _ = self.serve_backend()

@@ -245,10 +245,12 @@ static bool attach_program(struct tap *tap, const struct bpf_program *program)
 	for (int i = 0; i < (is_ticker(program) ? tap->processor_count : 1); i++) {
 		struct bpf_link *link = is_ticker(program) ? ticker_attach(program, i, tap->tick_ns)
 		                                           : bpf_program__attach(program);
-		if (link)
-			vec_push(&tap->links, (struct link){ link, source_bit(program) });
-		else if (!is_ticker(program) || errno != ENODEV)
+		if (!link && is_ticker(program) && errno == ENODEV)
+			continue;
+		if (!link)
 			return false;
+		vec_push(&tap->links, (struct link){ link, source_bit(program) });
+		bpf_trail_attach(program);
 	}
 	return true;
 }
@@ -268,7 +270,6 @@ int tap_attach(struct tap *tap, unsigned sources, struct error *err)
 			tap_detach(tap);
 			return rc;
 		}
-		bpf_trail_attach(program);
 	}
 	return 0;
 }

@@ -182,6 +182,7 @@ static void take_fork(struct outside *outside, pid_t parent, pid_t child)
 static void take_dismissals(struct outside *outside)
 {
 	for (struct notice_order order; lookout_take_order(outside->lookout, &order);) {
+		bpf_trail_process("bpf_unfollow", order.pid);
 		dismissals_add(order.pid, order.dismissal, &outside->subjects.warnings);
 		bpf_trail_process("bpf_unfollow", order.pid);
 		subjects_let_go(&outside->subjects, order.pid);
