@@ -16,8 +16,11 @@ void passing_expect(int fd)
 	__builtin_prefetch(&process.region->flows.messages_start_requests);
 	__builtin_prefetch(&process.region->hides_request_text);
 	__builtin_prefetch(&pythia_gates[WIRE_POINT_FIRST]);
-	if (thread.pulse)
-		__builtin_prefetch(&channels[(unsigned)fd % CHANNELS_MAX].timed_ticks, 1);
+	if (!thread.pulse)
+		return;
+	__builtin_prefetch(&channels[(unsigned)fd % CHANNELS_MAX].timed_ticks, 1);
+	__builtin_prefetch(&thread.pulse->lead_up[WIRE_LEAD_UP - 1], 1);
+	__builtin_prefetch(hunt_orders());
 }
 
 /* NULL unless it serves in plain text, and has no recorded request. */
