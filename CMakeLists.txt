@@ -25,6 +25,8 @@ foreach(list_file IN LISTS folders)
   add_subdirectory(${folder})
 endforeach()
 
+add_subdirectory(packaging)
+
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()

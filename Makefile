@@ -18,7 +18,7 @@ cmake_build = MAKEFLAGS=--no-print-directory cmake --build $(1) --parallel $(JOB
 clang_tidy = clang-tidy --quiet --extra-arg=-fno-caret-diagnostics
 ctest = ctest --test-dir $(1) --output-on-failure --no-tests=error --parallel $(TEST_JOBS) $(CTEST_FLAGS)
 
-.PHONY: all test sanitize demo bench lint format install clean
+.PHONY: all test sanitize demo bench lint format install deb clean
 .NOTPARALLEL:
 
 all:
@@ -83,6 +83,11 @@ format:
 
 install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)
+	@if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" -eq 0 ]; then ldconfig; fi
+
+deb: all
+	@tools/install-deps package
+	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
 
 clean:
 	rm -rf $(BUILD) $(BUILD)-sanitize

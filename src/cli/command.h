@@ -47,7 +47,8 @@ struct command {
 };
 
 extern const struct command command_analyze, command_anomalies, command_attach, command_compare,
-	command_convert, command_detach, command_doctor, command_model, command_node, command_path,
-	command_points, command_query, command_replay, command_run, command_serve, command_status;
+	command_convert, command_detach, command_doctor, command_manual, command_model,
+	command_node, command_path, command_points, command_query, command_replay, command_run,
+	command_serve, command_status;
 
 const struct command *command_at(size_t index); /* NULL past the last */

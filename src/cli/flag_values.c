@@ -236,3 +236,18 @@ int parse_pids(struct options *options, const char *value, struct error *err)
 	} while (*value);
 	return 0;
 }
+
+const char *format_name_at(size_t index)
+{
+	return trace_writer_at(index) ? trace_writer_at(index)->name : NULL;
+}
+
+const char *row_format_name_at(size_t index)
+{
+	return index < ROW_FORMAT_COUNT ? row_format_name(index) : NULL;
+}
+
+const char *strategy_name_at(size_t index)
+{
+	return strategy_at(index) ? strategy_at(index)->name : NULL;
+}

@@ -31,3 +31,8 @@ int parse_pids(struct options *options, const char *value, struct error *err);
 int parse_allowed(struct options *options, const char *value, struct error *err);
 int parse_attached(struct options *options, const char *value, struct error *err);
 int parse_patience(struct options *options, const char *value, struct error *err);
+
+/* The values that a shell can offer; NULL past the last. */
+const char *format_name_at(size_t index);
+const char *row_format_name_at(size_t index);
+const char *strategy_name_at(size_t index);

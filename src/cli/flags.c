@@ -6,7 +6,8 @@
 #define SETS(member) .offset = offsetof(struct options, member)
 
 static const struct flag flags[] = {
-	{ "--to", FLAGS_CONVERT, "FORMAT", "the format to write", .parse = parse_format },
+	{ "--to", FLAGS_CONVERT, "FORMAT", "the format to write", .parse = parse_format,
+	  .choice_at = format_name_at },
 	{ "--trace", FLAGS_TRACE, "ID", "only this trace", SETS(trace) },
 	{ "--good", FLAGS_ANOMALIES, "INPUT", "traces of requests that are known to be fine",
 	  .parse = parse_good, .repeats = true },
@@ -26,7 +27,7 @@ static const struct flag flags[] = {
 	{ "--what-if", FLAGS_MODEL, "SEGMENT=CHANGE", "predict the latency with =+100ms or =0.5x",
 	  .parse = parse_what_if, .repeats = true },
 	{ "--format", FLAGS_QUERY, "FORMAT", "table (the default), json, jsonl or csv",
-	  .parse = parse_row_format },
+	  .parse = parse_row_format, .choice_at = row_format_name_at },
 	{ "--explain", FLAGS_QUERY, NULL, "show the advice that it compiles to, and run nothing",
 	  SETS(explain) },
 
@@ -71,7 +72,7 @@ static const struct flag flags[] = {
 	  .repeats = true },
 	{ "--strategy", FLAGS_LOOP, "NAME",
 	  "auto (the default), hierarchical, binary, cross-layer or covariance",
-	  .parse = parse_strategy },
+	  .parse = parse_strategy, .choice_at = strategy_name_at },
 
 	{ "--service", FLAGS_INPUT, "GLOB", "take this service's outermost spans as the requests",
 	  SETS(selector.service) },
@@ -154,4 +155,9 @@ static const struct flag flags[] = {
 const struct flag *flag_at(size_t index)
 {
 	return index < ARRAY_LEN(flags) ? &flags[index] : NULL;
+}
+
+bool flag_applies_to(const struct flag *flag, const struct command *command)
+{
+	return flag->group & (command->flag_groups | FLAGS_COMMON);
 }

@@ -28,7 +28,7 @@ void help_write_command(FILE *out, const struct command *command)
 	fprintf(out, "%s.\n\nUsage: pythia %s [flags] %s\n\n", command->summary, command->name,
 	        command->operands);
 	for (size_t i = 0; flag_at(i); i++) {
-		if (flag_at(i)->group & (command->flag_groups | FLAGS_COMMON))
+		if (flag_applies_to(flag_at(i), command))
 			write_flag(out, flag_at(i));
 	}
 	if (command->flag_groups & FLAGS_CONVERT) {

@@ -10,6 +10,7 @@ const struct command *command_at(size_t index)
 		&command_anomalies, &command_model,  &command_query,   &command_points,
 		&command_replay,    &command_path,   &command_convert, &command_serve,
 		&command_node,      &command_doctor, &command_status,  &command_detach,
+		&command_manual,
 	};
 	return index < ARRAY_LEN(commands) ? commands[index] : NULL;
 }
