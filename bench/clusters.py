@@ -6,7 +6,6 @@ The tables have a row per request, and a column per call. Exits 1 if a target is
 import argparse
 import csv
 import json
-import os
 import subprocess
 import sys
 from collections import Counter
@@ -140,7 +139,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder")
     parser.add_argument("--corpus", type=Path,
-                        default=os.environ.get("PYTHIA_CORPUS", DEFAULT_CORPUS),
+                        default=DEFAULT_CORPUS,
                         help="the folder that holds request-table-csv (or set PYTHIA_CORPUS)")
     parser.add_argument("--verbose", action="store_true", help="show each file's scores")
     options = parser.parse_args()

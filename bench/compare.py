@@ -14,6 +14,7 @@ from random import Random
 from typing import Any
 
 from planted import CAUSES, HEALTHY, Case, Truth, generate
+from read_speed import DEFAULT_CORPUS
 from recordings import Recording
 from verdict import judge
 
@@ -26,7 +27,6 @@ RARE_REQUESTS = 5000
 RARE_SHARE = 0.02
 RARE_CAUSES = ["rare-stall", "own-time", "slow-link"]
 TIMED_RUNS = 5
-DEFAULT_CORPUS = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 Json = dict[str, Any]
 
@@ -202,7 +202,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("build", type=Path, help="the build folder, which holds pythia")
-    add("--corpus", type=Path, default=os.environ.get("PYTHIA_CORPUS", DEFAULT_CORPUS))
+    add("--corpus", type=Path, default=DEFAULT_CORPUS)
     add("--sections", nargs="+", choices=SECTIONS, default=list(SECTIONS))
     add("--splits", type=int, default=200, help="random halves of each file")
     add("--cases", type=int, default=20, help="simulated systems of each kind")

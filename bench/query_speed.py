@@ -3,7 +3,6 @@
 
 import argparse
 import json
-import os
 import sys
 import tempfile
 from pathlib import Path
@@ -70,7 +69,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder")
     parser.add_argument("--corpus", type=Path,
-                        default=os.environ.get("PYTHIA_CORPUS", DEFAULT_CORPUS),
+                        default=DEFAULT_CORPUS,
                         help="the folder that holds jaeger/hotrod/*.zst (or set PYTHIA_CORPUS)")
     parser.add_argument("--rounds", type=int, default=5, help="how often to repeat (default: 5)")
     options = parser.parse_args()

@@ -22,7 +22,7 @@ GROWTH = 10
 MAX_SLOWDOWN = 12
 
 RUNS_PER_ROUND = 5  # of the short command, which noise disturbs most
-DEFAULT_CORPUS = Path(__file__).resolve().parents[2] / "shared" / "data"
+DEFAULT_CORPUS = Path(os.environ.get("PYTHIA_CORPUS", Path(__file__).parents[1] / "corpus"))
 TRACE_ID = re.compile(r'("traceID":")([0-9a-f]+)')
 
 
@@ -108,7 +108,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder")
     parser.add_argument("--corpus", type=Path,
-                        default=os.environ.get("PYTHIA_CORPUS", DEFAULT_CORPUS),
+                        default=DEFAULT_CORPUS,
                         help="the folder that holds jaeger/hotrod/*.zst (or set PYTHIA_CORPUS)")
     parser.add_argument("--rounds", type=int, default=5, help="how often to repeat (default: 5)")
     options = parser.parse_args()

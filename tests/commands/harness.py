@@ -11,7 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("PYTHIA_BUILD", ROOT / "build"))
 PYTHIA = BUILD / "pythia"
-CORPUS = Path(os.environ.get("PYTHIA_CORPUS", ROOT.parent / "shared" / "data"))
+CORPUS = Path(os.environ.get("PYTHIA_CORPUS", ROOT / "corpus"))
 SKIPPED = 77
 
 
