@@ -65,6 +65,7 @@ bench: all
 lint:
 	@tools/install-deps build test lint
 	$(call cmake_configure,$(BUILD),-DBUILD_TESTING=ON)
+	python3 -B tools/check_layers.py
 	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)
 	@echo clang-tidy; printf '%s\n' $(filter-out %.h %.bpf.c,$(C_FILES)) | \
 		xargs -n 1 -P $(JOBS) $(clang_tidy) -p $(BUILD)
