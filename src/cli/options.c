@@ -21,7 +21,7 @@ static int find_flag(const struct command *command, struct slice name, const str
 	struct suggestion suggestion = { .typed = name };
 	for (size_t i = 0; flag_at(i); i++) {
 		const struct flag *flag = flag_at(i);
-		bool is_taken = flag->group & (command->flag_groups | FLAGS_COMMON);
+		bool is_taken = flag_applies_to(flag, command);
 		if (slice_is(name, flag->name) ||
 		    (flag->short_name && slice_is(name, flag->short_name))) {
 			*out = flag;
