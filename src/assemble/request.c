@@ -3,6 +3,7 @@
 #include "assemble/branches.h"
 #include "assemble/readings.h"
 #include "assemble/replies.h"
+#include "assemble/waiters.h"
 
 #define TEXT_ARENA_BYTES 2048 /* what the first text costs */
 
@@ -195,6 +196,7 @@ bool request_build(const struct request *request, int64_t now_ns, double span_co
 		return false;
 	}
 	replies_apply(request, scratch, batch->spans.items, first, batch->spans.count);
+	waiters_adopt_callees(scratch, batch->spans.items, first, batch->spans.count);
 
 	vec_for_each(event, &request->events) {
 		if (event->type != EVENT_VALUE || !event->span)

@@ -239,6 +239,26 @@ TEST(requests_beyond_the_limit_are_counted_until_there_is_room)
 	EXPECT_BY(200, "b");
 }
 
+static void whole_of_kind(enum span_kind kind, char span, char parent, int64_t start_ms,
+                          int64_t end_ms)
+{
+	struct event event = begin_event(span, parent, start_ms);
+	event.kind = kind;
+	add(event);
+	end(span, end_ms);
+}
+
+TEST(a_callee_lies_beneath_the_function_that_waited_for_it)
+{
+	whole('a', NO_PARENT, 1, 30);
+	whole_of_kind(SPAN_KIND_CLIENT, 'c', 'a', 2, 29);
+	whole('x', 'c', 3, 28);
+	whole('s', 'x', 4, 6);
+	whole('r', 'x', 7, 27);
+	whole_of_kind(SPAN_KIND_SERVER, 'z', 'c', 5, 26);
+	EXPECT_BY(100, "a(c(x(s r(z))))");
+}
+
 #define WITH_ASSEMBLER(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -246,6 +266,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		WITH_ASSEMBLER(events_in_any_order_make_one_trace_once),
 		WITH_ASSEMBLER(a_span_shares_its_cost_with_its_parent),
+		WITH_ASSEMBLER(a_callee_lies_beneath_the_function_that_waited_for_it),
 		WITH_ASSEMBLER(an_open_request_holds_back_the_settled_time),
 		WITH_ASSEMBLER(a_request_that_hangs_is_given_up_and_later_handed_over),
 		WITH_ASSEMBLER(slow_requests_are_waited_for_once_one_has_been_answered),
