@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/text.h"
 #include "base/units.h"
 #include "control/investigation/decision.h"
 #include "control/investigation/ending.h"
@@ -177,10 +178,11 @@ void search_end_exploration_if_done(struct scene *scene, struct investigation *i
 		follow(scene, investigation, &lead, NULL, "that showed nothing new");
 		return;
 	}
+	size_t new_count = search->found.count - known_count;
 	char remark[128];
 	snprintf(remark, sizeof(remark),
-	         "that led to %zu points; recording a few requests with them",
-	         search->found.count - known_count);
+	         "that led to %zu point%s; recording a few requests with %s", new_count,
+	         plural(new_count), new_count == 1 ? "it" : "them");
 	survey_begin(scene, investigation, NULL, NULL, remark);
 }
 
@@ -200,9 +202,10 @@ void search_end_survey_if_done(struct scene *scene, struct investigation *invest
 	}
 
 	char remark[128];
-	snprintf(remark, sizeof(remark), "%s requests showed %s calling contexts",
+	snprintf(remark, sizeof(remark), "%s requests showed %s calling context%s",
 	         count_text(search->surveyed).text,
-	         count_text(investigation->tree.nodes.count).text);
+	         count_text(investigation->tree.nodes.count).text,
+	         plural(investigation->tree.nodes.count));
 	struct finding lead = search->lead;
 	follow(scene, investigation, &lead, NULL, remark);
 }
