@@ -9,7 +9,7 @@ from pathlib import Path
 
 from live import GIVE_UP_S
 
-SCRIPTS = Path(__file__).with_name("otel")
+SCRIPT = Path(__file__).with_name("grpc_calls.js")
 EXPORT = {
     ":method": "POST",
     ":path": "/opentelemetry.proto.collector.trace.v1.TraceService/Export",
@@ -27,7 +27,7 @@ def call_all(server, calls, **environment):
     wanted = [{"headers": EXPORT | headers, "body": base64.b64encode(body).decode()}
               for body, headers in calls]
     output = subprocess.check_output(
-        ["node", SCRIPTS / "grpc_calls.js", server.urls["OTLP/gRPC"]],
+        ["node", SCRIPT, server.urls["OTLP/gRPC"]],
         input=json.dumps(wanted).encode(), env=os.environ | environment, timeout=GIVE_UP_S)
     return [(answer["headers"], base64.b64decode(answer["body"])) for answer in json.loads(output)]
 

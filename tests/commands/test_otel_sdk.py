@@ -7,9 +7,9 @@ import subprocess
 
 import harness
 import serving
-from grpc_client import SCRIPTS
 from live import GIVE_UP_S
 
+SCRIPTS = harness.ROOT / "examples" / "checkout"
 SDK = harness.BUILD / "tests" / "otel"
 REQUESTS = 175
 SPANS = ["POST /checkout", "authenticate", "load prices", "render"]
