@@ -19,10 +19,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from scenarios import CAUSES, Plan, Stage, Unavailable, draw, staged
+from scenarios import CAUSES, SERVERS, Plan, Stage, Unavailable, applies, draw, staged
 from verdict import judge
 
 MIN_RIGHT_PERCENT = 95
+MIN_RIGHT_PERCENT_FROM_OUTSIDE = 90
 DURATION_S = 20
 GRACE_S = 1.0  # from the first conclusion to Ctrl-C
 CONCLUSION = "that is the finding"
@@ -61,7 +62,7 @@ def follow_log(tracer: subprocess.Popen[str], stage: Stage,
 
 def attach(stage: Stage, options: argparse.Namespace, *flags: str) -> float | None:
     command = [options.build / "pythia", "attach", "--duration", f"{DURATION_S}s", *flags,
-               *shlex.split(options.pythia_flags), str(stage.pid)]
+               *["--no-inject"] * options.no_inject, *shlex.split(options.pythia_flags), str(stage.pid)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as tracer:
         return follow_log(tracer, stage, options)
 
@@ -102,20 +103,20 @@ def print_cause(name: str, runs: list[Run]) -> None:
     sys.stdout.flush()
 
 
-def judge_share(name: str, runs: list[Run]) -> bool:
+def judge_share(name: str, runs: list[Run], least: int) -> bool:
     percent = 100 * statistics.mean(not run.errors for run in runs)
-    return judge(f"% of {len(runs)} {name}", percent, f"at least {MIN_RIGHT_PERCENT}",
-                 percent >= MIN_RIGHT_PERCENT)
+    return judge(f"% of {len(runs)} {name}", percent, f"at least {least}", percent >= least)
 
 
-def run_benchmark(options: argparse.Namespace) -> bool:
-    print(f"{'cause':<14}{'function':<22}{'wait':<12}"
+def run_benchmark(server: str, options: argparse.Namespace) -> bool:
+    print(f"{server + ':':<14}{'function':<22}{'wait':<12}"
           f"{'right':>10}{'median s':>10}{'longest s':>11}")
     planted: list[Run] = []
     healthy: list[Run] = []
-    for name in options.causes:
+    for name in (name for name in options.causes if applies(name, server)):
         try:
-            runs = [measure(draw(name, options.seed + i), options) for i in range(options.runs)]
+            runs = [measure(draw(name, options.seed + i, server), options)
+                    for i in range(options.runs)]
         except Unavailable as reason:
             print(f"{name:<14}skipped: {reason}")
             continue
@@ -123,13 +124,16 @@ def run_benchmark(options: argparse.Namespace) -> bool:
         (planted if CAUSES[name].function else healthy).extend(runs)
     print()
     sets = {"planted runs right": planted, "healthy runs with no finding of 1 ms": healthy}
-    verdicts = [judge_share(name, runs) for name, runs in sets.items() if runs]
+    least = MIN_RIGHT_PERCENT_FROM_OUTSIDE if options.no_inject else MIN_RIGHT_PERCENT
+    verdicts = [judge_share(name, runs, least) for name, runs in sets.items() if runs]
+    print()
     return bool(verdicts) and all(verdicts)
 
 
 def print_text_report(options: argparse.Namespace) -> None:
     try:
-        with staged(options.build, draw(options.causes[0], options.seed)) as stage:
+        plan = draw(options.causes[0], options.seed, options.servers[0])
+        with staged(options.build, plan) as stage:
             attach(stage, options)
     except Unavailable as reason:
         sys.exit(f"waits: {reason}")
@@ -141,6 +145,9 @@ def main() -> int:
     parser.add_argument("build", type=Path, help="the build folder")
     parser.add_argument("--causes", nargs="+", choices=CAUSES, default=list(CAUSES), metavar="NAME",
                         help=f"of {', '.join(CAUSES)} (default: all)")
+    parser.add_argument("--no-inject", action="store_true", help="diagnose from the kernel alone")
+    parser.add_argument("--servers", nargs="+", choices=SERVERS,
+                        help="default: dynamic, or with --no-inject all")
     parser.add_argument("--runs", type=int, default=4, help="of each cause (default: 4)")
     parser.add_argument("--seed", type=int, default=1, help="of the first run (default: 1)")
     parser.add_argument("--full", action="store_true",
@@ -153,12 +160,16 @@ def main() -> int:
     options = parser.parse_args()
     if options.runs < 1 or options.seed < 0:
         parser.error("--runs is at least 1, and --seed at least 0")
+    options.servers = options.servers or list(SERVERS if options.no_inject else SERVERS[:1])
+    if not options.no_inject and options.servers != ["dynamic"]:
+        parser.error("only the dynamic server can be diagnosed without --no-inject")
     options.build = options.build.resolve()
     if options.text:
         options.show = True
         print_text_report(options)
         return 0
-    return 0 if run_benchmark(options) else 1
+    verdicts = [run_benchmark(server, options) for server in options.servers]
+    return 0 if all(verdicts) else 1
 
 
 if __name__ == "__main__":

@@ -7,9 +7,10 @@
         assert not stage.truth.errors_in(report)
 """
 
-from .plan import CAUSES, Plan, draw
+from .plan import CAUSES, SERVERS, Plan, applies, draw
 from .stage import Stage, staged
 from .surroundings import Unavailable
 from .truth import Truth
 
-__all__ = ["CAUSES", "Plan", "Stage", "Truth", "Unavailable", "draw", "staged"]
+__all__ = ["CAUSES", "SERVERS", "Plan", "Stage", "Truth", "Unavailable", "applies", "draw",
+           "staged"]

@@ -32,6 +32,15 @@ CAUSES = {
     "none": Cause(None, None),
 }
 
+# The last two can be diagnosed only with --no-inject.
+SERVERS = "dynamic", "static", "node"
+LOOP_MAX_BUSY = 0.3  # an event loop has but one thread to spend
+
+
+def applies(name: str, server: str) -> bool:
+    """An event loop's requests hold no lock against each other."""
+    return (name, server) != ("request_lock", "node")
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -40,18 +49,20 @@ class Plan:
     requests_per_s: float
     share: float
     size_ms: float
+    server: str = "dynamic"
 
     def __str__(self) -> str:
         return (f"{self.cause}, seed {self.seed} ({self.requests_per_s:.0f} requests a second, "
                 f"share {self.share:.0%}, size {self.size_ms:.0f} ms)")
 
 
-def draw(name: str, seed: int) -> Plan:
+def draw(name: str, seed: int, server: str = "dynamic") -> Plan:
     cause = CAUSES[name]
+    max_busy = LOOP_MAX_BUSY if (name, server) == ("sleep", "node") else cause.max_busy
     chance = random.Random(f"{name} {seed}")
     while True:
         rate, share, size_ms = (math.exp(chance.uniform(math.log(least), math.log(most)))
                                 for least, most in (cause.requests_per_s, cause.share,
                                                     cause.size_ms))
-        if rate * share * size_ms / 1000 <= cause.max_busy:
-            return Plan(name, seed, rate, share, size_ms)
+        if rate * share * size_ms / 1000 <= max_busy:
+            return Plan(name, seed, rate, share, size_ms, server)

@@ -1,5 +1,6 @@
 """Starts the processes and the load of a plan, and ends them."""
 
+import shutil
 import subprocess
 import time
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from .truth import Truth
 STEADY_WORK_US = 1500  # of every request, where a hog or a quota is to interrupt it
 TRIAL_ORDERS = 80
 GIVE_UP_S = 60
+NODE_SERVER = Path(__file__).resolve().parents[1] / "waits" / "server.js"
 
 
 @dataclass
@@ -65,6 +67,15 @@ def blocker_named(name: str, pid: int) -> dict[str, object]:
     raise RuntimeError(f"process {pid} has no thread named {name}")
 
 
+def start_node(processes: Processes, *arguments: object) -> tuple[int, int]:
+    if not (node := shutil.which("node")):
+        raise surroundings.Unavailable("Node.js is not installed")
+    pid, port = processes.serve(node, "--perf-basic-prof", NODE_SERVER, *arguments)
+    for litter in Path(f"/tmp/perf-{pid}.map"), *processes.folder.glob(f"isolate-*-{pid}-*.log"):
+        processes.callback(litter.unlink)
+    return pid, port
+
+
 def start_server(processes: Processes, plan: Plan) -> tuple[int, int]:
     size_us = STEADY_WORK_US if plan.cause in ("hog", "quota") else round(plan.size_ms * 1000)
     arguments = [plan.cause, plan.seed, plan.share, size_us]
@@ -73,7 +84,10 @@ def start_server(processes: Processes, plan: Plan) -> tuple[int, int]:
         arguments.append(peer_port)
     if plan.cause == "disk":
         surroundings.require_disk(processes.folder)
-    return processes.serve("waits_server", *arguments)
+    if plan.server == "node":
+        return start_node(processes, *arguments)
+    return processes.serve("waits_static" if plan.server == "static" else "waits_server",
+                           *arguments)
 
 
 def start_blocker(processes: Processes, plan: Plan, pid: int, load: Load) -> Truth:

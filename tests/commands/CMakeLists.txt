@@ -32,13 +32,14 @@ target_link_options(confine PRIVATE -fno-sanitize=all)
 target_link_libraries(confine PRIVATE PkgConfig::seccomp)
 
 # Programs that stand for other people's: optimised, and with no instrumentation of any kind.
-foreach(program backend busy chores counted relay sandboxed stuck twins)
+foreach(program backend busy chores counted relay sandboxed stuck styles twins)
   file(GLOB sources CONFIGURE_DEPENDS programs/${program}.c programs/${program}/*.c)
   add_executable(${program} ${sources})
   target_compile_options(${program} PRIVATE -O2 -g -fno-sanitize=all)
   target_link_options(${program} PRIVATE -fno-sanitize=all)
   target_link_libraries(${program} PRIVATE Threads::Threads)
 endforeach()
+target_link_options(styles PRIVATE -static)
 target_link_libraries(sandboxed PRIVATE PkgConfig::seccomp)
 
 add_executable(stuck_sdk programs/stuck.c)

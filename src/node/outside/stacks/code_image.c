@@ -46,6 +46,15 @@ static const struct symbol *name_service(const struct code_image *image,
 	return name;
 }
 
+static bool has_argument(pid_t pid, const char *word)
+{
+	struct buffer line = { 0 };
+	proc_read(pid, pid, "cmdline", &line);
+	bool has = line.length && memmem(line.data, line.length, word, strlen(word));
+	buffer_free(&line);
+	return has;
+}
+
 struct code_image *code_image_open(pid_t pid, struct module_cache *cache,
                                    const struct symbol *fallback)
 {
@@ -55,6 +64,7 @@ struct code_image *code_image_open(pid_t pid, struct module_cache *cache,
 	int rc = target_open_to_read(pid, cache, &image->target, &image->refusal);
 	image->has_ended = rc == -ESRCH;
 	image->may_open_later = rc == -EAGAIN;
+	image->may_inline = !has_argument(pid, "--no-turbo-inlining");
 	image->service = name_service(image, fallback);
 	if (image->target)
 		image->ownership = ownership_of(image->target);
@@ -93,6 +103,7 @@ static struct hunt_frame name_frame(struct code_image *image, uint64_t address,
 		return (struct hunt_frame){ .code = code };
 	}
 	struct jit_name jit = jit_name_parse(slice_of(text));
+	image->has_met_optimiser |= jit.is_own && slice_starts_with(slice_of(text), "JS:*");
 	*jit_source = jit.is_own ? jit.source : *jit_source;
 	return (struct hunt_frame){ jit.name, .is_own = jit.is_own };
 }
@@ -157,11 +168,15 @@ static void warn_of_perf_map(const struct code_image *image, struct warnings *wa
 		warnings_add(warnings, "%s: its perf map is too large, so newer code has no names",
 		             service);
 	if (image->has_met_interpreter)
-		warnings_add(
-			warnings,
-			"%s: a function that is still interpreted counts as its caller; to name "
-			"those too, start Node.js with --interpreted-frames-native-stack",
-			service);
+		warnings_add(warnings,
+		             "%s: a function that V8 still interprets counts as its caller; to "
+		             "name those too, start Node.js with --interpreted-frames-native-stack",
+		             service);
+	if (image->has_met_optimiser && image->may_inline)
+		warnings_add(warnings,
+		             "%s: a function that V8 has inlined counts as its caller; to name "
+		             "those too, start Node.js with --no-turbo-inlining",
+		             service);
 }
 
 void code_image_warn(const struct code_image *image, struct warnings *warnings)

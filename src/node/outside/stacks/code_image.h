@@ -18,7 +18,8 @@ struct code_image {
 	struct ownership ownership;
 	struct perf_map perf_map;
 	int64_t refreshed_ns;
-	bool has_met_unnamed_code, has_met_interpreter;
+	bool has_met_unnamed_code, has_met_interpreter, has_met_optimiser;
+	bool may_inline; /* if it is V8 */
 };
 
 /* Never fails: one that cannot be read has no functions. `fallback` may then be its name. */

@@ -1,0 +1,125 @@
+/* The parts of --no-inject that need no kernel. */
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/units.h"
+#include "node/outside/allowance.h"
+#include "node/outside/stacks/jit_names.h"
+#include "node/outside/stacks/perf_map.h"
+#include "support/unit.h"
+
+#define STEP_NS (5 * NS_PER_MS)
+
+struct spending {
+	double spent_s, admitted_s, weighted_s;
+};
+
+/* Being attached costs so many times the budget. */
+static struct spending spend(double times_budget, int64_t for_ns, bool has_open_requests)
+{
+	struct allowance allowance = allowance_start(0);
+	struct spending total = { 0 };
+	double step_s = (double)STEP_NS / NS_PER_S;
+	for (int64_t now_ns = 0; now_ns < for_ns; now_ns += STEP_NS) {
+		double spent_s = allowance.phase == WINDOW_CLOSED ? 0 : times_budget * step_s;
+		total.spent_s += spent_s;
+		total.admitted_s += allowance.phase == WINDOW_ADMITTING ? step_s : 0;
+		total.weighted_s += allowance_weight(&allowance) * step_s;
+		allowance_step(&allowance, now_ns, spent_s, has_open_requests);
+	}
+	return total;
+}
+
+TEST(what_is_cheap_is_watched_all_the_time)
+{
+	assert_true(spend(0.7, 60 * NS_PER_S, true).admitted_s > 59.9);
+}
+
+TEST(what_is_dear_stays_within_the_budget_and_its_weights_make_up_for_that)
+{
+	const double costs[] = { 1.5, 4, 20 };
+	for (size_t i = 0; i < 2 * ARRAY_LEN(costs); i++) {
+		struct spending total = spend(costs[i / 2], 60 * NS_PER_S, i % 2);
+		assert_in_range((int)total.spent_s, 40, 59);
+		assert_in_range((int)total.weighted_s, 54, 63);
+	}
+}
+
+TEST(a_later_line_overrides_and_bad_ones_are_counted)
+{
+	struct perf_map map = { 0 };
+	perf_map_add_text(&map, slice_of("1000 8000 old\n0x2000 10 ne"));
+	assert_string_equal(perf_map_name(&map, 0x2000), "old");
+	perf_map_add_text(&map, slice_of("w\xff\nno line\n10 ffffffffff huge\n"
+	                                 "ffffffffffffffff 2 wraps\n3000 10\n\n"));
+	assert_string_equal(perf_map_name(&map, 0x200f), "new\xef\xbf\xbd");
+	assert_string_equal(perf_map_name(&map, 0x8fff), "old");
+	assert_null(perf_map_name(&map, 0x9000));
+	assert_int_equal(map.bad_lines, 4);
+	perf_map_free(&map);
+}
+
+TEST(only_a_plain_file_is_read)
+{
+	char path[32];
+	snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
+	struct perf_map map = { 0 };
+	unlink(path);
+	assert_int_equal(mkfifo(path, 0600), 0);
+	perf_map_refresh(&map, getpid());
+	unlink(path);
+	assert_non_null(map.refusal);
+
+	assert_int_equal(symlink("/proc/self/maps", path), 0);
+	perf_map_refresh(&map, getpid());
+	unlink(path);
+	assert_true(map.refusal && !map.bad_lines);
+
+	FILE *file = fopen(path, "w");
+	fputs("1000 10 total\n", file);
+	fclose(file);
+	perf_map_refresh(&map, getpid());
+	unlink(path);
+	assert_null(map.refusal);
+	assert_string_equal(perf_map_name(&map, 0x1000), "total");
+	perf_map_free(&map);
+}
+
+TEST(a_compiler_s_names_become_the_engineer_s)
+{
+	const struct {
+		const char *line, *name;
+		bool is_own;
+	} cases[] = {
+		{ "JS:*get total /srv/my shop/cart.js:12:15", "get total", true },
+		{ "LazyCompile:~ file:///srv/cart.mjs:7:1", "(anonymous) cart.mjs:7", true },
+		{ "JS:^emit node:events:466:44", "emit", false },
+		{ "Builtin:ArrayPrototypeJoin", "ArrayPrototypeJoin", false },
+		{ "RegExp:somebody's data", "RegExp", false },
+		{ "int shop.Cart.total(int, long)", "shop.Cart.total", true },
+		{ "void java.lang.Thread.run()", "java.lang.Thread.run", false },
+		{ "JS:", "(anonymous)", false },
+	};
+	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+		struct jit_name parsed = jit_name_parse(slice_of(cases[i].line));
+		assert_string_equal(parsed.name->text, cases[i].name);
+		assert_int_equal(parsed.is_own, cases[i].is_own);
+	}
+	struct source_line source = jit_name_parse(slice_of(cases[0].line)).source;
+	assert_string_equal(source.file->text, "/srv/my shop/cart.js");
+	assert_int_equal(source.line, 12);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(what_is_cheap_is_watched_all_the_time),
+		cmocka_unit_test(
+			what_is_dear_stays_within_the_budget_and_its_weights_make_up_for_that),
+		cmocka_unit_test(a_later_line_overrides_and_bad_ones_are_counted),
+		cmocka_unit_test(only_a_plain_file_is_read),
+		cmocka_unit_test(a_compiler_s_names_become_the_engineer_s),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
