@@ -12,6 +12,9 @@ through. An untraced bystander takes turns with the traced server, and shows wha
 
 The budget is a share of one core, and a server here has much less. So costs are also given in
 that unit, at the rate of requests that was served.
+
+With --no-inject, it measures that mode. The baseline is then a budget so small that no window opens
+after the first.
 """
 
 import argparse
@@ -84,12 +87,16 @@ ROWS = [
 ]
 
 
-def measure_block(attach: Command, budget: str, connections: int, seconds: float) -> Block:
+def measure_block(attach: Command, options: argparse.Namespace, connections: int) -> Block:
     block = Block([], [], [])
+    on: Command = KERNEL_POINTS
+    off: Command = "--budget", options.budget
+    if options.no_inject:
+        on, off = ["--no-inject"], ["--no-inject", "--budget", "0.001%"]
     # Without a budget every request is recorded too, so the cost by events is an upper bound.
-    kinds = [(block.pinned, ["--budget", budget, *KERNEL_POINTS], seconds),
-             (block.always_on, ["--budget", "none", *KERNEL_POINTS], STEADY_RUN_S),
-             (block.plain, ["--budget", budget], STEADY_RUN_S)]
+    kinds = [(block.pinned, ["--budget", options.budget, *on], options.seconds),
+             (block.always_on, ["--budget", "none", *on], STEADY_RUN_S),
+             (block.plain, [*off], STEADY_RUN_S)]
     with servers_on_one_core(len(ROLES), connections) as servers:
         for runs, flags, run_s in *kinds, *reversed(kinds):
             runs.append(measure_run([*attach, *flags], servers, TRACED, run_s))
@@ -116,6 +123,7 @@ def print_workload(name: str, blocks: list[Block]) -> None:
         print(f"{row.name:<20}{row.of_a_request(blocks)!s:>30}{row.of_a_core(blocks)!s:>30}")
     print_runs("Without kernel points", [run for block in blocks for run in block.plain])
     print_runs("With them", [run for block in blocks for run in block.pinned])
+    print_runs("Always on", [run for block in blocks for run in block.always_on])
     print(flush=True)
 
 
@@ -133,6 +141,7 @@ def main() -> int:
     parser.add_argument("--blocks", type=int, default=5, help="of six runs (default: 5)")
     parser.add_argument("--seconds", type=float, default=6.4,
                         help="of a run, which should span the pause between windows (default: 6.4)")
+    parser.add_argument("--no-inject", action="store_true", help="measure that mode instead")
     parser.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
     parser.add_argument("--budget", default=f"{DEFAULT_BUDGET_PERCENT}%",
                         help="for Pythia; only a percentage is judged (default: %(default)s)")
@@ -143,7 +152,7 @@ def main() -> int:
     attach = options.build.resolve() / "pythia", "attach"
     results = {}
     for name in options.workloads:
-        results[name] = [measure_block(attach, options.budget, WORKLOADS[name], options.seconds)
+        results[name] = [measure_block(attach, options, WORKLOADS[name])
                          for _ in range(options.blocks)]
         print_workload(name, results[name])
     if not options.budget.endswith("%"):

@@ -32,14 +32,15 @@ CAUSES = {
     "none": Cause(None, None),
 }
 
-# The last two can be diagnosed only with --no-inject.
-SERVERS = "dynamic", "static", "node"
+NODE_FLAGS = {"node": ["--perf-basic-prof"],
+              "uninlined": ["--perf-basic-prof", "--no-turbo-inlining"]}
+SERVERS = "dynamic", "static", *NODE_FLAGS  # all but the first need --no-inject
 LOOP_MAX_BUSY = 0.3  # an event loop has but one thread to spend
 
 
 def applies(name: str, server: str) -> bool:
     """An event loop's requests hold no lock against each other."""
-    return (name, server) != ("request_lock", "node")
+    return name != "request_lock" or server not in NODE_FLAGS
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Plan:
 
 def draw(name: str, seed: int, server: str = "dynamic") -> Plan:
     cause = CAUSES[name]
-    max_busy = LOOP_MAX_BUSY if (name, server) == ("sleep", "node") else cause.max_busy
+    max_busy = LOOP_MAX_BUSY if name == "sleep" and server in NODE_FLAGS else cause.max_busy
     chance = random.Random(f"{name} {seed}")
     while True:
         rate, share, size_ms = (math.exp(chance.uniform(math.log(least), math.log(most)))

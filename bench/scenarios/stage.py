@@ -12,7 +12,7 @@ from usage import cpu_seconds
 
 from . import surroundings
 from .load import RECOUNT_TRACE_PREFIX, Load
-from .plan import CAUSES, Plan
+from .plan import CAUSES, NODE_FLAGS, Plan
 from .truth import Truth
 
 STEADY_WORK_US = 1500  # of every request, where a hog or a quota is to interrupt it
@@ -67,10 +67,10 @@ def blocker_named(name: str, pid: int) -> dict[str, object]:
     raise RuntimeError(f"process {pid} has no thread named {name}")
 
 
-def start_node(processes: Processes, *arguments: object) -> tuple[int, int]:
+def start_node(processes: Processes, flags: list[str], *arguments: object) -> tuple[int, int]:
     if not (node := shutil.which("node")):
         raise surroundings.Unavailable("Node.js is not installed")
-    pid, port = processes.serve(node, "--perf-basic-prof", NODE_SERVER, *arguments)
+    pid, port = processes.serve(node, *flags, NODE_SERVER, *arguments)
     for litter in Path(f"/tmp/perf-{pid}.map"), *processes.folder.glob(f"isolate-*-{pid}-*.log"):
         processes.callback(litter.unlink)
     return pid, port
@@ -84,8 +84,8 @@ def start_server(processes: Processes, plan: Plan) -> tuple[int, int]:
         arguments.append(peer_port)
     if plan.cause == "disk":
         surroundings.require_disk(processes.folder)
-    if plan.server == "node":
-        return start_node(processes, *arguments)
+    if plan.server in NODE_FLAGS:
+        return start_node(processes, NODE_FLAGS[plan.server], *arguments)
     return processes.serve("waits_static" if plan.server == "static" else "waits_server",
                            *arguments)
 

@@ -10,6 +10,7 @@ const { Worker, isMainThread, workerData } = require("node:worker_threads");
 const PAGE_BYTES = 4096;
 const CATALOG_BYTES = 64 << 20;
 const JOURNAL_RECORDS = 256;
+const ROUNDS_PER_US = 600; // roughly, once they are compiled
 const [FREE, HELD] = [0, 1];
 
 const [cause, , share, sizeUs, peerPort] = isMainThread ? process.argv.slice(2) : workerData.plant;
@@ -71,13 +72,17 @@ function append_journal() {
 // A hog or a quota strikes whatever runs, so these two are most of a request's work.
 
 function scale_thumbnail(order) {
-  const rounds = cause === "hog" ? sizeUs * 500 : 0;
-  for (let round = 0; round < rounds; round++) order.digest = (order.digest * 31 + round) | 0;
+  let digest = order.digest;
+  for (let rounds = cause === "hog" ? sizeUs * ROUNDS_PER_US : 0; rounds > 0; rounds--)
+    digest = Math.imul(digest, 31) ^ rounds;
+  order.digest = digest;
 }
 
 function compress_page(order) {
-  const rounds = cause === "quota" ? sizeUs * 500 : 0;
-  for (let round = 0; round < rounds; round++) order.digest = (order.digest * 33 + round) | 0;
+  let digest = order.digest;
+  for (let rounds = cause === "quota" ? sizeUs * ROUNDS_PER_US : 0; rounds > 0; rounds--)
+    digest = Math.imul(digest, 33) ^ rounds;
+  order.digest = digest;
 }
 
 // The question tells the peer how long to take over it.

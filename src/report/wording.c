@@ -180,6 +180,11 @@ void wording_next_step(struct buffer *out, const struct finding *finding)
 		              "Look at the other findings in %s first. If there are none, its "
 		              "event loop is too busy.",
 		              service);
+	else if (finding->blamed.name == SYMBOL(SET_ASIDE_NAME))
+		buffer_printf(out,
+		              "No thread works for them meanwhile. Look in their handler for a "
+		              "timer, a channel, or a lock that %s's runtime manages.",
+		              service);
 	else if (finding->is_call)
 		buffer_printf(out, "The time passes in the process at the other end. If that is on "
 		                   "this host, attach to it too, or name it with --spread-to.");

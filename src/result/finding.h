@@ -18,6 +18,8 @@
 
 /* The span of a request's wait for its thread, which serves others meanwhile. */
 #define OTHER_REQUESTS_NAME "(other requests)"
+/* And of a time in which no thread is seen to work for it. */
+#define SET_ASIDE_NAME "(set aside)"
 
 enum finding_kind {
 	FINDING_VARIANCE,   /* requests that should be alike are not */

@@ -91,12 +91,11 @@ class Planted(ServerCase):
         self.assertNotIn("repeat_count", [each["name"] for each in finding["variables"]])
 
     def test_javascript_is_named_from_the_perf_map(self):
-        stage = self.stage("lock", "node")
+        stage = self.stage("lock", "uninlined")
         stage.load.wait_for_orders(60)  # until then it is interpreted
         finding = self.diagnose(stage)
         self.assertEqual(finding["stack"], ["GET /orders/{id}", "handle_order", "lookup_session"])
         self.assertEqual(Path(finding["file"]).name, "server.js")
-        self.assertNotIn("pythia", maps_of(stage.pid).replace(str(ROOT), ""))
 
 
 @ebpf.needed

@@ -5,8 +5,6 @@
 #include "node/outside/stacks/samples.h"
 #include "node/outside/subjects.h"
 
-#define SET_ASIDE_NAME "(set aside)"
-
 struct outside_scene {
 	struct subjects *subjects;
 	const struct samples *samples;

@@ -105,6 +105,15 @@ static int64_t resumed_ns(const struct timeline *thread, struct period from_leav
 	return from_leaving.end_ns;
 }
 
+/* Whether the wait that began at its sample is known to last until then. */
+static bool is_off_at(const struct timeline *thread, const struct cover *cover, int64_t time_ns)
+{
+	const struct stretch *then = timeline_stretch_after(thread, time_ns);
+	const struct stretch *at_first = timeline_stretch_after(thread, cover->period.start_ns);
+	return cover->period.end_ns > time_ns && then && !then->is_running && at_first &&
+	       at_first->period.start_ns <= cover->period.start_ns;
+}
+
 /* A tick or a preemption falls at random, and so speaks for the running time around it. The place
  * of a wait does not. */
 static bool is_random(const struct stack_sample *sample)
@@ -147,7 +156,10 @@ void samples_cover(const struct samples *samples, pid_t tid, const struct timeli
 	out->count = 0;
 	const struct sample_log *log = samples_of(samples, tid);
 	size_t end = log ? count_before(log, period.end_ns) : 0;
-	for (size_t i = log ? count_before(log, period.start_ns) : 0; i < end; i++) {
+	size_t first = log ? count_before(log, period.start_ns) : 0;
+	/* A thread that is handed work may begin to wait before the other has let go of it. */
+	first -= first && log->samples.items[first - 1].occasion == TAP_ON_LEAVING && thread;
+	for (size_t i = first; i < end; i++) {
 		const struct stack_sample *sample = &log->samples.items[i];
 		if (sample->occasion == TAP_ON_CALLING)
 			continue;
@@ -156,6 +168,10 @@ void samples_cover(const struct samples *samples, pid_t tid, const struct timeli
 		if (sample->occasion == TAP_ON_LEAVING)
 			cover.period.end_ns =
 				resumed_ns(thread, (struct period){ sample->time_ns, next_ns });
+		if (sample->time_ns < period.start_ns &&
+		    !is_off_at(thread, &cover, period.start_ns))
+			continue;
+		cover.period.start_ns = MAX(cover.period.start_ns, period.start_ns);
 		if (out->count)
 			close_gap(vec_last(out), &cover, samples->tick_ns);
 		vec_push(out, cover);
