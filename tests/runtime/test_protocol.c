@@ -42,6 +42,40 @@ TEST(a_type_keeps_none_of_the_data)
 	}
 }
 
+#define BINARY(text)                                                                               \
+	{                                                                                          \
+		text, sizeof(text) - 1                                                             \
+	}
+
+TEST(a_postgresql_statement_is_known_by_its_verb)
+{
+	static const struct {
+		struct message request;
+		const char *type;
+	} cases[] = {
+		{ BINARY("Q\0\0\0\x0dselect 1\0"), "SELECT" },
+		{ BINARY("Q\0\0\0\x0b"
+		         "BEGIN;\0"),
+		  "BEGIN" },
+		{ BINARY("Q\0\0\0\x21/* ann */ -- x\n (SELECT*FROM t)\0"), "SELECT" },
+		{ BINARY("P\0\0\0\x1dS_1\0UPDATE t SET a=$1\0\0\0"), "UPDATE" },
+		{ BINARY("B\0\0\0\x0f\0S_1\0\0\0\0\0\0\0"), "EXECUTE" },
+		{ BINARY("Q\0\0\0\x0f/* open secret\0"), "" },
+		{ BINARY("p\0\0\0\x0bsecret\0"), "" },
+		{ BINARY("\0\0\0\x12\0\3\0\0user\0ann\0\0"), "" },
+	};
+	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+		for (size_t length = 1; length <= cases[i].request.length; length++) {
+			char type[PROTOCOL_TYPE_MAX + 1];
+			struct message request = message_of(cases[i].request.bytes, length);
+			type[protocol_type(request, type)] = '\0';
+			if (type[0] || length == cases[i].request.length)
+				assert_string_equal(type, cases[i].type);
+			free((char *)request.bytes);
+		}
+	}
+}
+
 TEST(a_request_may_be_cut_anywhere)
 {
 	for (size_t i = 0; i < ARRAY_LEN(types); i++) {
@@ -81,6 +115,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_type_keeps_none_of_the_data),
+		cmocka_unit_test(a_postgresql_statement_is_known_by_its_verb),
 		cmocka_unit_test(a_request_may_be_cut_anywhere),
 		cmocka_unit_test(a_traceparent_counts_only_among_the_headers),
 	};

@@ -7,6 +7,8 @@
 #define ID_LENGTH_MIN 8     /* from which a segment with a digit is an id */
 #define TOKEN_LENGTH_MIN 32 /* from which any is */
 #define HEADER_BYTES_MAX 16384
+#define POSTGRES_HEAD_BYTES 5
+#define SQL_PREAMBLE_MAX 512
 
 static bool is_letter(char byte)
 {
@@ -46,6 +48,13 @@ static size_t word_length(struct message message)
 	return length >= 2 && length <= WORD_MAX && stands_alone ? length : 0;
 }
 
+static size_t copy_in_capitals(struct message word, char *out)
+{
+	for (size_t i = 0; i < word.length; i++)
+		out[i] = is_letter(word.bytes[i]) ? word.bytes[i] & ~0x20 : word.bytes[i];
+	return word.length;
+}
+
 /* "*2\r\n$3\r\nget\r\n" */
 static size_t redis_command(struct message message, char *out)
 {
@@ -58,10 +67,55 @@ static size_t redis_command(struct message message, char *out)
 			return 0;
 		message = after(message, length + 2);
 	}
-	size_t length = word_length(message);
-	for (size_t i = 0; i < length; i++)
-		out[i] = is_letter(message.bytes[i]) ? message.bytes[i] & ~0x20 : message.bytes[i];
-	return length;
+	return copy_in_capitals((struct message){ message.bytes, word_length(message) }, out);
+}
+
+/* Empty if the mark is not there. */
+static struct message beyond(struct message message, const char *mark)
+{
+	while (message.length && !starts_with(message, mark))
+		message = after(message, 1);
+	return after(message, strlen(mark));
+}
+
+/* Drivers and ORMs put comments before it. */
+static size_t sql_verb(struct message text, char *out)
+{
+	text.length = text.length < SQL_PREAMBLE_MAX ? text.length : SQL_PREAMBLE_MAX;
+	for (;;) {
+		if (starts_with(text, "/*"))
+			text = beyond(after(text, 2), "*/");
+		else if (starts_with(text, "--"))
+			text = beyond(text, "\n");
+		else if (text.length && (ends_word(text.bytes[0]) || text.bytes[0] == '('))
+			text = after(text, 1);
+		else
+			break;
+	}
+	struct message verb = { text.bytes, 0 };
+	while (verb.length < text.length && is_letter(text.bytes[verb.length]))
+		verb.length++;
+	bool is_whole = verb.length < text.length && !is_digit(text.bytes[verb.length]);
+	return is_whole && verb.length >= 2 && verb.length <= WORD_MAX ? copy_in_capitals(verb, out)
+	                                                               : 0;
+}
+
+/* A letter, a length of four bytes, and a body. */
+static size_t postgres_statement(struct message message, char *out)
+{
+	static const struct message execute = { "EXECUTE", sizeof("EXECUTE") - 1 };
+	struct message body = after(message, POSTGRES_HEAD_BYTES);
+	const char *name_end = memchr(body.bytes, '\0', body.length);
+	switch (message.bytes[0]) {
+	case 'Q':
+		return sql_verb(body, out);
+	case 'P': /* Parse: the statement's name comes first */
+		return name_end ? sql_verb(after(body, name_end + 1 - body.bytes), out) : 0;
+	case 'B': /* Bind, to the unnamed portal: the statement was prepared earlier */
+		return name_end == body.bytes ? copy_in_capitals(execute, out) : 0;
+	default:
+		return 0;
+	}
 }
 
 /* What may be somebody's data is left out: numbers, tokens, addresses, escaped text. */
@@ -126,6 +180,8 @@ size_t protocol_type(struct message request, char out[static PROTOCOL_TYPE_MAX])
 {
 	if (request.length && request.bytes[0] == '*')
 		return redis_command(request, out);
+	if (request.length > POSTGRES_HEAD_BYTES && !request.bytes[1])
+		return postgres_statement(request, out);
 
 	size_t length = word_length(request);
 	memcpy(out, request.bytes, length);

@@ -17,8 +17,8 @@ struct message {
 	size_t length;
 };
 
-/* A request's type: "GET /users/{id}" for HTTP/1, a Redis command, or else its first word. Returns
- * its length, which is 0 if there is none. */
+/* A request's type: "GET /users/{id}" for HTTP/1, a Redis command, the verb of a PostgreSQL
+ * statement, or else its first word. Returns its length, which is 0 if there is none. */
 size_t protocol_type(struct message request, char out[static PROTOCOL_TYPE_MAX]);
 
 bool protocol_traceparent(struct message request, struct traceparent *out);
