@@ -34,5 +34,4 @@ struct request_clusters {
 	struct arena arena;
 };
 
-bool request_clusters_have_slow(const struct request_clusters *clusters);
 void request_clusters_free(struct request_clusters *clusters);

@@ -12,22 +12,16 @@ struct metric {
 	_Atomic double value;
 };
 
-struct refresher {
-	void (*refresh)(void *context);
-	void *context;
-};
-
 struct metrics {
-	pthread_mutex_t lock;      /* recursive, as a refresher may make metrics */
+	pthread_mutex_t lock;
 	VEC(struct metric *) list; /* by name, so that each family is together */
-	VEC(struct refresher) refreshers;
 	struct arena arena;
 };
 
 struct metrics *metrics_new(void)
 {
 	struct metrics *metrics = NEW(struct metrics, 1);
-	metrics->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+	pthread_mutex_init(&metrics->lock, NULL);
 	return metrics;
 }
 
@@ -36,7 +30,6 @@ void metrics_free(struct metrics *metrics)
 	if (!metrics)
 		return;
 	vec_free(&metrics->list);
-	vec_free(&metrics->refreshers);
 	arena_free(&metrics->arena);
 	free(metrics);
 }
@@ -77,13 +70,6 @@ struct metric *metrics_gauge(struct metrics *metrics, const char *name, const ch
 	return find_or_add(metrics, name, help, "gauge");
 }
 
-void metrics_add_refresher(struct metrics *metrics, void (*refresh)(void *context), void *context)
-{
-	pthread_mutex_lock(&metrics->lock);
-	vec_push(&metrics->refreshers, (struct refresher){ refresh, context });
-	pthread_mutex_unlock(&metrics->lock);
-}
-
 void metric_add(struct metric *metric, double amount)
 {
 	double seen = metric->value;
@@ -96,17 +82,9 @@ void metric_set(struct metric *metric, double value)
 	metric->value = value;
 }
 
-double metric_value(const struct metric *metric)
-{
-	return metric->value;
-}
-
 void metrics_write(struct metrics *metrics, FILE *out)
 {
 	pthread_mutex_lock(&metrics->lock);
-	vec_for_each(refresher, &metrics->refreshers)
-		refresher->refresh(refresher->context);
-
 	struct slice previous = { 0 };
 	vec_for_each(entry, &metrics->list) {
 		const struct metric *metric = *entry;

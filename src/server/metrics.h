@@ -14,11 +14,8 @@ void metrics_free(struct metrics *metrics);
  * pythia_spans_total{protocol="grpc"}. Names are the program's own, never a user's text. */
 struct metric *metrics_counter(struct metrics *metrics, const char *name, const char *help);
 struct metric *metrics_gauge(struct metrics *metrics, const char *name, const char *help);
-/* Has refresh(context) called before each writing, to set the gauges that nothing else keeps. */
-void metrics_add_refresher(struct metrics *metrics, void (*refresh)(void *context), void *context);
 
 void metric_add(struct metric *metric, double amount);
 void metric_set(struct metric *metric, double value);
-double metric_value(const struct metric *metric);
 
 void metrics_write(struct metrics *metrics, FILE *out); /* in Prometheus's text format */

@@ -103,7 +103,6 @@ void event_log_add(struct event_log *log, struct event_batch *batch, uint64_t pl
 			request->start_ns = row.time_ns;
 		}
 	}
-	log->row_count += batch->entries.count;
 	pthread_mutex_unlock(&log->lock);
 
 	batch->entries.count = 0;

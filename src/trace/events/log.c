@@ -32,11 +32,6 @@ size_t event_log_request_count(const struct event_log *log)
 	return log->requests.count;
 }
 
-uint64_t event_log_row_count(const struct event_log *log)
-{
-	return log->row_count;
-}
-
 int64_t event_log_clock_error_ns(const struct event_log *log)
 {
 	return log->clock_error_ns;

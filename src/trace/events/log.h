@@ -14,7 +14,6 @@ struct event_log *event_log_new(void);
 void event_log_free(struct event_log *log); /* accepts NULL */
 
 size_t event_log_request_count(const struct event_log *log); /* 0 if no input was an event log */
-uint64_t event_log_row_count(const struct event_log *log);
 
 /* Call once, after the last row. Clocks are corrected unless `skew`, which gets the offsets, is
  * NULL. What had to be mended or set aside leaves a warning. */

@@ -39,7 +39,6 @@ struct event_log {
 	VEC(const struct symbol *) machines;
 	VEC(struct log_point) points;
 	struct map requests_by_id, machines_by_name, points_by_name;
-	uint64_t row_count;
 
 	/* Set by settling. */
 	uint32_t *renumbered; /* from a point as it was added to the one it is now, or POINT_NONE */
