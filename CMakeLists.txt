@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.20)
 project(pythia VERSION 0.1.0 LANGUAGES C CXX ASM)
 
 option(PYTHIA_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(PYTHIA_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
+option(PYTHIA_FUZZ "Build for libFuzzer, with clang and PYTHIA_SANITIZE" OFF)
 option(PYTHIA_WEB "Build the web page into the program, which takes Node.js and npm" ON)
 option(PYTHIA_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -26,6 +28,12 @@ foreach(list_file IN LISTS folders)
 endforeach()
 
 add_subdirectory(packaging)
+
+# From base it spreads to all of Pythia's own process, and not to the programs that are traced.
+if(PYTHIA_SANITIZE_THREADS)
+  target_compile_options(pythia_base PUBLIC -O1 -g1 -fsanitize=thread)
+  target_link_options(pythia_base PUBLIC -fsanitize=thread)
+endif()
 
 if(BUILD_TESTING)
   add_subdirectory(tests)

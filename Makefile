@@ -7,10 +7,16 @@ TEST_JOBS ?= $(shell expr 2 \* $(JOBS))
 CMAKE_FLAGS ?=
 CTEST_FLAGS ?=
 DEMO_FLAGS ?=
+FUZZ_SECONDS ?= 60
+FUZZ_TARGETS ?=
 
 sources = $(shell find $(1) -type f \( $(foreach suffix,$(2),-name '*.$(suffix)' -o) -false \))
 C_FILES = $(call sources,src include tests examples bench,c h cpp)
 PYTHON_FILES = $(call sources,tools examples bench,py) tools/clickhouse-cluster
+THREADED_TESTS = base_symbol store_conformance store_embedded sdk_points command_readers \
+	command_model command_receive command_serve_limits command_api command_continuous \
+	command_run command_hunt command_fleet
+space = $() $()
 
 # $(call cmake_configure,FOLDER,FLAGS). CMake's own make must not inherit this one's flags.
 cmake_configure = cmake -S . -B $(1) --log-level=WARNING $(2) $(CMAKE_FLAGS)
@@ -18,7 +24,7 @@ cmake_build = MAKEFLAGS=--no-print-directory cmake --build $(1) --parallel $(JOB
 clang_tidy = clang-tidy --quiet --extra-arg=-fno-caret-diagnostics
 ctest = ctest --test-dir $(1) --output-on-failure --no-tests=error --parallel $(TEST_JOBS) $(CTEST_FLAGS)
 
-.PHONY: all test sanitize demo bench lint format install deb clean
+.PHONY: all test sanitize sanitize-threads fuzz demo bench lint format install deb clean
 .NOTPARALLEL:
 
 all:
@@ -34,6 +40,18 @@ test:
 
 sanitize:
 	$(MAKE) test BUILD=$(BUILD)-sanitize CMAKE_FLAGS='$(CMAKE_FLAGS) -DPYTHIA_SANITIZE=ON'
+
+sanitize-threads:
+	TSAN_OPTIONS=halt_on_error=1 $(MAKE) test BUILD=$(BUILD)-threads \
+		CMAKE_FLAGS='$(CMAKE_FLAGS) -DPYTHIA_SANITIZE_THREADS=ON' \
+		CTEST_FLAGS='-R "^($(subst $(space),|,$(THREADED_TESTS)))$$$$" $(CTEST_FLAGS)'
+
+fuzz:
+	@tools/install-deps build test fuzz
+	CC=clang CXX=clang++ $(call cmake_configure,$(BUILD)-fuzz,-DBUILD_TESTING=ON \
+		-DPYTHIA_WEB=OFF -DPYTHIA_SANITIZE=ON -DPYTHIA_FUZZ=ON)
+	$(call cmake_build,$(BUILD)-fuzz) --target fuzz
+	tools/fuzz $(BUILD)-fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 demo: all
 	$(BUILD)/pythia run --duration 25s --html $(BUILD)/demo.html -- \
@@ -75,7 +93,7 @@ lint:
 	npm --prefix web run --silent lint
 	flake8 . tools/clickhouse-cluster
 	mypy --strict $(PYTHON_FILES)
-	shellcheck .ci/run tools/install-deps
+	shellcheck .ci/run tools/fuzz tools/install-deps
 
 format:
 	@tools/install-deps lint
@@ -91,4 +109,4 @@ deb: all
 	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
 
 clean:
-	rm -rf $(BUILD) $(BUILD)-sanitize
+	rm -rf $(BUILD) $(BUILD)-sanitize $(BUILD)-threads $(BUILD)-fuzz

@@ -21,3 +21,7 @@ if(PYTHIA_SANITIZE)
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
 endif()
+
+if(PYTHIA_FUZZ)
+  add_compile_options(-gline-tables-only -fsanitize=fuzzer-no-link)
+endif()

@@ -7,6 +7,9 @@
 #define ALIGNMENT 8
 #define FIRST_BLOCK_BYTES 2048
 #define LARGEST_BLOCK_BYTES ((size_t)64 * 1024)
+#ifndef ARENA_SHARED_BYTES_MAX /* fuzzing sets it to 0 */
+#define ARENA_SHARED_BYTES_MAX (LARGEST_BLOCK_BYTES / 4)
+#endif
 
 struct arena_block {
 	struct arena_block *older;
@@ -26,7 +29,7 @@ static struct arena_block *add_block(struct arena *arena, size_t size)
 static void *take_from_new_block(struct arena *arena, size_t size)
 {
 	/* A large request gets a block to itself, so that the current block is not wasted. */
-	if (size > LARGEST_BLOCK_BYTES / 4)
+	if (size > ARENA_SHARED_BYTES_MAX)
 		return add_block(arena, size)->bytes;
 
 	size_t doubled = arena->blocks ? 2 * arena->blocks->size : FIRST_BLOCK_BYTES;
