@@ -62,7 +62,8 @@ def follow_log(tracer: subprocess.Popen[str], stage: Stage,
 
 def attach(stage: Stage, options: argparse.Namespace, *flags: str) -> float | None:
     command = [options.build / "pythia", "attach", "--duration", f"{DURATION_S}s", *flags,
-               *["--no-inject"] * options.no_inject, *shlex.split(options.pythia_flags), str(stage.pid)]
+               *["--no-inject"] * options.no_inject, *shlex.split(options.pythia_flags),
+               str(stage.pid)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as tracer:
         return follow_log(tracer, stage, options)
 

@@ -138,8 +138,8 @@ class Styles(ServerCase):
             with self.subTest(style):
                 self.port = free_port()
                 self.attach(*OUTSIDE, "--save", self.saved, self.serve_style(style))
-                dial = self.connect_datagrams if style == "datagrams" else lambda: connect(self.port)
-                with dial() as connection:
+                is_stream = style != "datagrams"
+                with connect(self.port) if is_stream else self.connect_datagrams() as connection:
                     self.ask_in_turns(connection)
                 counts = {group["name"]: group["count"] for group in self.interrupt()["groups"]}
                 self.assertEqual(counts, {"styles QUICK": 5, "styles SLOW": 4})
@@ -176,7 +176,8 @@ class Styles(ServerCase):
         self.assertEqual([group["name"] for group in report["groups"]],
                          [f"styles port {self.port}"])
         self.assertNotRegex(self.saved.read_text() + json.dumps(report), "SLOW|secret")
-        self.assertNotRegex((self.scratch / "env").read_text(), "libpythia|PYTHIA_(?!BUILD|TEST|CO)")
+        inherited = subprocess.check_output(["sh", "-c", "env"], text=True)
+        self.assertEqual((self.scratch / "env").read_text(), inherited)
 
     def test_a_request_goes_on_in_another_followed_process(self):
         backend, name, port = self.serve_backend()
@@ -202,7 +203,8 @@ class Styles(ServerCase):
             ask(victim, "QUICK")
             culprit.recv(5)
         self.wait_for("queued behind .* think")
-        signs = {(each["sign"], each["group"], each["wait"]) for each in self.interrupt()["findings"]
+        findings = self.interrupt()["findings"]
+        signs = {(each["sign"], each["group"], each["wait"]) for each in findings
                  if each["kind"] == "stall" and each["operation"] == "think"}
         self.assertLessEqual({("slow_request", "styles SLOW", "sleep"),
                               ("queued_behind", "styles QUICK", "sleep")}, signs)

@@ -28,8 +28,12 @@ void serving_receiving(struct moment now, int fd)
 	struct served *request = now.thread->request;
 	if (!request || request->fd != fd || request->goroutine)
 		return;
-	if (request->replied_ns ? !request->has_more_to_send : request->key.b)
+	if (request->replied_ns ? request->has_more_to_send : !request->key.b)
+		return;
+	if (now.thread->is_loop)
 		turn_to(now, NULL);
+	else
+		turn_to_waiting(now);
 }
 
 /* The kernel counts in jiffies, so up to one of them is no wait at all. */

@@ -20,7 +20,7 @@ static struct slice read_type(struct message message, uint16_t port,
                               char text[static PROTOCOL_TYPE_MAX])
 {
 	size_t length = message.length ? protocol_type(message, text) : 0;
-	if (privacy_hides_request_text())
+	if (length && privacy_hides_request_text())
 		length = wire_public_type(text, length, port);
 	return (struct slice){ text, length };
 }
