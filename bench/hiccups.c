@@ -14,6 +14,7 @@
 #include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/un.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -35,6 +36,7 @@
 #define KEEP_FRAME() __asm__ volatile("" ::: "memory")
 
 static pthread_mutex_t ledger = PTHREAD_MUTEX_INITIALIZER;
+static pthread_rwlock_t rates = PTHREAD_RWLOCK_INITIALIZER;
 static sem_t audit_wanted, audit_begun;
 static volatile bool is_expiry_due;
 static volatile unsigned long checksum;
@@ -90,8 +92,10 @@ FUNCTION void *audit_ledger(void *unused)
 	pthread_setname_np(pthread_self(), "auditor");
 	while (sem_wait(&audit_wanted) == 0) {
 		pthread_mutex_lock(&ledger);
+		pthread_rwlock_wrlock(&rates);
 		sem_post(&audit_begun);
 		usleep(STALL_MS * 1000);
+		pthread_rwlock_unlock(&rates);
 		pthread_mutex_unlock(&ledger);
 	}
 	return unused;
@@ -103,6 +107,25 @@ FUNCTION void post_entry(void)
 	sem_wait(&audit_begun);
 	pthread_mutex_lock(&ledger);
 	pthread_mutex_unlock(&ledger);
+	KEEP_FRAME();
+}
+
+FUNCTION void quote_rate(void)
+{
+	sem_post(&audit_wanted);
+	sem_wait(&audit_begun);
+	pthread_rwlock_rdlock(&rates);
+	pthread_rwlock_unlock(&rates);
+	KEEP_FRAME();
+}
+
+/* The child is left a zombie. */
+FUNCTION void run_hook(void)
+{
+	pid_t child = fork();
+	if (!child)
+		_exit(usleep(STALL_MS * 1000));
+	waitid(P_PID, child, &(siginfo_t){ 0 }, WEXITED | WNOWAIT);
 	KEEP_FRAME();
 }
 
@@ -125,6 +148,10 @@ FUNCTION bool handle_request(int fd)
 		grow_arena();
 	if (strstr(request, "post"))
 		post_entry();
+	if (strstr(request, "quote"))
+		quote_rate();
+	if (strstr(request, "hook"))
+		run_hook();
 	if (strstr(request, "expire"))
 		is_expiry_due = true;
 	return true;

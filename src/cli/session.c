@@ -38,6 +38,8 @@ static int parse_config(const struct session *session, struct slice text, struct
 	int rc = config_parse(out, text, err);
 	vec_for_each(glob, &session->options->probes)
 		vec_push(&out->pinned, *glob);
+	out->can_hunt = options_are_live(session->options);
+	out->hunted_ns = session->options->slower_than_ns;
 	return rc;
 }
 

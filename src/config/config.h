@@ -41,6 +41,10 @@ struct config {
 	glob_list pinned, banned;
 	VEC(struct queue) queues;
 	struct thresholds thresholds;
+
+	/* From the command line, and not from the file. */
+	bool can_hunt;     /* the command takes --slower-than */
+	int64_t hunted_ns; /* its value; or 0 */
 };
 
 struct config config_default(void);

@@ -2,10 +2,26 @@
 
 #include "inject/x86_64/system_calls.h"
 
+#define ZOMBIES_MAX 16 /* that are looked at, since others may be stopped meanwhile */
+
+/* One that has ended has sent its signal, whether or not it is ever reaped. */
+static bool has_ended(pid_t child)
+{
+	struct proc_stat stat;
+	return !proc_stat(child, child, &stat) && stat.state == 'Z' && stat.thread_count <= 1;
+}
+
 bool thread_is_parent(pid_t pid, pid_t tid)
 {
 	struct buffer children = { 0 };
-	bool has_any = proc_read(pid, tid, "children", &children) == 0 && children.length > 0;
+	bool has_any = false;
+	char *rest = proc_read(pid, tid, "children", &children) ? NULL : children.data;
+	for (size_t looked = 0; rest && !has_any; looked++) {
+		pid_t child = (pid_t)strtol(rest, &rest, 10);
+		if (!child)
+			break;
+		has_any = looked == ZOMBIES_MAX || !has_ended(child);
+	}
 	buffer_free(&children);
 	return has_any;
 }

@@ -5,7 +5,7 @@
 
 #include "inject/proc.h"
 
-bool thread_is_parent(pid_t pid, pid_t tid);
+bool thread_is_parent(pid_t pid, pid_t tid); /* of a child that may yet signal */
 
 /* For stopping all: they are to be stopped last, and released first. */
 void parents_move_to_end(pid_t pid, tid_list *tids);

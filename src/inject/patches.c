@@ -4,6 +4,7 @@
 #include "binary/x86_64/detour.h"
 #include "inject/edits.h"
 #include "inject/journal.h"
+#include "inject/target_landmarks.h"
 #include "inject/trail.h"
 
 #define REMOVAL_TRIES 20
@@ -166,6 +167,7 @@ int patches_remove(struct target *target, struct error *err)
 			sleep_ns(OTHER_TRACER_PATIENCE_NS);
 		status = patches_set(target, NULL, 0, err);
 	}
+	target_wipe_landmarks(target);
 	return status;
 }
 

@@ -17,7 +17,8 @@ struct patch {
  * long list takes several stops. A patch is not placed if it overlaps an earlier one, if the code
  * differs from its file, or if a thread keeps being inside its window. */
 int patches_set(struct target *target, struct patch *patches, size_t count, struct error *err);
-/* Restores all of its code, and is patient with a target that cannot be stopped at once. */
+/* Restores all of its code, and wipes its landmarks. It is patient with a target that cannot be
+ * stopped at once. */
 int patches_remove(struct target *target, struct error *err);
 /* Appends those that are in place. It only reads. */
 int patches_list(struct target *target, site_list *out, struct error *err);

@@ -7,7 +7,7 @@
 #include "inject/tracer.h"
 #include "inject/unwind.h"
 #include "inject/x86_64/system_calls.h"
-#include "wire/hunt.h"
+#include "wire/landmarks.h"
 
 struct sample {
 	struct target *target;

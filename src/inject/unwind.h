@@ -3,7 +3,7 @@
 
 #include "inject/expression.h"
 #include "inject/target.h"
-#include "wire/hunt.h"
+#include "wire/landmarks.h"
 
 #define UNWIND_DEPTH_MAX 256
 #define SNAPSHOT_BYTES (64 << 10)

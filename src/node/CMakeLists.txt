@@ -1,6 +1,6 @@
 # Of control, it uses only the header plane.h.
 pythia_module(node USES pythia_assemble pythia_wire pythia_checkup pythia_inject pythia_config
-                   pythia_result pythia_query)
+                   pythia_result pythia_query pythia_stats)
 
 # --no-inject tells requests by the agent's own rules.
 target_sources(pythia_node PRIVATE ../runtime/agent/protocol.c ../runtime/traceparent.c)

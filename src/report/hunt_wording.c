@@ -29,10 +29,17 @@ static void append_named_caller(struct buffer *out, const struct finding *findin
 		buffer_printf(out, " beneath %s", finding->stack[count - 1].name->text);
 }
 
+static bool awaits_condition(const struct finding *finding)
+{
+	return finding->wait.kind == WAIT_LOCK && finding->within &&
+	       slice_starts_with(symbol_slice(finding->within), "pthread_cond_");
+}
+
 /* ", sleeping in flush_log (usleep)" */
 static void append_activity(struct buffer *out, const struct finding *finding)
 {
-	const char *activity = wording_activity(finding->wait.kind);
+	const char *activity = awaits_condition(finding) ? "waiting to be woken"
+	                                                 : wording_activity(&finding->wait);
 	if (!activity && !finding->is_function)
 		return;
 	buffer_printf(out, ",%s%s", activity ? " " : "", activity ?: "");
@@ -74,6 +81,14 @@ static void append_culprit(struct buffer *out, const struct finding *finding)
 		buffer_printf(out, ", queued behind work outside any request");
 }
 
+void wording_victims(struct buffer *out, const struct finding *finding)
+{
+	append_requests(out, finding);
+	buffer_printf(out, " took ");
+	append_duration(out, &finding->stall);
+	append_culprit(out, finding);
+}
+
 static void append_absence(struct buffer *out, const struct finding *finding)
 {
 	if (finding->stall.sign == STALL_IN_QUEUE)
@@ -107,6 +122,11 @@ void wording_hunted_cause(struct buffer *out, const struct finding *finding)
 		buffer_printf(out, ", and was not seen to end");
 }
 
+static bool awaits_unknown_thread(const struct wait_summary *wait)
+{
+	return wait->kind == WAIT_LOCK && !wait->blocker.name && !wait_is_for_child(wait);
+}
+
 static void advise_on_work(struct buffer *out, const struct finding *finding)
 {
 	const char *operation = finding->blamed.name->text;
@@ -114,7 +134,7 @@ static void advise_on_work(struct buffer *out, const struct finding *finding)
 		buffer_printf(out,
 		              "Its thread could not be sampled in time, or was stopped. A lower "
 		              "--slower-than begins to sample sooner.");
-	else if (finding->wait.kind == WAIT_LOCK && !finding->wait.blocker.name)
+	else if (awaits_condition(finding) || awaits_unknown_thread(&finding->wait))
 		buffer_printf(out, "Find who wakes %s, and why that takes so long.", operation);
 	else if (!wording_wait_next_step(out, finding))
 		buffer_printf(out, "Have %s do less at a time, or move it to another thread.",
@@ -137,7 +157,8 @@ void wording_hunted_next_step(struct buffer *out, const struct finding *finding)
 		buffer_printf(out, "Look at the process at the other end.");
 	else if (sign == STALL_SET_ASIDE)
 		buffer_printf(out,
-		              "If another thread works on it, name their queue in a --config "
+		              "If another thread works on it, use --no-inject, or name their queue "
+		              "in a --config "
 		              "file. If it waits by design, list %s under `ignore` there.",
 		              finding->blamed.name->text);
 	else if (finding->waits_for_others)

@@ -4,6 +4,8 @@
 
 static const char *activity_of(const struct finding *finding)
 {
+	if (wait_is_for_child(&finding->wait))
+		return wording_activity(&finding->wait);
 	switch (finding->wait.kind) {
 	case WAIT_CPU:
 		return "spinning";
@@ -99,6 +101,8 @@ void wording_stall_next_step(struct buffer *out, const struct finding *finding)
 		buffer_printf(out, "Find the loop in %s, and why it does not end.", operation);
 	else if (finding->wait.kind == WAIT_SLEEP)
 		buffer_printf(out, "Find why %s goes on sleeping.", operation);
+	else if (wait_is_for_child(&finding->wait))
+		buffer_printf(out, "Find why the child process of %s does not end.", operation);
 	else if (finding->wait.kind == WAIT_LOCK)
 		append_advice_on_lock(out, &finding->wait.blocker);
 	else

@@ -8,7 +8,7 @@
 #define SMALL_TRANSFER_BYTES 32768
 #define SCATTERED_SHARE 0.5
 
-const char *wording_activity(enum wait_kind wait)
+static const char *activity_of(enum wait_kind wait)
 {
 	static const char *const activities[WAIT_KIND_COUNT] = {
 		[WAIT_CPU] = "computing",
@@ -23,6 +23,11 @@ const char *wording_activity(enum wait_kind wait)
 	return activities[wait];
 }
 
+const char *wording_activity(const struct wait_summary *wait)
+{
+	return wait_is_for_child(wait) ? "waiting for a child process" : activity_of(wait->kind);
+}
+
 static bool is_many_small_scattered(const struct disk_traffic *disk)
 {
 	return disk->reads + disk->writes >= MANY_TRANSFERS &&
@@ -34,25 +39,19 @@ static const char *transfers_of(const struct disk_traffic *disk)
 	return disk->reads >= disk->writes ? "reads" : "writes";
 }
 
-static bool awaits_child(const struct wait_summary *wait)
-{
-	return wait->kind == WAIT_LOCK && wait->blocker.name &&
-	       (wait->system_call == SYMBOL("wait4") || wait->system_call == SYMBOL("waitid"));
-}
-
 void wording_wait(struct buffer *out, const struct wait_summary *wait)
 {
 	if (!wait->kind)
 		return;
 	buffer_printf(out, " That time is spent ");
-	if (awaits_child(wait)) {
+	if (wait_is_for_child(wait) && wait->blocker.name) {
 		buffer_printf(out, "waiting for its child process %s.", wait->blocker.name->text);
 		return;
 	}
 	if (wait->kind == WAIT_DISK && is_many_small_scattered(&wait->disk))
 		buffer_printf(out, "on many small scattered disk %s", transfers_of(&wait->disk));
 	else
-		buffer_printf(out, "%s", wording_activity(wait->kind));
+		buffer_printf(out, "%s", wording_activity(wait));
 	if (wait->blocker.name)
 		buffer_printf(out, " that %s %s", wait->blocker.name->text,
 		              wait->kind == WAIT_LOCK ? "holds" : "has");
@@ -94,7 +93,7 @@ void wording_blocker(struct buffer *out, const struct blocker *blocker)
 		buffer_printf(out, " (tid %d)", blocker->tid);
 	buffer_printf(out, ", for %.0f%% of the wait", 100 * blocker->share);
 	if (blocker->wait)
-		buffer_printf(out, "; it was %s", wording_activity(blocker->wait));
+		buffer_printf(out, "; it was %s", activity_of(blocker->wait));
 	if (blocker->wait && blocker->operation)
 		buffer_printf(out, " in %s%s", blocker->operation->text,
 		              blocker->trace.text[0] ? "," : "");
@@ -192,6 +191,11 @@ bool wording_wait_next_step(struct buffer *out, const struct finding *finding)
 			operation);
 	else if (finding_is_explained(finding))
 		return false;
+	else if (wait_is_for_child(&finding->wait))
+		buffer_printf(
+			out,
+			"Make the child process of %s quicker, or go on without waiting for it.",
+			operation);
 	else if (finding->wait.kind == WAIT_LOCK && holder)
 		buffer_printf(out,
 		              "Find the lock that %s takes, and have %s hold it for less time.",

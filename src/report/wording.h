@@ -16,6 +16,8 @@ void wording_stall_cause(struct buffer *out, const struct finding *finding);
 void wording_stall_next_step(struct buffer *out, const struct finding *finding);
 /* And of one that a hunt has found. */
 void wording_hunted_cause(struct buffer *out, const struct finding *finding);
+/* Of those that queued, without what their culprit did. */
+void wording_victims(struct buffer *out, const struct finding *finding);
 void wording_hunted_next_step(struct buffer *out, const struct finding *finding);
 /* And of a regression. */
 void wording_regression_cause(struct buffer *out, const struct finding *finding);
@@ -27,7 +29,7 @@ struct short_text percent_text(double share);
 /* What sets a flow apart: "worker's finish_job did not call send_output". */
 void wording_clue(struct buffer *out, const struct ranked_flow *flow);
 
-const char *wording_activity(enum wait_kind wait); /* "sleeping"; NULL for WAIT_UNKNOWN */
+const char *wording_activity(const struct wait_summary *wait); /* "sleeping"; NULL if unknown */
 /* Of a wait. The first appends a sentence, with a space before it, if the wait is known. */
 void wording_wait(struct buffer *out, const struct wait_summary *wait);
 void wording_wait_shares(struct buffer *out, const struct wait_summary *wait);

@@ -44,6 +44,7 @@ struct stall {
 
 	/* The rest is a hunt's. */
 	enum stall_sign behind; /* for STALL_QUEUED_BEHIND, its culprit's sign */
+	uint32_t culprit_id;    /* and that finding's id */
 	bool is_cut_off;        /* the longest still lasted when the run or its process ended */
 	bool has_namesake;      /* another cause has the same operation */
 	uint64_t distinction;   /* from other causes that have the same operation */

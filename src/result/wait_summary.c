@@ -1,5 +1,11 @@
 #include "result/wait_summary.h"
 
+bool wait_is_for_child(const struct wait_summary *wait)
+{
+	return wait->kind == WAIT_LOCK &&
+	       (wait->system_call == SYMBOL("wait4") || wait->system_call == SYMBOL("waitid"));
+}
+
 enum cause wait_cause(const struct wait_summary *wait)
 {
 	const struct blocker *blocker = &wait->blocker;

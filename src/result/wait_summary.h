@@ -48,6 +48,7 @@ enum cause {
 	CAUSE_CONFIGURATION,
 };
 
+bool wait_is_for_child(const struct wait_summary *wait); /* whose kind is WAIT_LOCK */
 enum cause wait_cause(const struct wait_summary *wait);
 /* Both are NULL for CAUSE_UNKNOWN. */
 const char *cause_name(enum cause cause);

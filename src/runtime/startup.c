@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "runtime/agent/agent.h"
+#include "runtime/agent/landmarks.h"
 #include "runtime/mapping.h"
 #include "runtime/names.h"
 #include "runtime/service_name.h"
@@ -45,6 +46,7 @@ static void start_child(void)
 	thread.position = (struct position){ 0 };
 	thread.origin = (struct wire_origin){ 0 };
 	thread_forget_ring();
+	landmarks_start_afresh();
 	wire_store(process.identity, 0);
 	process_join();
 }
@@ -90,6 +92,7 @@ static int change_node(struct wire_region *region, int fd)
 	process.clock = region->clock;
 	sites_use_service(number);
 	agent.dismissal = (struct wire_dismissal){ 0 };
+	landmarks_start_afresh();
 	wire_store(process.identity, 0);
 	return 0;
 }

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "runtime/agent/agent.h"
-#include "runtime/agent/landmarks.h"
 #include "runtime/mapping.h"
 #include "runtime/pulse.h"
 
@@ -65,7 +64,7 @@ static void sign_ring(struct wire_ring *ring)
 	pid_t tid = gettid();
 	ring->position = (uintptr_t)&thread.position;
 	ring->origin = (uintptr_t)&thread.origin;
-	ring->landmarks = (uintptr_t)landmarks;
+	thread.owes_landmark = false; /* if to an earlier node */
 	ring->tid = tid;
 	ring->pulse = (struct wire_pulse){ .client_fd = -1 };
 	thread.pulse = hunt_orders()->threshold_ticks ? &ring->pulse : NULL;

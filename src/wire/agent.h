@@ -9,12 +9,14 @@
 
 #include <stdint.h>
 
+#include "wire/landmarks.h"
+
 #define WIRE_AGENT_SYMBOL "pythia_agent"
 /* void (int region_fd): joins that node, and leaves the outcome in `status`. It does not close the
  * descriptor. It may allocate and take libc's locks, so it needs a safe point. */
 #define WIRE_AGENT_START_SYMBOL "pythia_agent_start"
 
-#define WIRE_AGENT_VERSION 2
+#define WIRE_AGENT_VERSION 3
 #define WIRE_SLOTS 32768
 #define WIRE_STUB_BYTES 32
 #define WIRE_ISLANDS 128
@@ -92,4 +94,5 @@ struct wire_agent {
 	struct wire_dismissal dismissal;
 	uint32_t mapping_count;
 	struct wire_mapping mappings[WIRE_MAPPINGS];
+	struct wire_landmark landmarks[WIRE_LANDMARK_COUNT];
 };

@@ -5,7 +5,6 @@
 #include "wire/ring.h"
 
 #define WIRE_LAPSES 8192
-#define WIRE_LANDMARK_BYTES 65536
 
 enum wire_lapse_kind {
 	WIRE_LAPSE_STINT,
@@ -37,17 +36,4 @@ struct wire_hunt {
 	/* Written by threads. */
 	_Alignas(WIRE_CACHE_LINE) uint64_t lapse_count;
 	struct wire_lapse lapses[WIRE_LAPSES];
-};
-
-/* A copy of an event loop's stack, which stays in its process for the node to unwind. */
-struct wire_landmark {
-	uint64_t pc, sp, frame_pointer;
-	uint64_t length; /* set last */
-	uint8_t bytes[WIRE_LANDMARK_BYTES];
-};
-
-enum wire_landmark_kind {
-	WIRE_LANDMARK_READ, /* of a request */
-	WIRE_LANDMARK_WAIT, /* the same thread's next, for events */
-	WIRE_LANDMARK_COUNT,
 };

@@ -26,7 +26,7 @@
 #define WIRE_REGION_NAME "pythia:"
 
 #define WIRE_MAGIC UINT64_C(0x6e6f696765527950)
-#define WIRE_VERSION 5 /* of everything in this folder */
+#define WIRE_VERSION 6 /* of everything in this folder */
 
 #define WIRE_RINGS 2048
 #define WIRE_PROCESSES 4096

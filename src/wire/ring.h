@@ -42,8 +42,7 @@ struct wire_ring {
 	_Alignas(WIRE_CACHE_LINE) uint64_t head; /* written by the thread */
 	uint64_t position; /* the address of its trace id, in its process: zero outside a request */
 	uint64_t origin;   /* the address of its struct wire_origin */
-	uint64_t landmarks; /* the address of its process's: see hunt.h */
-	uint32_t tid;       /* in its own PID namespace */
+	uint32_t tid;      /* in its own PID namespace */
 	_Alignas(WIRE_CACHE_LINE) struct wire_pulse pulse; /* by the thread too */
 	_Alignas(WIRE_CACHE_LINE) uint64_t tail;           /* written by the node */
 	_Alignas(WIRE_CACHE_LINE) uint64_t words[(WIRE_RING_BYTES + WIRE_RECORD_MAX) / 8];

@@ -2,13 +2,19 @@
 
 A busy machine adds stalls of its own, so the tests look for what they have planted."""
 
+import itertools
 import json
+import os
 import re
+import signal
 import socket
 import time
+from pathlib import Path
 
+import ebpf
 import harness
 from harness import BUILD
+from markers import WORD, found_in
 from servers import (RedisCase, connect, exchange, free_port, read_traces, redis, stack_of,
                      wait_until)
 
@@ -19,6 +25,19 @@ STALL_US = 200_000
 
 def get(connection, key="key"):
     exchange(connection, f"GET {key}\n".encode(), lambda reply: reply == b"+OK\r\n")
+
+
+def ask_secretly(connection):
+    exchange(connection, f"{WORD} key\n".encode(), lambda reply: reply == b"+OK\r\n")
+
+
+def agent_data_of(pid):
+    """libpythia's zeroed variables, which follow the writable mapping of its file."""
+    lines = Path(f"/proc/{pid}/maps").read_text().splitlines()
+    data = next(i for i, line in enumerate(lines) if re.search("rw-p .*libpythia", line))
+    start, end = (int(address, 16) for address in lines[data + 1].split()[0].split("-"))
+    with open(f"/proc/{pid}/mem", "rb") as memory:
+        return os.pread(memory.fileno(), end - start, start)
 
 
 def stalls_of(report, *signs):
@@ -120,7 +139,7 @@ class Hunt(RedisCase):
         self.attach(*HUNT, self.serve_hiccups("threads"))
         self.client()  # its thread waits for it throughout
         client = self.client()
-        for key in "post", "grow", "flush":
+        for key in "post", "quote", "hook", "grow", "flush":
             get(client, key)
         self.wait_for("flush_journal")
         report = self.interrupt()
@@ -128,8 +147,68 @@ class Hunt(RedisCase):
         self.check_stall(report, "slow_request", "flush_journal", "sleep")
         self.assertIn(self.only(report, "slow_request", "grow_arena")["wait"],
                       ("page_fault", "cpu"))
-        holder = self.check_stall(report, "slow_request", "post_entry", "lock")["blocked_by"]
-        self.assertEqual((holder["name"], holder["operation"]), ("auditor", "audit_ledger"))
+        for function in "post_entry", "quote_rate":
+            holder = self.check_stall(report, "slow_request", function, "lock")["blocked_by"]
+            self.assertEqual((holder["name"], holder["operation"]), ("auditor", "audit_ledger"))
+        hook = self.check_stall(report, "slow_request", "run_hook", "lock")
+        self.assertIn("waiting for a child process in run_hook", hook["summary"])
+        self.assertIn("the child process of run_hook", hook["next_step"])
+
+    def test_a_lone_outlier_is_explained_by_a_hunt_or_suggests_one(self):
+        pid = self.serve_hiccups("threads")
+        for flags, count in ((), 1), (HUNT, 0):
+            self.attach(*flags, "--budget", "none", pid)
+            client = self.client()
+            for key in ["key"] * 50 + ["flush", "key"]:
+                get(client, key)
+            warnings = [each for each in self.interrupt()["warnings"]
+                        if re.search(r"took (\d{3} ms|[\d.]+ s) .* too rare", each)]
+            self.assertEqual(len(warnings), count, warnings)
+            self.assertTrue(all("--slower-than 100" in each for each in warnings), warnings)
+
+    def test_the_copies_of_a_loops_stack_are_wiped_and_made_anew(self):
+        pid = self.serve_hiccups("loop")
+        for _ in range(2):
+            self.attach(*HUNT, pid)
+            get(self.client(lambda client: get(client, WORD)), "expire")
+            self.wait_for("outside any request .* in expire_sessions")
+            self.assertEqual(found_in(agent_data_of(pid)), set())
+            self.interrupt()
+
+        # Nobody unwinds these.
+        self.attach(*HUNT, pid)
+        self.process.send_signal(signal.SIGSTOP)
+        self.client(lambda client: get(client, WORD))
+        self.process.kill()
+        self.process.wait()
+        self.assertEqual(found_in(agent_data_of(pid)), {"word"})
+        harness.pythia("detach", pid)
+        self.assertEqual(found_in(agent_data_of(pid)), set())
+
+    def check_no_values(self, *flags):
+        """A request's first word is its type, which a stall names in many places."""
+        pid = self.serve_hiccups("loop")
+        files = {flag: self.scratch / flag for flag in ("--save", "--html", "--audit-log")}
+        for privacy, expected in ((), {"word"}), (["--no-values"], set()):
+            self.attach(*HUNT, *flags, *privacy, *itertools.chain(*files.items()), pid)
+            culprit, victim = (self.client(ask_secretly) for _ in range(2))
+            culprit.sendall(f"{WORD} flush\n".encode())
+            ask_secretly(victim)
+            ask_secretly(victim)
+            self.wait_for("in flush_journal")
+            report = self.interrupt()
+            self.assertTrue(self.only(report, "slow_request", "flush_journal")["lead_up"])
+            for output in (json.dumps(report), self.log, files["--save"].read_bytes(),
+                           files["--html"].read_bytes()):
+                self.assertEqual(found_in(output), expected)
+        self.assertEqual(found_in(files["--audit-log"].read_bytes()), set())
+
+    def test_no_values_hides_the_types_of_stalls(self):
+        self.check_no_values()
+
+    @ebpf.needed
+    def test_no_values_hides_them_without_injection_too(self):
+        self.check_no_values("--no-inject")
 
     def test_many_short_requests_make_a_long_turn_on_a_unix_socket(self):
         path = self.scratch / "socket"

@@ -109,9 +109,31 @@ TEST(tells_a_helpers_callers_apart_and_counts_repeats)
 
 TEST(takes_a_function_and_its_busiest_callee_for_one_cause)
 {
-	add(spell_of("A", 1, 0, 200), "mfg mfg mfg mfg mfg mf");
-	add(spell_of("A", 2, 1000, 1200), "mfg mfg mf mf");
+	add(spell_of("A", 1, 0, 200), "mfg mfg mfg mfg mfg mfg mfg mfg mf");
+	add(spell_of("A", 2, 1000, 1200), "mfg mfg mfg mfg mf mf mf mf");
 	expect("slow_request g 2");
+}
+
+TEST(joins_what_few_samples_had_made_to_seem_several_causes)
+{
+	add(spell_of("A", 1, 0, 200), "mfg mfg");
+	add(spell_of("B", 2, 1000, 1300), "mfh");
+	add(spell_of("A", 3, 2000, 2200), "mk");
+	assert_int_equal(hunter_settle(hunter, 3 * NS_PER_S, false).findings.count, 3);
+	add(spell_of("A", 4, 3000, 3200), "mfg mfh");
+	add(spell_of("A", 5, 4000, 4200), "mfh mfh");
+	add_late(6, 1000, 1300, 1301);
+	expect("slow_request f 4, slow_request k 1, queued_behind f 1");
+	const struct finding *joined = &report.findings.items[0];
+	assert_int_equal(joined->examples[0].latency_ns, 300 * NS_PER_MS);
+	assert_int_equal(joined->other_group_count, 1);
+}
+
+TEST(keeps_a_function_apart_from_a_callee_that_enough_samples_never_showed)
+{
+	add(spell_of("A", 1, 0, 300), "mf mf mf mf mf");
+	add(spell_of("A", 2, 1000, 1200), "mfg mfg mfg mfg mfg");
+	expect("slow_request f 1, slow_request g 1");
 }
 
 TEST(blames_the_run_queue_only_for_what_would_else_be_quick)
@@ -188,6 +210,8 @@ int main(void)
 		CASE(needs_no_whole_stacks),
 		CASE(tells_a_helpers_callers_apart_and_counts_repeats),
 		CASE(takes_a_function_and_its_busiest_callee_for_one_cause),
+		CASE(joins_what_few_samples_had_made_to_seem_several_causes),
+		CASE(keeps_a_function_apart_from_a_callee_that_enough_samples_never_showed),
 		CASE(blames_the_run_queue_only_for_what_would_else_be_quick),
 		CASE(waits_for_the_spell_that_explains_a_late_request),
 		CASE(a_short_or_idle_spell_counts_only_if_it_made_a_request_late),

@@ -258,11 +258,11 @@ static const struct symbol *agreed(const witness_list *witnesses, question *ask,
 	return (double)vote.weight_ns >= share * (double)weight_of(witnesses) ? vote.name : NULL;
 }
 
-uint64_t blame_function(const struct spell *spell, struct finding *finding)
+struct haunt blame_function(const struct spell *spell, struct finding *finding)
 {
 	witness_list witnesses = call_witnesses(spell, finding->wait.kind);
 	if (!witnesses.count)
-		return 0;
+		return (struct haunt){ 0 };
 	finding->stall.sample_count = witnesses.count;
 	find_common_levels(&witnesses);
 	keep_majority(&witnesses, function_of);
@@ -275,19 +275,29 @@ uint64_t blame_function(const struct spell *spell, struct finding *finding)
 	push_stack(first, finding);
 	add_hottest_line(&witnesses, finding);
 
-	const struct symbol *caller = caller_of(first);
-	const struct symbol *inlined = agreed(&witnesses, inlined_of, NEARLY_ALL);
+	struct haunt haunt = { function_of(first), caller_of(first),
+		               agreed(&witnesses, inlined_of, NEARLY_ALL) };
 	vec_free(&witnesses);
-	return hash_pair(caller ? caller->hash : 0, inlined ? inlined->hash : 0);
+	return haunt;
 }
 
-double blame_share(const struct spell *spell, const struct symbol *function)
+static bool is_at(const struct hunt_sample *sample, struct haunt haunt)
 {
-	int64_t passing_ns = 0, total_ns = 0;
-	for (size_t i = 0; i < spell->sample_count; i++) {
-		const struct hunt_sample *sample = &spell->samples[i];
-		total_ns += sample->depth ? sample->weight_ns : 0;
-		passing_ns += passes(sample, sample->depth, function) ? sample->weight_ns : 0;
+	struct witness witness = { sample, .level = sample->depth };
+	while (witness.level--) {
+		if (sample->frames[witness.level].is_own && function_of(witness) == haunt.function)
+			return caller_of(witness) == haunt.caller &&
+			       (!haunt.inlined || inlined_of(witness) == haunt.inlined);
 	}
-	return total_ns ? (double)passing_ns / (double)total_ns : 0;
+	return false;
+}
+
+struct proportion blame_count(const struct spell *spell, struct haunt haunt)
+{
+	struct proportion count = { 0 };
+	for (size_t i = 0; i < spell->sample_count; i++) {
+		count.hits += is_at(&spell->samples[i], haunt);
+		count.total += spell->samples[i].depth > 0;
+	}
+	return count;
 }

@@ -3,10 +3,17 @@
 #pragma once
 
 #include "node/hunt/episode.h"
+#include "stats/exact.h"
+
+/* What tells one cause's place from another's. All but the function may be NULL. */
+struct haunt {
+	const struct symbol *function, *caller;
+	const struct symbol *inlined; /* in the function */
+};
 
 /* Given the finding's service and wait, it appends to the stack, and fills in the place and the
- * source. Returns a hash of what leads to that function, and of what is inlined there. Without a
- * function to blame, it changes nothing and returns 0. */
-uint64_t blame_function(const struct spell *spell, struct finding *finding);
+ * source. Without a function to blame, it changes nothing and returns zeroes. */
+struct haunt blame_function(const struct spell *spell, struct finding *finding);
 
-double blame_share(const struct spell *spell, const struct symbol *function); /* with callees */
+/* Of the samples that have a stack, those that are there or beneath. */
+struct proportion blame_count(const struct spell *spell, struct haunt haunt);

@@ -1,19 +1,27 @@
 #include "node/hunt/causes.h"
 
-#include "node/hunt/blame.h"
+#include "node/hunt/kinship.h"
 
 #define CAUSES_MAX 100
-#define KINSHIP_MIN (1.0 / 3)
+#define FEW_SAMPLES 8 /* such a stall's are pooled with those of its kin */
+#define POOLED_SAMPLES_MAX 32
+
+static void free_cause(struct stall_cause *cause)
+{
+	episode_free(cause->model);
+	hunt_tally_free(&cause->stalls);
+	hunt_tally_free(&cause->victims);
+	free(cause);
+}
 
 void stall_causes_free(struct stall_causes *causes)
 {
-	vec_for_each(each, &causes->all) {
-		episode_free((*each)->model);
-		hunt_tally_free(&(*each)->stalls);
-		hunt_tally_free(&(*each)->victims);
-		free(*each);
-	}
+	vec_for_each(each, &causes->all)
+		free_cause(*each);
+	vec_for_each(each, &causes->absorbed)
+		free_cause(*each);
 	vec_free(&causes->all);
+	vec_free(&causes->absorbed);
 }
 
 static struct finding begin_finding(const struct stall_causes *causes, enum stall_sign sign,
@@ -29,8 +37,10 @@ static struct finding begin_finding(const struct stall_causes *causes, enum stal
 	return finding;
 }
 
-static void end_finding(struct finding *finding, uint64_t context)
+static void end_finding(struct finding *finding, struct haunt haunt)
 {
+	uint64_t context = hash_pair(haunt.caller ? haunt.caller->hash : 0,
+	                             haunt.inlined ? haunt.inlined->hash : 0);
 	if (!finding->stack_count)
 		finding_push_frame(finding, finding->blamed.name);
 	finding->place.operation = finding->blamed;
@@ -38,15 +48,16 @@ static void end_finding(struct finding *finding, uint64_t context)
 		hash_pair(hash_pair(finding->stall.sign, finding->wait.kind), context);
 }
 
-static struct finding describe(const struct stall_causes *causes, const struct spell *spell)
+static struct finding describe(const struct stall_causes *causes, const struct spell *spell,
+                               struct haunt *haunt)
 {
 	enum stall_sign sign = spell->request.type ? STALL_SLOW_REQUEST : STALL_OUTSIDE_REQUEST;
 	struct finding finding =
 		begin_finding(causes, spell->is_shared ? STALL_LONG_TURN : sign,
 	                      (struct frame){ spell->thread.service, spell->request.type });
 	finding.wait = spell_wait(spell, causes->threshold_ns);
-	uint64_t context = blame_function(spell, &finding);
-	end_finding(&finding, context);
+	*haunt = blame_function(spell, &finding);
+	end_finding(&finding, *haunt);
 	return finding;
 }
 
@@ -60,49 +71,102 @@ static bool is_ignored(const struct stall_causes *causes, const struct finding *
 	return false;
 }
 
-/* Where a thread was when it lost its processor is chance. So is whether a function or its busiest
- * callee had most of the few samples. */
-static bool is_akin(const struct stall_cause *cause, const struct finding *finding,
-                    const struct spell *spell)
+static struct suspect suspect_of(const struct stall_cause *cause)
 {
-	const struct finding *known = &cause->finding;
-	if (!spell || !cause->model || known->blamed.service != finding->blamed.service ||
-	    known->stall.sign != finding->stall.sign || known->wait.kind != finding->wait.kind)
-		return false;
-	if (known->wait.kind == WAIT_RUNQUEUE || known->wait.kind == WAIT_THROTTLED)
-		return true;
-	return known->blamed.name != finding->blamed.name &&
-	       blame_share(spell, known->blamed.name) >= KINSHIP_MIN &&
-	       blame_share(&cause->model->spell, finding->blamed.name) >= KINSHIP_MIN;
+	return (struct suspect){ cause->model ? &cause->model->spell : NULL, &cause->finding,
+		                 cause->haunt };
+}
+
+/* Another than the suspect's own; or NULL. */
+static struct stall_cause *find_cause(const struct stall_causes *causes, struct suspect suspect)
+{
+	struct stall_cause *akin = NULL;
+	vec_for_each(each, &causes->all) {
+		struct suspect known = suspect_of(*each);
+		if (known.finding == suspect.finding)
+			continue;
+		if (finding_id(known.finding) == finding_id(suspect.finding))
+			return *each;
+		if (!akin && known.spell && suspect.spell && are_akin(known, suspect))
+			akin = *each;
+	}
+	return akin;
 }
 
 /* NULL if it is ignored, or one too many. */
-static struct stall_cause *cause_of(struct stall_causes *causes, const struct finding *finding,
-                                    const struct spell *spell)
+static struct stall_cause *cause_of(struct stall_causes *causes, struct suspect suspect)
 {
-	if (is_ignored(causes, finding))
+	if (is_ignored(causes, suspect.finding))
 		return NULL;
-	struct stall_cause *akin = NULL;
-	vec_for_each(each, &causes->all) {
-		if (finding_id(&(*each)->finding) == finding_id(finding))
-			return *each;
-		if (!akin && is_akin(*each, finding, spell))
-			akin = *each;
-	}
-	if (akin)
-		return akin;
+	struct stall_cause *cause = find_cause(causes, suspect);
+	if (cause)
+		return cause;
 	if (causes->all.count == CAUSES_MAX) {
 		causes->left_out++;
 		return NULL;
 	}
-	struct stall_cause *fresh = NEW(struct stall_cause, 1);
-	fresh->finding = *finding;
-	vec_for_each(each, &causes->all) {
-		if (frame_equals((*each)->finding.blamed, finding->blamed))
-			(*each)->has_namesake = fresh->has_namesake = true;
+	cause = NEW(struct stall_cause, 1);
+	cause->finding = *suspect.finding;
+	vec_push(&causes->all, cause);
+	return cause;
+}
+
+static void pool(const struct stall_causes *causes, struct stall_cause *cause,
+                 const struct spell *spell)
+{
+	struct episode *pooled = episode_pooled(&cause->model->spell, spell);
+	episode_free(cause->model);
+	cause->model = pooled;
+	struct finding former = cause->finding;
+	cause->finding = describe(causes, &pooled->spell, &cause->haunt);
+	cause->finding.waits_for_others = former.waits_for_others;
+	if (cause->finding.wait.kind == former.wait.kind)
+		cause->finding.wait.blocker = former.wait.blocker;
+}
+
+/* Returns whether the cause is now told from other samples. */
+static bool learn(const struct stall_causes *causes, struct stall_cause *cause,
+                  struct suspect suspect)
+{
+	size_t known = cause->finding.stall.sample_count,
+	       fresh = suspect.finding->stall.sample_count;
+	if (cause->model && known && fresh && MIN(known, fresh) < FEW_SAMPLES &&
+	    cause->model->spell.sample_count + suspect.spell->sample_count <= POOLED_SAMPLES_MAX) {
+		pool(causes, cause, suspect.spell);
+		return true;
 	}
-	vec_push(&causes->all, fresh);
-	return fresh;
+	if (cause->model && fresh <= known)
+		return false;
+	episode_free(cause->model);
+	cause->model = episode_new(suspect.spell);
+	cause->finding = *suspect.finding;
+	cause->haunt = suspect.haunt;
+	return true;
+}
+
+static void absorb(struct stall_causes *causes, struct stall_cause *cause, struct stall_cause *kin)
+{
+	learn(causes, cause, suspect_of(kin));
+	hunt_tally_absorb(&cause->stalls, &kin->stalls);
+	hunt_tally_absorb(&cause->victims, &kin->victims);
+	cause->behind_ns += kin->behind_ns;
+	cause->is_announced |= kin->is_announced;
+	cause->are_victims_announced |= kin->are_victims_announced;
+	kin->absorbed_by = cause;
+	vec_push(&causes->absorbed, kin);
+	size_t kept = 0;
+	vec_for_each(each, &causes->all) {
+		if (*each != kin)
+			causes->all.items[kept++] = *each;
+	}
+	causes->all.count = kept;
+}
+
+/* More samples may show that what had seemed several causes is one. */
+static void absorb_kin(struct stall_causes *causes, struct stall_cause *cause)
+{
+	for (struct stall_cause *kin; (kin = find_cause(causes, suspect_of(cause))) && kin->model;)
+		absorb(causes, cause, kin);
 }
 
 static void note_awaited(struct finding *finding, const struct episode *awaited)
@@ -129,17 +193,16 @@ void stall_causes_add_stall(struct stall_causes *causes, struct episode *episode
 {
 	struct spell *spell = &episode->spell;
 	spell->lead_up = lead_up_to(spell);
-	struct finding finding = describe(causes, spell);
+	struct suspect suspect = { .spell = spell };
+	struct finding finding = describe(causes, spell, &suspect.haunt);
+	suspect.finding = &finding;
 	if (awaited)
 		note_awaited(&finding, awaited);
-	struct stall_cause *cause = episode->cause = cause_of(causes, &finding, spell);
+	struct stall_cause *cause = episode->cause = cause_of(causes, suspect);
 	if (!cause)
 		return;
-	if (!cause->model || finding.stall.sample_count > cause->finding.stall.sample_count) {
-		episode_free(cause->model);
-		cause->model = episode_new(spell);
-		cause->finding = finding;
-	}
+	if (learn(causes, cause, suspect))
+		absorb_kin(causes, cause);
 
 	struct occurrence occurrence = { spell->thread,   spell->request.type, spell->start_ns,
 		                         spell_ns(spell), spell->is_cut_off,   spell->lead_up };
@@ -165,6 +228,8 @@ void stall_causes_add_victim(const struct late_request *late, const struct episo
 	struct stall_cause *cause = culprit->cause;
 	if (!cause)
 		return;
+	while (cause->absorbed_by)
+		cause = cause->absorbed_by;
 	cause->behind_ns += spell_overlap_ns(&culprit->spell, late->arrived_ns, late->answered_ns);
 	count_late(&cause->victims, late, culprit);
 }
@@ -183,28 +248,39 @@ void stall_causes_add_stray(struct stall_causes *causes, const struct late_reque
 		finding.blamed.name = has_queued ? SYMBOL(SOCKET_QUEUE_NAME) : late->callee;
 		finding_push_frame(&finding, finding.blamed.name);
 	}
-	end_finding(&finding, 0);
-	struct stall_cause *cause = cause_of(causes, &finding, NULL);
+	end_finding(&finding, (struct haunt){ 0 });
+	struct stall_cause *cause = cause_of(causes, (struct suspect){ .finding = &finding });
 	if (cause)
 		count_late(&cause->stalls, late, NULL);
 }
 
-struct finding cause_finding(const struct stall_cause *cause)
+static bool has_namesake(const struct stall_causes *causes, const struct stall_cause *cause)
+{
+	vec_for_each(each, &causes->all) {
+		if (*each != cause && frame_equals((*each)->finding.blamed, cause->finding.blamed))
+			return true;
+	}
+	return false;
+}
+
+struct finding cause_finding(const struct stall_causes *causes, const struct stall_cause *cause)
 {
 	struct finding finding = cause->finding;
-	finding.stall.has_namesake = cause->has_namesake;
+	finding.stall.has_namesake = has_namesake(causes, cause);
 	hunt_tally_describe(&cause->stalls, &finding);
 	if (!cause->model && cause->stalls.types.count)
 		finding.stack[0].name = cause->stalls.types.items[0].type;
 	return finding;
 }
 
-struct finding cause_victims_finding(const struct stall_cause *cause)
+struct finding cause_victims_finding(const struct stall_causes *causes,
+                                     const struct stall_cause *cause)
 {
 	struct finding finding = cause->finding;
-	finding.stall.has_namesake = cause->has_namesake;
+	finding.stall.has_namesake = has_namesake(causes, cause);
 	hunt_tally_describe(&cause->victims, &finding);
 	finding.stall.behind = finding.stall.sign;
+	finding.stall.culprit_id = finding_id(&cause->finding);
 	finding.stall.sign = STALL_QUEUED_BEHIND;
 	finding.stall.distinction++;
 	finding.waits_for_others = true;
@@ -214,7 +290,7 @@ struct finding cause_victims_finding(const struct stall_cause *cause)
 		.name = culprit->thread.name ?: culprit->thread.service,
 		.pid = culprit->thread.pid,
 		.tid = culprit->thread.tid,
-		.trace = cause_finding(cause).examples[0].trace,
+		.trace = cause_finding(causes, cause).examples[0].trace,
 		.request = culprit->type,
 		.operation = finding.is_function ? finding.blamed.name : NULL,
 		.wait = finding.wait.kind,

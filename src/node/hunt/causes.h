@@ -3,14 +3,16 @@
 #pragma once
 
 #include "config/config.h"
+#include "node/hunt/blame.h"
 #include "node/hunt/tally.h"
 
 struct stall_cause {
 	struct finding finding; /* its place and its wait */
 	struct episode *model;  /* that those are told from; NULL if no thread was held */
+	struct haunt haunt;
+	struct stall_cause *absorbed_by; /* once it has turned out to be the same; else NULL */
 	struct hunt_tally stalls, victims;
 	int64_t behind_ns; /* of the victims' time, what its stalls took */
-	bool has_namesake;
 	bool is_announced, are_victims_announced;
 };
 
@@ -18,7 +20,7 @@ struct stall_cause {
 struct stall_causes {
 	int64_t threshold_ns;
 	const struct config *config;
-	VEC(struct stall_cause *) all;
+	VEC(struct stall_cause *) all, absorbed;
 	uint64_t left_out; /* stalls whose causes were too many */
 };
 
@@ -32,5 +34,7 @@ void stall_causes_add_victim(const struct late_request *late, const struct episo
 /* One that no thread was held for. */
 void stall_causes_add_stray(struct stall_causes *causes, const struct late_request *late);
 
-struct finding cause_finding(const struct stall_cause *cause);
-struct finding cause_victims_finding(const struct stall_cause *cause); /* if it has any */
+struct finding cause_finding(const struct stall_causes *causes, const struct stall_cause *cause);
+/* If it has any. */
+struct finding cause_victims_finding(const struct stall_causes *causes,
+                                     const struct stall_cause *cause);

@@ -18,6 +18,23 @@ struct episode *episode_new(const struct spell *spell)
 	return episode;
 }
 
+struct episode *episode_pooled(const struct spell *first, const struct spell *second)
+{
+	VEC(struct hunt_sample) samples = { 0 };
+	for (size_t i = 0; i < first->sample_count; i++)
+		vec_push(&samples, first->samples[i]);
+	for (size_t i = 0; i < second->sample_count; i++)
+		vec_push(&samples, second->samples[i]);
+	struct spell both = *first;
+	both.samples = samples.items;
+	both.sample_count = samples.count;
+	for (enum wait_kind kind = 0; kind < WAIT_KIND_COUNT; kind++)
+		both.waits_ns[kind] += second->waits_ns[kind];
+	struct episode *episode = episode_new(&both);
+	vec_free(&samples);
+	return episode;
+}
+
 void episode_free(struct episode *episode)
 {
 	if (episode)

@@ -13,6 +13,8 @@ struct episode {
 };
 
 struct episode *episode_new(const struct spell *spell);
+/* The first, with the samples and the waits of both. */
+struct episode *episode_pooled(const struct spell *first, const struct spell *second);
 void episode_free(struct episode *episode); /* accepts NULL */
 
 static inline int64_t spell_ns(const struct spell *spell)

@@ -187,9 +187,9 @@ static void forget_old_episodes(struct hunter *hunter, int64_t now_ns)
 static void gather_news(struct hunter *hunter, struct stall_cause *cause)
 {
 	if (!cause->is_announced)
-		vec_push(&hunter->news, cause_finding(cause));
+		vec_push(&hunter->news, cause_finding(&hunter->causes, cause));
 	if (!cause->are_victims_announced && cause->victims.count)
-		vec_push(&hunter->news, cause_victims_finding(cause));
+		vec_push(&hunter->news, cause_victims_finding(&hunter->causes, cause));
 	cause->is_announced = true;
 	cause->are_victims_announced = cause->victims.count > 0;
 	hunt_tally_publish_portraits(&cause->stalls, &hunter->portraits);
@@ -241,9 +241,9 @@ void hunter_report(const struct hunter *hunter, struct report *report)
 		hunt_tally_stretch_groups(&(*cause)->victims, report);
 	}
 	vec_for_each(cause, &hunter->causes.all) {
-		add_finding(report, cause_finding(*cause));
+		add_finding(report, cause_finding(&hunter->causes, *cause));
 		if ((*cause)->victims.count)
-			add_finding(report, cause_victims_finding(*cause));
+			add_finding(report, cause_victims_finding(&hunter->causes, *cause));
 	}
 	if (hunter->causes.left_out)
 		warnings_add(&report->warnings,

@@ -9,7 +9,8 @@
 void hunt_tally_free(struct hunt_tally *tally)
 {
 	vec_free(&tally->types);
-	map_free(&tally->threads);
+	vec_free(&tally->threads);
+	map_free(&tally->known_threads);
 	for (size_t i = 0; i < FINDING_EXAMPLES_MAX; i++)
 		portrait_free(&tally->exhibits[i].portrait);
 }
@@ -21,18 +22,25 @@ static int compare_types(const void *left, const void *right)
 	return COMPARE(b->count, a->count) ?: COMPARE(b->longest_ns, a->longest_ns);
 }
 
-static void count_type(struct hunt_tally *tally, const struct occurrence *occurrence)
+static void count_type(struct hunt_tally *tally, struct type_tally more)
 {
 	struct type_tally *known = NULL;
 	vec_for_each(each, &tally->types)
-		known = each->type == occurrence->type ? each : known;
+		known = each->type == more.type ? each : known;
 	if (!known) {
-		vec_push(&tally->types, (struct type_tally){ .type = occurrence->type });
+		vec_push(&tally->types, (struct type_tally){ .type = more.type });
 		known = vec_last(&tally->types);
 	}
-	known->count++;
-	known->longest_ns = MAX(known->longest_ns, occurrence->length_ns);
+	known->count += more.count;
+	known->longest_ns = MAX(known->longest_ns, more.longest_ns);
 	vec_sort(&tally->types, compare_types);
+}
+
+static void count_thread(struct hunt_tally *tally, pid_t tid)
+{
+	uint32_t next = tally->threads.count;
+	if (map_get_or_add(&tally->known_threads, tid, 0, next) == next)
+		vec_push(&tally->threads, tid);
 }
 
 static double length_ns_of(const struct exhibit *exhibit)
@@ -42,7 +50,7 @@ static double length_ns_of(const struct exhibit *exhibit)
 }
 
 /* The exhibits are kept in order, the longest first. */
-static struct portrait *make_room(struct hunt_tally *tally, double length_ns)
+static struct exhibit *make_room(struct hunt_tally *tally, double length_ns)
 {
 	struct exhibit *place = &tally->exhibits[FINDING_EXAMPLES_MAX - 1];
 	if (length_ns <= length_ns_of(place) * (place->is_published ? CLEARLY_LONGER : 1))
@@ -51,7 +59,7 @@ static struct portrait *make_room(struct hunt_tally *tally, double length_ns)
 	for (; place > tally->exhibits && length_ns_of(place - 1) < length_ns; place--)
 		place[0] = place[-1];
 	*place = (struct exhibit){ 0 };
-	return &place->portrait;
+	return place;
 }
 
 struct portrait *hunt_tally_add(struct hunt_tally *tally, const struct occurrence *occurrence)
@@ -60,10 +68,35 @@ struct portrait *hunt_tally_add(struct hunt_tally *tally, const struct occurrenc
 	tally->total_ns += occurrence->length_ns;
 	if (occurrence->length_ns >= tally->longest.length_ns)
 		tally->longest = *occurrence;
-	map_set(&tally->threads, occurrence->thread.tid, 0, 0);
+	count_thread(tally, occurrence->thread.tid);
 	if (occurrence->type)
-		count_type(tally, occurrence);
-	return make_room(tally, (double)occurrence->length_ns);
+		count_type(tally,
+		           (struct type_tally){ occurrence->type, 1, occurrence->length_ns });
+	struct exhibit *place = make_room(tally, (double)occurrence->length_ns);
+	return place ? &place->portrait : NULL;
+}
+
+void hunt_tally_absorb(struct hunt_tally *tally, struct hunt_tally *other)
+{
+	if (other->count && (!tally->count || other->first_ns < tally->first_ns))
+		tally->first_ns = other->first_ns;
+	tally->count += other->count;
+	tally->total_ns += other->total_ns;
+	if (other->longest.length_ns > tally->longest.length_ns)
+		tally->longest = other->longest;
+	vec_for_each(tid, &other->threads)
+		count_thread(tally, *tid);
+	vec_for_each(type, &other->types)
+		count_type(tally, *type);
+	for (size_t i = 0; i < FINDING_EXAMPLES_MAX; i++) {
+		struct exhibit *place = make_room(tally, length_ns_of(&other->exhibits[i]));
+		if (!place)
+			break;
+		*place = other->exhibits[i];
+		other->exhibits[i] = (struct exhibit){ 0 };
+	}
+	hunt_tally_free(other);
+	*other = (struct hunt_tally){ 0 };
 }
 
 static const struct symbol *group_of(const struct hunt_tally *tally, const struct symbol *type)

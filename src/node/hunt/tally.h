@@ -18,7 +18,8 @@ struct hunt_tally {
 	int64_t total_ns, first_ns;
 	struct occurrence longest;
 	VEC(struct type_tally) types;
-	struct map threads; /* a set */
+	VEC(pid_t) threads;
+	struct map known_threads; /* the same, as a set */
 	struct exhibit {
 		struct portrait portrait;
 		bool is_published;
@@ -37,6 +38,7 @@ void hunt_tally_free(struct hunt_tally *tally);
 
 /* Returns an empty place for its portrait, if it is to be an example; else NULL. */
 struct portrait *hunt_tally_add(struct hunt_tally *tally, const struct occurrence *occurrence);
+void hunt_tally_absorb(struct hunt_tally *tally, struct hunt_tally *other); /* empties that */
 
 /* Fills in the finding's groups, figures and examples, given its service. */
 void hunt_tally_describe(const struct hunt_tally *tally, struct finding *finding);

@@ -163,7 +163,8 @@ static void write_examples(FILE *out, const struct finding *finding)
 	}
 }
 
-void text_write_finding(FILE *out, const struct finding *finding, size_t rank)
+void text_write_finding(FILE *out, const struct finding *finding, const struct finding *victims,
+                        size_t rank)
 {
 	struct buffer sentence = { 0 };
 	wording_cause(&sentence, finding);
@@ -187,6 +188,7 @@ void text_write_finding(FILE *out, const struct finding *finding, size_t rank)
 	write_stack(out, finding);
 	if (finding->kind != FINDING_STALL)
 		write_examples(out, finding);
+	text_write_victims(out, victims);
 
 	buffer_clear(&sentence);
 	wording_next_step(&sentence, finding);

@@ -5,7 +5,10 @@
 
 #include "result/report.h"
 
-void text_write_finding(FILE *out, const struct finding *finding, size_t rank);
+/* `victims` is the finding of the requests that queued behind it; or NULL. */
+void text_write_finding(FILE *out, const struct finding *finding, const struct finding *victims,
+                        size_t rank);
+void text_write_victims(FILE *out, const struct finding *victims); /* accepts NULL */
 void text_write_stall(FILE *out, const struct finding *finding);
 void text_write_regression(FILE *out, const struct finding *finding);
 void text_write_no_regression(FILE *out, const struct comparison *comparison);

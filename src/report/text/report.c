@@ -7,22 +7,59 @@
 #include "trace/privacy.h"
 
 #define FINDINGS_IN_FULL 3
+#define STALLS_IN_FULL 10 /* each is a cause of its own, and may never be seen again */
+
+static bool has_queued_behind(const struct finding *victims, const struct finding *culprit)
+{
+	return victims->kind == FINDING_STALL && victims->stall.sign == STALL_QUEUED_BEHIND &&
+	       victims->stall.culprit_id == finding_id(culprit);
+}
+
+static const struct finding *victims_of(const finding_list *findings, const struct finding *culprit)
+{
+	vec_for_each(each, findings) {
+		if (has_queued_behind(each, culprit))
+			return each;
+	}
+	return NULL;
+}
+
+static bool is_shown_with_culprit(const finding_list *findings, const struct finding *finding)
+{
+	vec_for_each(each, findings) {
+		if (has_queued_behind(finding, each))
+			return true;
+	}
+	return false;
+}
+
+static void write_in_brief(FILE *out, const struct finding *finding, const struct finding *victims,
+                           size_t rank)
+{
+	struct buffer sentence = { 0 };
+	wording_cause(&sentence, finding);
+	text_print_line(out, "%zu. %s", rank, sentence.data);
+	buffer_free(&sentence);
+	text_write_victims(out, victims);
+}
 
 static void write_findings(FILE *out, const finding_list *findings)
 {
-	for (size_t i = 0; i < MIN(findings->count, FINDINGS_IN_FULL); i++)
-		text_write_finding(out, &findings->items[i], i + 1);
-	if (findings->count <= FINDINGS_IN_FULL)
-		return;
-
-	struct buffer sentence = { 0 };
-	for (size_t i = FINDINGS_IN_FULL; i < findings->count; i++) {
-		buffer_clear(&sentence);
-		wording_cause(&sentence, &findings->items[i]);
-		text_print_line(out, "%zu. %s", i + 1, sentence.data);
+	size_t rank = 0;
+	bool is_brief = false;
+	vec_for_each(finding, findings) {
+		if (is_shown_with_culprit(findings, finding))
+			continue;
+		rank++;
+		is_brief |=
+			rank > (finding->kind == FINDING_STALL ? STALLS_IN_FULL : FINDINGS_IN_FULL);
+		if (is_brief)
+			write_in_brief(out, finding, victims_of(findings, finding), rank);
+		else
+			text_write_finding(out, finding, victims_of(findings, finding), rank);
 	}
-	fputs("   (--json has the evidence for these.)\n\n", out);
-	buffer_free(&sentence);
+	if (is_brief)
+		fputs("   (--json has the evidence for these.)\n\n", out);
 }
 
 static void write_events(FILE *out, const struct event_counts *events)

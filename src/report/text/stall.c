@@ -33,6 +33,22 @@ static void write_hunted(FILE *out, const struct finding *finding)
 	}
 }
 
+void text_write_victims(FILE *out, const struct finding *victims)
+{
+	if (!victims)
+		return;
+	struct buffer sentence = { 0 };
+	wording_victims(&sentence, victims);
+	text_start_line(out, "Held up", 0);
+	text_print_line(out, "%s", sentence.data);
+	buffer_free(&sentence);
+	if (!victims->example_count)
+		return;
+	text_start_line(out, "", 0);
+	text_print_line(out, "%s took %s", victims->examples[0].trace.text,
+	                duration_text(victims->examples[0].latency_ns).text);
+}
+
 void text_write_stall(FILE *out, const struct finding *finding)
 {
 	const struct stall *stall = &finding->stall;

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-struct wire_landmark landmarks[WIRE_LANDMARK_COUNT];
 static uint32_t is_claimed;
 
 /* Above a thread's frames lies its handle, or else what the kernel gave the program. 0 if neither
@@ -34,12 +33,23 @@ void landmarks_mark_read(void)
 {
 	if (!wire_claim(&is_claimed, 1))
 		return;
-	mark(&landmarks[WIRE_LANDMARK_READ]);
+	mark(&agent.landmarks[WIRE_LANDMARK_READ]);
 	thread.owes_landmark = true;
 }
 
 void landmarks_mark_wait(void)
 {
 	thread.owes_landmark = false;
-	mark(&landmarks[WIRE_LANDMARK_WAIT]);
+	mark(&agent.landmarks[WIRE_LANDMARK_WAIT]);
+}
+
+void landmarks_start_afresh(void)
+{
+	for (size_t kind = 0; kind < WIRE_LANDMARK_COUNT; kind++) {
+		struct wire_landmark *landmark = &agent.landmarks[kind];
+		if (landmark->length)
+			memset(landmark, 0,
+			       offsetof(struct wire_landmark, bytes) + landmark->length);
+	}
+	wire_store(&is_claimed, 0);
 }

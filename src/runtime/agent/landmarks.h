@@ -1,6 +1,6 @@
 /* Copies one event loop's stack twice: where it reads a request, and where it next waits. From
- * those the node tells a request's handler from a timer that runs before the reply is sent. The
- * copies stay in the process. errno is kept. */
+ * those the node tells a request's handler from a timer that runs before the reply is sent. See
+ * wire/landmarks.h. errno is kept. */
 #pragma once
 
 #include "runtime/agent/agent.h"
@@ -9,9 +9,8 @@
 
 #define LANDMARK_CHANCES 4 /* a thread's first request may come before its first wait is seen */
 
-extern struct wire_landmark landmarks[WIRE_LANDMARK_COUNT];
-
-void landmarks_mark_read(void); /* does nothing if some thread has */
-void landmarks_mark_wait(void); /* if `thread.owes_landmark` */
+void landmarks_mark_read(void);    /* does nothing if some thread has */
+void landmarks_mark_wait(void);    /* if `thread.owes_landmark` */
+void landmarks_start_afresh(void); /* in a forked child, or for another node */
 
 #pragma GCC visibility pop

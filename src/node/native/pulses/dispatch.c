@@ -1,17 +1,14 @@
 #include "node/native/pulses/dispatch.h"
 
 #include "binary/sites.h"
+#include "inject/target_landmarks.h"
 #include "node/native/code.h"
-#include "wire/hunt.h"
 
-static bool read_landmark(struct target *target, uint64_t landmarks, enum wire_landmark_kind kind,
-                          struct stack *out)
+static bool read_landmark(struct target *target, enum wire_landmark_kind kind, struct stack *out)
 {
 	struct wire_landmark *landmark = NEW(struct wire_landmark, 1);
 	out->depth = 0;
-	if (!target_read(target, landmarks + kind * sizeof(*landmark), landmark,
-	                 sizeof(*landmark)) &&
-	    landmark->length)
+	if (!target_read_landmark(target, kind, landmark))
 		stack_of_landmark(target, landmark, out);
 	free(landmark);
 	return out->depth > 0;
@@ -31,11 +28,11 @@ static bool is_indirect(struct code call)
 	return site && !site->target && !site->import;
 }
 
-struct dispatch dispatch_find(struct target *target, uint64_t landmarks)
+static struct dispatch find(struct target *target)
 {
 	struct stack read, wait;
-	if (!read_landmark(target, landmarks, WIRE_LANDMARK_READ, &read) ||
-	    !read_landmark(target, landmarks, WIRE_LANDMARK_WAIT, &wait))
+	if (!read_landmark(target, WIRE_LANDMARK_READ, &read) ||
+	    !read_landmark(target, WIRE_LANDMARK_WAIT, &wait))
 		return (struct dispatch){ 0 };
 	size_t level = 0;
 	while (level < MIN(read.depth, wait.depth) &&
@@ -49,6 +46,15 @@ struct dispatch dispatch_find(struct target *target, uint64_t landmarks)
 		return (struct dispatch){ 0 };
 	return (struct dispatch){ loop.function, call_at(target, &read, level - 1).function,
 		                  callback.function, loop.address };
+}
+
+bool dispatch_take(struct target *target, struct dispatch *out)
+{
+	if (!target_has_landmarks(target))
+		return false;
+	*out = find(target);
+	target_wipe_landmarks(target);
+	return true;
 }
 
 bool dispatch_is_elsewhere(struct dispatch dispatch, const struct target *target,

@@ -14,8 +14,8 @@ struct dispatch {
 	uint64_t call_address; /* in the loop; other callbacks that are called there may read too */
 };
 
-/* `landmarks` is the address of the agent's. */
-struct dispatch dispatch_find(struct target *target, uint64_t landmarks);
+/* Finds it from the agent's landmarks, and wipes those. False if there are none yet. */
+bool dispatch_take(struct target *target, struct dispatch *out);
 /* Whether the stack shows the loop at work, but not in that callback. */
 bool dispatch_is_elsewhere(struct dispatch dispatch, const struct target *target,
                            const struct stack *stack);

@@ -5,8 +5,10 @@
 #include "base/units.h"
 
 #define MOST 0.8
-#define FRESH_NS (30 * NS_PER_MS) /* after a lapse, the thread's usage still tells of it */
-#define FAULT_COST_MAX_NS (20 * NS_PER_US)
+#define FRESH_NS (30 * NS_PER_MS)          /* after a lapse, the thread's usage still tells of it */
+#define USAGE_GRAIN_NS (20 * NS_PER_MS)    /* a few ticks, by which its usage may lag */
+#define FAULT_COST_MAX_NS (50 * NS_PER_US) /* under a hypervisor, which has to find the page too   \
+	                                    */
 
 /* The glimpses that lie within a lapse. */
 struct view {
@@ -128,6 +130,24 @@ static bool find_usual_stay(struct view view, struct stay *out)
 	return count && (double)most_same >= MOST * (double)count;
 }
 
+/* Looking at a thread takes longer than a quick disk does, so its short sleeps are mostly missed.
+ * But the kernel has counted the time in which it ran or could. */
+static void allow_for_short_sleeps(int64_t *waits_ns, const struct glimpse *first,
+                                   const struct glimpse *last, int64_t between_ns)
+{
+	double all_ns = 0;
+	for (enum wait_kind kind = 0; kind < WAIT_KIND_COUNT; kind++)
+		all_ns += (double)waits_ns[kind];
+	double awake_ns = (double)(last->usage.cpu_ns + last->usage.runqueue_ns) -
+	                  (double)(first->usage.cpu_ns + first->usage.runqueue_ns);
+	if (!waits_ns[WAIT_DISK] || !first->usage.cpu_ns || awake_ns <= 0 ||
+	    between_ns < USAGE_GRAIN_NS)
+		return;
+	int64_t missed_ns = waits_ns[WAIT_CPU] - (int64_t)(all_ns * awake_ns / (double)between_ns);
+	waits_ns[WAIT_CPU] -= MAX(missed_ns, 0);
+	waits_ns[WAIT_DISK] += MAX(missed_ns, 0);
+}
+
 /* A thread that could run may have waited for a processor, or had the kernel find it memory. */
 static void divide_running(int64_t *waits_ns, struct thread_usage first, struct thread_usage last)
 {
@@ -166,6 +186,9 @@ static void add_samples(const struct lapse_context *context, struct view view,
 	}
 	if (!spell->waits_ns[WAIT_CPU])
 		return;
+	allow_for_short_sleeps(spell->waits_ns, view.first, view.end - 1,
+	                       ns_at(context, view.end[-1].ticks) -
+	                               ns_at(context, view.first->ticks));
 	struct thread_usage last = { 0 };
 	if (context->timeline.ns - spell->end_ns < FRESH_NS)
 		last = thread_usage_of(vigil->pid, vigil->tid);
@@ -236,10 +259,7 @@ static void add_spell(const struct lapse_context *context, const struct wire_lap
 	if (raw.spell.is_shared)
 		raw.spell.request = (struct hunt_request){ .type = raw.spell.request.type };
 	raw.is_of_function = stay.origin.fd == FLOW_OF_FUNCTION;
-	if (lapse->pulse.is_loop && stay.origin.fd > 0 && !raw.spell.is_shared)
-		raw.landmarks = wire_load(&collector_region(context->collector)
-		                                   ->shared->rings[lapse->ring]
-		                                   .landmarks);
+	raw.is_of_loop = lapse->pulse.is_loop && stay.origin.fd > 0 && !raw.spell.is_shared;
 	if (view.first) {
 		add_samples(context, view, vigil, &raw);
 		add_holder(vigil, view, &raw);

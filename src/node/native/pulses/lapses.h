@@ -13,7 +13,8 @@ struct raw_spell {
 	struct spell spell; /* without its samples */
 	VEC(struct raw_sample) samples;
 	struct stack holder_stack;
-	uint64_t landmarks;  /* their address, if it is an event loop's; else 0 */
+	bool is_of_loop; /* its request came to an event loop, which may have gone on to other work
+	                  */
 	bool is_of_function; /* whose call is its request: the type is yet to be found */
 	bool has_served;     /* its thread has had a request */
 };

@@ -12,13 +12,19 @@ struct pulses {
 	struct hunter *hunter;
 	struct sentry *sentry;
 	int64_t stopped_ns; /* on the clock of the spans; 0 until then */
+	struct known_dispatch {
+		uint32_t serial; /* of the process that it is of */
+		struct dispatch dispatch;
+	} dispatches[WIRE_PROCESSES]; /* by slot */
 };
 
 int pulses_start(struct crew *crew, struct scout *scout, struct hunter *hunter, struct pulses **out,
                  struct error *err)
 {
 	struct pulses *pulses = *out = NEW(struct pulses, 1);
-	*pulses = (struct pulses){ crew, scout, .hunter = hunter };
+	pulses->crew = crew;
+	pulses->scout = scout;
+	pulses->hunter = hunter;
 	return sentry_start(crew->probes->collector, hunter_threshold_ns(hunter), &pulses->sentry,
 	                    err);
 }
@@ -41,12 +47,22 @@ void pulses_admit_crew(struct pulses *pulses)
 	}
 }
 
-static struct target *target_of(const struct crew *crew, pid_t pid)
+static const struct crew_member *member_of(const struct crew *crew, pid_t pid)
 {
-	struct target *found = NULL;
+	const struct crew_member *found = NULL;
 	vec_for_each(member, &crew->members)
-		found = member->target->pid == pid ? member->target : found;
+		found = member->target->pid == pid ? member : found;
 	return found;
+}
+
+static void take_dispatches(struct pulses *pulses)
+{
+	vec_for_each(member, &pulses->crew->members) {
+		struct known_dispatch *known = &pulses->dispatches[member->slot];
+		if (!member->ended_ns && !member->is_refused && known->serial != member->serial &&
+		    dispatch_take(member->target, &known->dispatch))
+			known->serial = member->serial;
+	}
 }
 
 static struct hunt_sample with_frames(const struct raw_sample *raw, const struct target *target,
@@ -61,15 +77,16 @@ static struct hunt_sample with_frames(const struct raw_sample *raw, const struct
 	return sample;
 }
 
-static bool is_outside_handler(const struct raw_spell *raw, struct target *target)
+static bool is_outside_handler(const struct pulses *pulses, const struct raw_spell *raw,
+                               const struct crew_member *member)
 {
-	if (!raw->landmarks || !raw->samples.count)
+	const struct known_dispatch *loop = &pulses->dispatches[member->slot];
+	if (!raw->is_of_loop || loop->serial != member->serial)
 		return false;
-	struct dispatch dispatch = dispatch_find(target, raw->landmarks);
 	size_t elsewhere = 0, known = 0;
 	vec_for_each(each, &raw->samples) {
 		known += each->stack.depth > 0;
-		elsewhere += dispatch_is_elsewhere(dispatch, target, &each->stack);
+		elsewhere += dispatch_is_elsewhere(loop->dispatch, member->target, &each->stack);
 	}
 	return 2 * elsewhere > known;
 }
@@ -123,7 +140,8 @@ static bool counts(const struct pulses *pulses, const struct raw_spell *raw)
 static void tell_spell(struct pulses *pulses, struct raw_spell *raw)
 {
 	struct spell *spell = &raw->spell;
-	struct target *target = target_of(pulses->crew, spell->thread.pid);
+	const struct crew_member *member = member_of(pulses->crew, spell->thread.pid);
+	const struct target *target = member ? member->target : NULL;
 	struct arena arena = { 0 };
 	struct hunt_sample *samples = ARENA_NEW(&arena, struct hunt_sample, raw->samples.count);
 	for (size_t i = 0; i < raw->samples.count; i++)
@@ -132,7 +150,7 @@ static void tell_spell(struct pulses *pulses, struct raw_spell *raw)
 	spell->sample_count = raw->samples.count;
 	if (raw->is_of_function)
 		name_after_function(pulses->crew, spell);
-	if (target && is_outside_handler(raw, target))
+	if (member && is_outside_handler(pulses, raw, member))
 		spell->request = (struct hunt_request){ 0 };
 	if (target) {
 		spell->blocker.operation = innermost_own_function(target, &raw->holder_stack);
@@ -145,6 +163,7 @@ static void tell_spell(struct pulses *pulses, struct raw_spell *raw)
 static void tell_haul(struct pulses *pulses)
 {
 	struct haul haul = sentry_take_haul(pulses->sentry);
+	take_dispatches(pulses);
 	vec_for_each(raw, &haul.spells) {
 		if (counts(pulses, raw))
 			tell_spell(pulses, raw);

@@ -9,6 +9,8 @@
 #include "node/procfs.h"
 
 #define MUTEX_CONTENDED 2 /* glibc's lock word, while somebody waits */
+#define RWLOCK_AWAITED 3  /* the same of a rwlock, while a writer has it */
+#define RWLOCK_WRITTEN 3  /* the low bits of its count of readers then */
 #define CLOCKS_MAX 16
 
 enum {
@@ -60,6 +62,18 @@ static bool awaits_client(const struct target *target, const struct symbol *name
 	       only.fd == client_fd;
 }
 
+/* Readers wait at one word of the lock, and other writers at the next. */
+static pid_t writer_of(const struct target *target, uint64_t word)
+{
+	pthread_rwlock_t lock;
+	uint64_t start = word - word % _Alignof(pthread_rwlock_t) -
+	                 offsetof(pthread_rwlock_t, __data.__wrphase_futex);
+	if (target_read(target, start, &lock, sizeof(lock)))
+		return 0;
+	return (lock.__data.__readers & RWLOCK_WRITTEN) == RWLOCK_WRITTEN ? lock.__data.__cur_writer
+	                                                                  : 0;
+}
+
 /* The id in its own PID namespace. Any word can be a futex, so this may name no thread at all. */
 static pid_t holder_of(const struct target *target, const struct system_call *call)
 {
@@ -68,6 +82,9 @@ static pid_t holder_of(const struct target *target, const struct system_call *ca
 	/* The kernel itself wakes those who join a thread, and knows of no private futex. */
 	if ((operation & ~FUTEX_CLOCK_REALTIME) == FUTEX_WAIT_BITSET && value > MUTEX_CONTENDED)
 		return (pid_t)(value & FUTEX_TID_MASK);
+
+	if (is_futex_wait(operation) && value == RWLOCK_AWAITED)
+		return writer_of(target, call->arguments[FUTEX_WORD]);
 
 	bool is_mutex = value == MUTEX_CONTENDED || (value & FUTEX_WAITERS) ||
 	                (operation & FUTEX_CMD_MASK) == FUTEX_LOCK_PI;
@@ -83,8 +100,10 @@ struct glance glance_at(const struct target *target, pid_t tid, int client_fd)
 	struct system_call call;
 	if (proc_stat(target->pid, tid, &stat) || !strchr("RSD", stat.state))
 		return (struct glance){ .wait = WAIT_UNKNOWN };
-	if (stat.state == 'R' || !proc_system_call(target->pid, tid, &call))
+	if (stat.state == 'R')
 		return (struct glance){ .wait = WAIT_CPU };
+	if (!proc_system_call(target->pid, tid, &call)) /* it has just woken */
+		return (struct glance){ .wait = stat.state == 'D' ? WAIT_DISK : WAIT_CPU };
 
 	const struct symbol *name = name_of(&call);
 	struct blockage blockage = {

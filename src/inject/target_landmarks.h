@@ -1,0 +1,11 @@
+/* The copies that a target's agent has made of a stack: see wire/landmarks.h. A target whose agent
+ * is of another version has none. */
+#pragma once
+
+#include "inject/target.h"
+#include "wire/landmarks.h"
+
+bool target_has_landmarks(const struct target *target); /* both of them */
+int target_read_landmark(const struct target *target, enum wire_landmark_kind kind,
+                         struct wire_landmark *out);
+void target_wipe_landmarks(const struct target *target);

@@ -1,0 +1,19 @@
+/* Two copies of an event loop's stack, for a hunt. They stay in their process, and may hold the
+ * bytes of a request, so a node wipes them once it has unwound them, and when it leaves. */
+#pragma once
+
+#include <stdint.h>
+
+#define WIRE_LANDMARK_BYTES 65536
+
+struct wire_landmark {
+	uint64_t pc, sp, frame_pointer;
+	uint64_t length; /* set last */
+	uint8_t bytes[WIRE_LANDMARK_BYTES];
+};
+
+enum wire_landmark_kind {
+	WIRE_LANDMARK_READ, /* of a request */
+	WIRE_LANDMARK_WAIT, /* the same thread's next, for events */
+	WIRE_LANDMARK_COUNT,
+};
