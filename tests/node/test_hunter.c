@@ -38,13 +38,16 @@ static struct spell spell_of(const char *type, uint64_t number, int64_t start_ms
 	};
 }
 
-/* Each word is a sample on the processor, and each letter a function. Capitals are a library's. */
+/* Each word is a sample on the processor, and each letter a function. Capitals are a library's.
+ * After a `*`, the sample stands for ten times as long. */
 static void add(struct spell spell, const char *stacks)
 {
 	struct hunt_frame frames[SAMPLES_MAX][DEPTH_MAX] = { 0 };
 	struct hunt_sample samples[SAMPLES_MAX];
 	for (struct slice rest = slice_of(stacks); rest.length; spell.sample_count++) {
 		struct slice word = slice_cut(&rest, ' ');
+		bool is_heavy = slice_starts_with(word, "*");
+		word = (struct slice){ word.data + is_heavy, word.length - is_heavy };
 		size_t i = spell.sample_count;
 		for (size_t level = 0; level < word.length; level++) {
 			frames[i][level].name =
@@ -52,7 +55,7 @@ static void add(struct spell spell, const char *stacks)
 			frames[i][level].is_own = word.data[level] >= 'a';
 		}
 		samples[i] = (struct hunt_sample){ spell.start_ns + (int64_t)i * NS_PER_MS,
-			                           NS_PER_MS,
+			                           (is_heavy ? 10 : 1) * NS_PER_MS,
 			                           WAIT_CPU,
 			                           NULL,
 			                           frames[i],
@@ -90,6 +93,12 @@ TEST(blames_the_innermost_own_function_that_has_most_of_the_time)
 	add(spell_of("A", 1, 0, 300), "mafX mafX mafY maf mb");
 	add(spell_of("B", 2, 1000, 1200), "mgh mgi mgh mgi mgj");
 	expect("slow_request f 1, slow_request g 1");
+}
+
+TEST(is_not_swayed_by_one_sample_that_stands_for_long)
+{
+	add(spell_of("A", 1, 0, 200), "mfg mfh mfg mfh *mfg mfh mfg mfh mfg");
+	expect("slow_request f 1");
 }
 
 TEST(needs_no_whole_stacks)
@@ -207,6 +216,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		CASE(blames_the_innermost_own_function_that_has_most_of_the_time),
+		CASE(is_not_swayed_by_one_sample_that_stands_for_long),
 		CASE(needs_no_whole_stacks),
 		CASE(tells_a_helpers_callers_apart_and_counts_repeats),
 		CASE(takes_a_function_and_its_busiest_callee_for_one_cause),

@@ -125,6 +125,15 @@ static int64_t weight_of(const witness_list *witnesses)
 	return weight_ns;
 }
 
+/* One that stands for much of the time, as after Pythia was kept waiting, is still only one. */
+static double effective_count(const witness_list *witnesses)
+{
+	double total_ns = (double)weight_of(witnesses), squares = 0;
+	vec_for_each(witness, witnesses)
+		squares += pow((double)witness->sample->weight_ns / total_ns, 2);
+	return 1 / squares;
+}
+
 /* Each turns to its innermost function that most have. Stacks need not be whole for that. */
 static void find_common_levels(witness_list *witnesses)
 {
@@ -137,7 +146,7 @@ static void find_common_levels(witness_list *witnesses)
 				vote_for(&passers, frame->name)->weight_ns += sample->weight_ns;
 		}
 	}
-	double least = fmin(MOST + CHANCE / sqrt((double)witnesses->count), NEARLY_ALL);
+	double least = fmin(MOST + CHANCE / sqrt(effective_count(witnesses)), NEARLY_ALL);
 	double least_ns = least * (double)weight_of(witnesses);
 	vec_for_each(witness, witnesses) {
 		const struct hunt_frame *frames = witness->sample->frames;
