@@ -29,6 +29,7 @@
 #define EVENTS_MAX 256
 #define POOL_THREADS 2
 #define ARENA_BYTES (16 << 20)
+#define CACHE_BYTES ((size_t)4 << 30)
 #define PAGE_BYTES 4096
 
 /* The barrier keeps a last call from becoming a jump, which would leave no frame. */
@@ -38,7 +39,7 @@
 static pthread_mutex_t ledger = PTHREAD_MUTEX_INITIALIZER;
 static pthread_rwlock_t rates = PTHREAD_RWLOCK_INITIALIZER;
 static sem_t audit_wanted, audit_begun;
-static volatile bool is_expiry_due;
+static volatile bool is_expiry_due, is_snapshot_due;
 static volatile unsigned long checksum;
 
 /* By the thread's own clock, so that a busy machine takes nothing off a stall. */
@@ -129,6 +130,24 @@ FUNCTION void run_hook(void)
 	KEEP_FRAME();
 }
 
+FUNCTION void take_snapshot(void)
+{
+	pid_t child = fork();
+	if (!child)
+		_exit(0);
+	KEEP_FRAME();
+}
+
+/* A fork takes as long as the page tables are large, and these need no memory behind them. */
+FUNCTION void map_cache(void)
+{
+	volatile char *cache = mmap(NULL, CACHE_BYTES, PROT_READ | PROT_WRITE,
+	                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	madvise((void *)cache, CACHE_BYTES, MADV_NOHUGEPAGE);
+	cache[0] = 1;
+	madvise((void *)cache, CACHE_BYTES, MADV_POPULATE_READ);
+}
+
 /* False once the client has gone. */
 FUNCTION bool handle_request(int fd)
 {
@@ -152,6 +171,10 @@ FUNCTION bool handle_request(int fd)
 		quote_rate();
 	if (strstr(request, "hook"))
 		run_hook();
+	if (strstr(request, "cache"))
+		map_cache();
+	if (strstr(request, "snapshot"))
+		is_snapshot_due = true;
 	if (strstr(request, "expire"))
 		is_expiry_due = true;
 	return true;
@@ -194,7 +217,9 @@ FUNCTION void run_loop(int listener)
 			callbacks[events[i].data.fd == listener](events[i].data.fd);
 		if (is_expiry_due)
 			expire_sessions();
-		is_expiry_due = false;
+		if (is_snapshot_due)
+			take_snapshot();
+		is_expiry_due = is_snapshot_due = false;
 		while (loop.owed_count)
 			reply(loop.owed[--loop.owed_count]);
 	}

@@ -3,11 +3,11 @@
 #include "inject/journal.h"
 #include "inject/parents.h"
 #include "inject/target_dismissal.h"
+#include "inject/target_landmarks.h"
 #include "inject/tracee.h"
 #include "inject/tracer.h"
 #include "inject/unwind.h"
 #include "inject/x86_64/system_calls.h"
-#include "wire/landmarks.h"
 
 struct sample {
 	struct target *target;
@@ -115,15 +115,19 @@ int stack_sample(struct target *target, pid_t tid, stack_condition *condition, v
 	return status || out->depth ? status : -EAGAIN;
 }
 
-void stack_of_landmark(struct target *target, const struct wire_landmark *landmark,
-                       struct stack *out)
+bool stack_of_landmark(struct target *target, enum wire_landmark_kind kind, struct stack *out)
 {
+	struct wire_landmark *landmark = NEW(struct wire_landmark, 1);
 	struct sample *sample = NEW(struct sample, 1);
-	snapshot_of_landmark(&sample->snapshot, landmark);
-	unwind_snapshot(target, &sample->snapshot, &sample->stack);
 	out->depth = 0;
-	leave_out_agent(target, &sample->stack, out);
+	if (!target_take_landmark(target, kind, landmark) && landmark->length) {
+		snapshot_of_landmark(&sample->snapshot, landmark);
+		unwind_snapshot(target, &sample->snapshot, &sample->stack);
+		leave_out_agent(target, &sample->stack, out);
+	}
 	free(sample);
+	free(landmark);
+	return out->depth > 0;
 }
 
 void stack_unwind_copy(struct target *target, const struct stack_copy *copy, struct stack *out)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "inject/target.h"
+#include "wire/landmarks.h"
 
 #define STACK_DEPTH_MAX 128
 
@@ -21,11 +22,8 @@ typedef bool stack_condition(void *context);
 int stack_sample(struct target *target, pid_t tid, stack_condition *condition, void *context,
                  struct stack *out);
 
-struct wire_landmark;
-
-/* Of the copy that an agent has made of its own. */
-void stack_of_landmark(struct target *target, const struct wire_landmark *landmark,
-                       struct stack *out);
+/* Takes the copy that an agent has made of its own, and wipes it there. False if there is none. */
+bool stack_of_landmark(struct target *target, enum wire_landmark_kind kind, struct stack *out);
 
 #define STACK_REGISTER_COUNT 17
 

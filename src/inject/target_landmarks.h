@@ -5,7 +5,8 @@
 #include "inject/target.h"
 #include "wire/landmarks.h"
 
-bool target_has_landmarks(const struct target *target); /* both of them */
-int target_read_landmark(const struct target *target, enum wire_landmark_kind kind,
+bool target_has_landmark(const struct target *target, enum wire_landmark_kind kind);
+/* Reads it, and wipes it there. */
+int target_take_landmark(const struct target *target, enum wire_landmark_kind kind,
                          struct wire_landmark *out);
 void target_wipe_landmarks(const struct target *target);

@@ -44,6 +44,13 @@ int stack_sample(struct target *target, pid_t tid, stack_condition *condition, v
 	return -ENOTSUP;
 }
 
+bool stack_of_landmark(struct target *target, enum wire_landmark_kind kind, struct stack *out)
+{
+	(void)target, (void)kind;
+	out->depth = 0;
+	return false;
+}
+
 void stack_unwind_copy(struct target *target, const struct stack_copy *copy, struct stack *out)
 {
 	(void)target, (void)copy;

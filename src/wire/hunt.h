@@ -10,6 +10,7 @@ enum wire_lapse_kind {
 	WIRE_LAPSE_STINT,
 	WIRE_LAPSE_TURN,    /* it follows its stints */
 	WIRE_LAPSE_REQUEST, /* from its arrival to its first reply */
+	WIRE_LAPSE_FORK,    /* within a stint; it has left a landmark */
 };
 
 struct wire_lapse {
@@ -31,7 +32,7 @@ struct wire_hunt {
 	uint64_t notable_ticks;                             /* a fraction of that */
 	uint64_t ticks_per_ms;
 	uint32_t jiffy_ms; /* the grain of the kernel's times for a socket */
-	bool is_alert;
+	bool is_alert;     /* a thread sets it too, after a long fork */
 
 	/* Written by threads. */
 	_Alignas(WIRE_CACHE_LINE) uint64_t lapse_count;

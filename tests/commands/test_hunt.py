@@ -154,6 +154,18 @@ class Hunt(RedisCase):
         self.assertIn("waiting for a child process in run_hook", hook["summary"])
         self.assertIn("the child process of run_hook", hook["next_step"])
 
+    def test_a_long_fork_is_named_although_it_locks_the_memory(self):
+        pid = self.serve_hiccups("loop")
+        client = self.client()
+        get(client, "cache")
+        self.attach("--slower-than", "4ms", pid)
+        for _ in range(5):
+            get(client)
+        get(client, "snapshot")
+        self.wait_for(r"outside any request .* in take_snapshot \(fork\)")
+        self.assertEqual(self.only(self.interrupt(), "outside_request", "take_snapshot")["stack"],
+                         ["main", "run_loop", "take_snapshot"])
+
     def test_a_lone_outlier_is_explained_by_a_hunt_or_suggests_one(self):
         pid = self.serve_hiccups("threads")
         for flags, count in ((), 1), (HUNT, 0):

@@ -5,6 +5,7 @@
 #include "runtime/agent/hooks.h"
 #include "runtime/agent/luggage.h"
 #include "runtime/agent/mail.h"
+#include "runtime/agent/timing.h"
 
 #define LAUNCHES 256
 #define TASKS_REMEMBERED 8
@@ -159,7 +160,10 @@ pid_t hook_fork(void)
 {
 	struct flow flow = begin_task(WIRE_BUILTIN_PROCESS);
 	uint64_t parcel = luggage_send();
+	uint64_t start_ticks = timing_forking();
 	pid_t pid = ORIGINAL(fork)();
+	if (pid > 0)
+		timing_forked(start_ticks);
 	if (pid > 0)
 		remember(pid, &flow);
 	else if (pid == 0)

@@ -43,11 +43,20 @@ void landmarks_mark_wait(void)
 	mark(&agent.landmarks[WIRE_LANDMARK_WAIT]);
 }
 
+bool landmarks_mark_fork(void)
+{
+	struct wire_landmark *landmark = &agent.landmarks[WIRE_LANDMARK_FORK];
+	if (!__sync_bool_compare_and_swap(&landmark->pc, 0, 1))
+		return false;
+	mark(landmark);
+	return true;
+}
+
 void landmarks_start_afresh(void)
 {
 	for (size_t kind = 0; kind < WIRE_LANDMARK_COUNT; kind++) {
 		struct wire_landmark *landmark = &agent.landmarks[kind];
-		if (landmark->length)
+		if (landmark->pc)
 			memset(landmark, 0,
 			       offsetof(struct wire_landmark, bytes) + landmark->length);
 	}

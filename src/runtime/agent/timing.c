@@ -87,6 +87,34 @@ void timing_received(void)
 		pulse_wake(pulse);
 }
 
+uint64_t timing_forking(void)
+{
+	const struct wire_pulse *pulse = pulse_own();
+	return pulse && pulse->turn_ticks ? wire_ticks(process.clock) : 0;
+}
+
+/* Nobody can read the memory of a process while it forks, so the thread samples itself. The node
+ * may have been waiting for that memory since before it would have gone on the alert. */
+void timing_forked(uint64_t start_ticks)
+{
+	const struct wire_pulse *pulse = start_ticks ? pulse_own() : NULL;
+	if (!pulse)
+		return;
+	struct wire_lapse lapse = {
+		.kind = WIRE_LAPSE_FORK,
+		.start_ticks = start_ticks,
+		.end_ticks = wire_ticks(process.clock),
+		.trace = thread.position.request.trace,
+		.origin = thread.origin,
+	};
+	if ((int64_t)(lapse.end_ticks - start_ticks) < (int64_t)hunt_orders()->notable_ticks ||
+	    !lease_holds(lapse.end_ticks))
+		return;
+	wire_store(&hunt_orders()->is_alert, true);
+	if (landmarks_mark_fork())
+		pulse_tell(pulse, &lapse);
+}
+
 /* Since its last bytes came, and at least. False if the socket does not tell. */
 static bool ask_queue_time(int fd, uint64_t *out_ms)
 {

@@ -17,6 +17,10 @@ void timing_received(void);
 bool timing_accepting(void);
 void timing_accepted(int fd);
 
+/* Around a fork, and after it in the parent only. The second takes what the first returns. */
+uint64_t timing_forking(void);
+void timing_forked(uint64_t start_ticks);
+
 /* The rest needs the thread to be acquired. */
 
 /* After pulse_take_up(). */

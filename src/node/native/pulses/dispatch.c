@@ -4,16 +4,6 @@
 #include "inject/target_landmarks.h"
 #include "node/native/code.h"
 
-static bool read_landmark(struct target *target, enum wire_landmark_kind kind, struct stack *out)
-{
-	struct wire_landmark *landmark = NEW(struct wire_landmark, 1);
-	out->depth = 0;
-	if (!target_read_landmark(target, kind, landmark))
-		stack_of_landmark(target, landmark, out);
-	free(landmark);
-	return out->depth > 0;
-}
-
 /* Of the call that a frame has made. Levels count from the outermost. */
 static struct code call_at(const struct target *target, const struct stack *stack, size_t level)
 {
@@ -28,32 +18,31 @@ static bool is_indirect(struct code call)
 	return site && !site->target && !site->import;
 }
 
-static struct dispatch find(struct target *target)
+static struct dispatch find(const struct target *target, const struct stack *read,
+                            const struct stack *wait)
 {
-	struct stack read, wait;
-	if (!read_landmark(target, WIRE_LANDMARK_READ, &read) ||
-	    !read_landmark(target, WIRE_LANDMARK_WAIT, &wait))
-		return (struct dispatch){ 0 };
 	size_t level = 0;
-	while (level < MIN(read.depth, wait.depth) &&
-	       read.addresses[read.depth - 1 - level] == wait.addresses[wait.depth - 1 - level])
+	while (level < MIN(read->depth, wait->depth) &&
+	       read->addresses[read->depth - 1 - level] == wait->addresses[wait->depth - 1 - level])
 		level++;
-	struct code loop = call_at(target, &read, level);
-	struct code callback = call_at(target, &read, level + 1);
+	struct code loop = call_at(target, read, level);
+	struct code callback = call_at(target, read, level + 1);
 	if (!level || !code_is_own(loop) ||
-	    loop.function != call_at(target, &wait, level).function || !code_is_own(callback) ||
+	    loop.function != call_at(target, wait, level).function || !code_is_own(callback) ||
 	    !is_indirect(loop))
 		return (struct dispatch){ 0 };
-	return (struct dispatch){ loop.function, call_at(target, &read, level - 1).function,
+	return (struct dispatch){ loop.function, call_at(target, read, level - 1).function,
 		                  callback.function, loop.address };
 }
 
 bool dispatch_take(struct target *target, struct dispatch *out)
 {
-	if (!target_has_landmarks(target))
+	if (!target_has_landmark(target, WIRE_LANDMARK_WAIT))
 		return false;
-	*out = find(target);
-	target_wipe_landmarks(target);
+	struct stack read, wait;
+	stack_of_landmark(target, WIRE_LANDMARK_READ, &read);
+	stack_of_landmark(target, WIRE_LANDMARK_WAIT, &wait);
+	*out = find(target, &read, &wait);
 	return true;
 }
 

@@ -5,7 +5,7 @@
 static bool is_sound(const struct wire_lapse *lapse)
 {
 	return lapse->ring < WIRE_RINGS && lapse->process < WIRE_PROCESSES &&
-	       lapse->kind <= WIRE_LAPSE_REQUEST && lapse->start_ticks < lapse->end_ticks;
+	       lapse->kind <= WIRE_LAPSE_FORK && lapse->start_ticks < lapse->end_ticks;
 }
 
 bool lapse_read(struct lapse_reader *reader, const struct wire_hunt *hunt, struct wire_lapse *out)

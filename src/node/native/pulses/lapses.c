@@ -5,10 +5,11 @@
 #include "base/units.h"
 
 #define MOST 0.8
-#define FRESH_NS (30 * NS_PER_MS)          /* after a lapse, the thread's usage still tells of it */
-#define USAGE_GRAIN_NS (20 * NS_PER_MS)    /* a few ticks, by which its usage may lag */
-#define FAULT_COST_MAX_NS (50 * NS_PER_US) /* under a hypervisor, which has to find the page too   \
-	                                    */
+#define FRESH_NS (30 * NS_PER_MS)       /* after a lapse, the thread's usage still tells of it */
+#define USAGE_GRAIN_NS (20 * NS_PER_MS) /* a few ticks, by which its usage may lag */
+#define FAULT_COST_MAX_NS                                                                          \
+	(50 * NS_PER_US) /* under a hypervisor, which has to find the page too                     \
+	                  */
 
 /* The glimpses that lie within a lapse. */
 struct view {
@@ -140,8 +141,7 @@ static void allow_for_short_sleeps(int64_t *waits_ns, const struct glimpse *firs
 		all_ns += (double)waits_ns[kind];
 	double awake_ns = (double)(last->usage.cpu_ns + last->usage.runqueue_ns) -
 	                  (double)(first->usage.cpu_ns + first->usage.runqueue_ns);
-	if (!waits_ns[WAIT_DISK] || !first->usage.cpu_ns || awake_ns <= 0 ||
-	    between_ns < USAGE_GRAIN_NS)
+	if (!waits_ns[WAIT_DISK] || awake_ns <= 0 || between_ns < USAGE_GRAIN_NS)
 		return;
 	int64_t missed_ns = waits_ns[WAIT_CPU] - (int64_t)(all_ns * awake_ns / (double)between_ns);
 	waits_ns[WAIT_CPU] -= MAX(missed_ns, 0);
@@ -184,7 +184,7 @@ static void add_samples(const struct lapse_context *context, struct view view,
 		vec_push(&raw->samples, (struct raw_sample){ sample, glimpse->stack });
 		spell->waits_ns[sample.wait] += sample.weight_ns;
 	}
-	if (!spell->waits_ns[WAIT_CPU])
+	if (!spell->waits_ns[WAIT_CPU] || !view.first->usage.cpu_ns)
 		return;
 	allow_for_short_sleeps(spell->waits_ns, view.first, view.end - 1,
 	                       ns_at(context, view.end[-1].ticks) -

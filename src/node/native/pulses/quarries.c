@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 
-/* A thread stops only once it leaves the kernel, and a long system call, such as the fork of a
- * large process, is the very thing to see. */
+/* A thread stops only once it leaves the kernel, and a long system call is the very thing to see.
+ */
 #define STOP_PATIENCE_NS (5 * NS_PER_S)
 #define SWEEP_INTERVAL_NS NS_PER_S
 

@@ -56,15 +56,28 @@ static void haul_in(struct sentry *sentry, const struct wire_lapse *lapse, struc
 	pthread_mutex_unlock(&sentry->lock);
 }
 
+static void take_fork(struct sentry *sentry, const struct wire_lapse *lapse, struct vigil *vigil)
+{
+	struct quarries *quarries = &sentry->quarries;
+	struct target *target = quarries_pid(quarries, lapse->process)
+	                                ? quarries_open(quarries, lapse->process)
+	                                : NULL;
+	if (target)
+		vigil_add_fork(vigil, target, lapse);
+}
+
 static void read_lapses(struct sentry *sentry)
 {
 	struct wire_lapse lapse;
 	for (size_t i = 0;
 	     i < WIRE_LAPSES && lapse_read(&sentry->reader, &sentry->shared->hunt, &lapse); i++) {
 		pid_t pid = quarries_last_pid(&sentry->quarries, lapse.process);
-		if (pid)
-			haul_in(sentry, &lapse, vigil_on(sentry, lapse.ring, pid, (pid_t)lapse.tid),
-			        false);
+		struct vigil *vigil =
+			pid ? vigil_on(sentry, lapse.ring, pid, (pid_t)lapse.tid) : NULL;
+		if (vigil && lapse.kind == WIRE_LAPSE_FORK)
+			take_fork(sentry, &lapse, vigil);
+		else if (vigil)
+			haul_in(sentry, &lapse, vigil, false);
 	}
 }
 

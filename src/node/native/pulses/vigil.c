@@ -98,7 +98,35 @@ void vigil_sample(struct vigil *vigil, struct target *target, const struct wire_
 	}
 	if (glimpse.glance.holder && glimpse.glance.holder != vigil->holder)
 		look_at_holder(vigil, target, glimpse.glance.holder);
-	if (vigil->glimpses.count == GLIMPSES_MAX)
+	if (vigil->glimpses.count >= GLIMPSES_MAX)
 		thin_out(&vigil->glimpses);
 	vec_push(&vigil->glimpses, glimpse);
+}
+
+/* The hook had taken the place of the library's function. */
+static void add_innermost(struct stack *stack, uint64_t address)
+{
+	stack->depth = MIN(stack->depth + 1, STACK_DEPTH_MAX);
+	memmove(&stack->addresses[1], stack->addresses, (stack->depth - 1) * sizeof(address));
+	stack->addresses[0] = address;
+}
+
+void vigil_add_fork(struct vigil *vigil, struct target *target, const struct wire_lapse *fork)
+{
+	struct glimpse glimpse = { fork->start_ticks, .glance.wait = WAIT_CPU,
+		                   .stay = { fork->trace, fork->origin } };
+	if (!stack_of_landmark(target, WIRE_LANDMARK_FORK, &glimpse.stack))
+		return;
+	add_innermost(&glimpse.stack, target_export(target, "fork"));
+	vigil->name = thread_name(vigil->pid, vigil->tid);
+
+	/* One that was begun during the fork shows what came after it. */
+	glimpse_list *glimpses = &vigil->glimpses;
+	vec_push(glimpses, glimpse);
+	size_t place = glimpses->count - 1;
+	for (; place && glimpses->items[place - 1].ticks > glimpse.ticks; place--) {
+		glimpses->items[place] = glimpses->items[place - 1];
+		glimpses->items[place].ticks = MAX(glimpses->items[place].ticks, fork->end_ticks);
+	}
+	glimpses->items[place] = glimpse;
 }

@@ -5,6 +5,7 @@
 #include "inject/stack.h"
 #include "node/native/stalls/glance.h"
 #include "node/native/stalls/stay.h"
+#include "wire/hunt.h"
 
 struct glimpse {
 	uint64_t ticks;
@@ -46,3 +47,5 @@ void vigil_forget_before(struct vigil *vigil, uint64_t ticks);
 bool vigil_is_idle_since(const struct vigil *vigil, uint64_t ticks);
 void vigil_sample(struct vigil *vigil, struct target *target, const struct wire_ring *ring,
                   uint64_t now_ticks);
+/* Takes the sample that the thread has made of itself in a long fork. */
+void vigil_add_fork(struct vigil *vigil, struct target *target, const struct wire_lapse *fork);
