@@ -147,6 +147,21 @@ static bool is_code(const struct target *target, uint64_t address)
 	return target_module_at(target, address) || (mapping && (mapping->protection & PROT_EXEC));
 }
 
+/* A runtime's small helpers make no frame, and the frame pointer would skip their caller. */
+static bool step_out_of_jit_helper(struct walk *walk)
+{
+	uint64_t *values = walk->registers.values;
+	uint64_t caller;
+	if (walk->is_at_return_address ||
+	    !read_memory(walk, values[DWARF_STACK_POINTER], &caller, sizeof(caller)) ||
+	    !is_code(walk->target, caller) || target_module_at(walk->target, caller))
+		return false;
+	values[DWARF_PC] = caller;
+	values[DWARF_STACK_POINTER] += sizeof(caller);
+	walk->is_at_return_address = walk->has_guessed = true;
+	return true;
+}
+
 static bool step_by_frame_pointer(struct walk *walk)
 {
 	struct frame_registers *registers = &walk->registers;
@@ -179,7 +194,8 @@ static void walk_stack(struct walk *walk)
 		/* A call may be the last instruction of its function. */
 		Dwarf_Frame *frame =
 			frame_tables_find(walk->target, pc - walk->is_at_return_address);
-		has_caller = frame ? step_by_rules(walk, frame) : step_by_frame_pointer(walk);
+		has_caller = frame ? step_by_rules(walk, frame)
+		                   : step_out_of_jit_helper(walk) || step_by_frame_pointer(walk);
 		free(frame);
 	}
 }

@@ -77,8 +77,8 @@ set_tests_properties(command_waits PROPERTIES RUN_SERIAL ON)
 # They wait for whole searches, or read much. So they start first, and CI leaves them out of its
 # pass with sanitizers.
 foreach(name attach audit clickhouse continuous corpus_compare corpus_counts corpus_paths demo
-             event_clocks fleet flows live_queries native_queries otel_sdk oversight query query_random
-             package proxy replay report_analyses rounds run run_page stalls surroundings
-             tutorials waits)
+             event_clocks fleet flows live_queries native_queries no_inject otel_sdk oversight query
+             query_random package proxy replay report_analyses rounds run run_page stalls
+             surroundings tutorials waits)
   set_tests_properties(command_${name} PROPERTIES LABELS lengthy COST 30)
 endforeach()

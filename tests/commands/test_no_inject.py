@@ -97,6 +97,13 @@ class Planted(ServerCase):
         self.assertEqual(finding["stack"], ["GET /orders/{id}", "handle_order", "lookup_session"])
         self.assertEqual(Path(finding["file"]).name, "server.js")
 
+    def test_a_loop_in_javascript_is_found_beneath_a_helper_that_has_no_frame(self):
+        stage = self.stage("endless_loop", "uninlined")
+        self.attach(*OUTSIDE, stage.pid)
+        stage.load.wait_for_orders(len(stage.load.order_latencies_s) + 20)
+        stage.load.add_endless_order(delay_s=0)
+        self.assertIn("resolve_alias", self.wait_for(r"stall .*")[0])
+
 
 @ebpf.needed
 class Styles(ServerCase):
