@@ -165,7 +165,7 @@ int patches_remove(struct target *target, struct error *err)
 	     tries++) {
 		if (status == -EBUSY)
 			sleep_ns(OTHER_TRACER_PATIENCE_NS);
-		status = patches_set(target, NULL, 0, err);
+		status = patches_set(target, &(struct patch){ 0 }, 0, err);
 	}
 	target_wipe_landmarks(target);
 	return status;

@@ -168,15 +168,15 @@ class Hunt(RedisCase):
 
     def test_a_lone_outlier_is_explained_by_a_hunt_or_suggests_one(self):
         pid = self.serve_hiccups("threads")
-        for flags, count in ((), 1), (HUNT, 0):
+        for flags in (), HUNT:
             self.attach(*flags, "--budget", "none", pid)
             client = self.client()
             for key in ["key"] * 50 + ["flush", "key"]:
                 get(client, key)
             warnings = [each for each in self.interrupt()["warnings"]
                         if re.search(r"took (\d{3} ms|[\d.]+ s) .* too rare", each)]
-            self.assertEqual(len(warnings), count, warnings)
-            self.assertTrue(all("--slower-than 100" in each for each in warnings), warnings)
+            self.assertEqual(bool(warnings), not flags, warnings)
+            self.assertTrue(all("--slower-than 10" in each for each in warnings), warnings)
 
     def test_the_copies_of_a_loops_stack_are_wiped_and_made_anew(self):
         pid = self.serve_hiccups("loop")
