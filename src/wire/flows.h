@@ -4,6 +4,7 @@
  * letter names the request, and has a fingerprint of the message's first bytes. */
 #pragma once
 
+#include "wire/flag.h"
 #include "wire/sampling.h"
 
 #define WIRE_LETTERS 65536
@@ -19,7 +20,7 @@ struct wire_letter {
 	uint64_t root;   /* with `fd`, the sender's own flow, for a queue within its process */
 	int32_t fd;
 	uint16_t length; /* that the fingerprint covers */
-	bool is_recorded;
+	wire_flag is_recorded;
 };
 
 enum wire_address_kind {
@@ -55,8 +56,8 @@ static inline uint64_t wire_hash_bytes(const void *bytes, uint64_t length)
 
 struct wire_flows {
 	/* Written by the node. */
-	bool messages_start_requests;
-	bool marks_exchanges; /* with other hosts, so that a server can join their traces */
+	wire_flag messages_start_requests;
+	wire_flag marks_exchanges; /* with other hosts, so that a server can join their traces */
 	uint64_t letter_life_ticks;
 	uint64_t hot_ticks; /* the least mean time between two calls of a probe; 0 for no limit */
 
@@ -66,9 +67,9 @@ struct wire_flows {
 	/* Written by agents. */
 	uint32_t encrypted, multiplexed; /* connections whose requests cannot be told apart */
 	uint32_t handed_over; /* requests that another thread answered, out of the blue */
-	bool has_too_many_names;
+	wire_flag has_too_many_names;
 	uint64_t destinations[WIRE_DESTINATIONS]; /* addresses on this host that requests sent to */
-	bool has_letters;
+	wire_flag has_letters;
 	uint64_t letter_keys[WIRE_LETTERS];
 	struct wire_letter letters[WIRE_LETTERS];
 };

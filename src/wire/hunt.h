@@ -31,8 +31,8 @@ struct wire_hunt {
 	_Alignas(WIRE_CACHE_LINE) uint64_t threshold_ticks; /* 0 if there is no hunt */
 	uint64_t notable_ticks;                             /* a fraction of that */
 	uint64_t ticks_per_ms;
-	uint32_t jiffy_ms; /* the grain of the kernel's times for a socket */
-	bool is_alert;     /* a thread sets it too, after a long fork */
+	uint32_t jiffy_ms;  /* the grain of the kernel's times for a socket */
+	wire_flag is_alert; /* a thread sets it too, after a long fork */
 
 	/* Written by threads. */
 	_Alignas(WIRE_CACHE_LINE) uint64_t lapse_count;

@@ -10,6 +10,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "wire/flag.h"
+
 #define WIRE_LEAD_UP 8
 #define WIRE_LEAD_UP_TYPE_BITS 16
 
@@ -20,7 +22,7 @@ struct wire_pulse {
 	uint64_t backlog_ticks; /* until then, what it reads may have queued for long */
 	uint64_t request_count;
 	int32_t client_fd; /* the last that this turn has accepted or read a request from; or -1 */
-	bool is_loop;      /* it waits for events, and not in its reads */
+	wire_flag is_loop; /* it waits for events, and not in its reads */
 	/* The latest requests by their count, each its ticks, shifted, and its type. */
 	uint64_t lead_up[WIRE_LEAD_UP];
 };

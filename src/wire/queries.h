@@ -17,8 +17,8 @@
 struct wire_parameter {
 	char name[WIRE_PARAMETER_NAME_MAX]; /* empty if it is unknown */
 	uint8_t bytes;
-	bool is_signed;
-	bool is_hidden; /* advice sees no value, by its name or by its position */
+	wire_flag is_signed;
+	wire_flag is_hidden; /* advice sees no value, by its name or by its position */
 };
 
 /* A function of an unmodified program that some advice is for. */
