@@ -7,8 +7,10 @@
 #define ALIGNMENT 8
 #define FIRST_BLOCK_BYTES 2048
 #define LARGEST_BLOCK_BYTES ((size_t)64 * 1024)
-#ifndef ARENA_SHARED_BYTES_MAX /* fuzzing sets it to 0 */
-#define ARENA_SHARED_BYTES_MAX (LARGEST_BLOCK_BYTES / 4)
+#ifdef PYTHIA_FUZZ
+#define SHARED_BYTES_MAX 0 /* ASan sees nothing of what strays within a block */
+#else
+#define SHARED_BYTES_MAX (LARGEST_BLOCK_BYTES / 4)
 #endif
 
 struct arena_block {
@@ -29,7 +31,7 @@ static struct arena_block *add_block(struct arena *arena, size_t size)
 static void *take_from_new_block(struct arena *arena, size_t size)
 {
 	/* A large request gets a block to itself, so that the current block is not wasted. */
-	if (size > ARENA_SHARED_BYTES_MAX)
+	if (size > SHARED_BYTES_MAX)
 		return add_block(arena, size)->bytes;
 
 	size_t doubled = arena->blocks ? 2 * arena->blocks->size : FIRST_BLOCK_BYTES;

@@ -5,6 +5,13 @@
 
 #define MIB ((size_t)1024 * 1024)
 
+/* A fuzzer's inputs are short, and must still cross the edges of what is read at a time. */
+#ifdef PYTHIA_FUZZ
+#define STEP_BYTES(usual, when_fuzzed) ((size_t)(when_fuzzed))
+#else
+#define STEP_BYTES(usual, when_fuzzed) ((size_t)(usual))
+#endif
+
 /* The largest piece that must be in memory at once: a Jaeger trace, a span, a row. */
 #define RECORD_MAX_BYTES (256 * MIB)
 /* Of a service, an operation or an attribute's key. */
@@ -21,5 +28,5 @@
 #define EXPANSION_FREE_BYTES (256 * MIB)
 
 /* A format is told from this much of a file's start, after at most this many lines of title. */
-#define HEAD_BYTES ((size_t)64 * 1024)
+#define HEAD_BYTES STEP_BYTES(64 * 1024, 1024)
 #define TITLE_MAX_LINES 10

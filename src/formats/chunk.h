@@ -4,9 +4,10 @@
 
 #include "base/buffer.h"
 #include "base/vec.h"
+#include "formats/bounds.h"
 #include "formats/input/stream.h"
 
-#define CHUNK_BYTES ((size_t)256 * 1024)
+#define CHUNK_BYTES STEP_BYTES(256 * 1024, 256)
 
 enum record_role {
 	RECORD_WHOLE,    /* needs no context: a trace, a Zipkin span, a document, some rows */

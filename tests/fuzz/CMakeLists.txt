@@ -16,9 +16,8 @@ endforeach()
 
 if(PYTHIA_FUZZ)
   target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
-  # ASan sees nothing of what strays within a block.
-  set_source_files_properties(${PROJECT_SOURCE_DIR}/src/base/arena.c TARGET_DIRECTORY pythia_base
-    PROPERTIES COMPILE_DEFINITIONS ARENA_SHARED_BYTES_MAX=0)
+  target_compile_definitions(pythia_base PRIVATE PYTHIA_FUZZ)
+  target_compile_definitions(pythia_formats PRIVATE PYTHIA_FUZZ)
 else()
   target_sources(fuzz PRIVATE replay.c)
   add_test(NAME fuzz_replay COMMAND fuzz ${CMAKE_CURRENT_SOURCE_DIR})

@@ -29,6 +29,7 @@ static const struct fuzz_target targets[] = {
 	{ "perf_map", fuzz_perf_map, "perf_map" },
 	{ "elf", fuzz_elf, "binary" },
 	{ "dwarf_expression", fuzz_dwarf_expression, "binary" },
+	{ "seccomp_filter", fuzz_seccomp_filter, "binary" },
 	/* Last, because the policy that it sets holds for the rest of the process. */
 	{ "redaction", fuzz_redaction, "otlp_json" },
 };

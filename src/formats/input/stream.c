@@ -9,7 +9,7 @@
 #include "formats/bounds.h"
 #include "formats/input/filter.h"
 
-#define PULL_BYTES ((size_t)128 * 1024)
+#define PULL_BYTES STEP_BYTES(128 * 1024, 128)
 #define MAGIC_BYTES 64
 #define LAYERS_MAX 4
 

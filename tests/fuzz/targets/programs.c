@@ -1,10 +1,11 @@
-/* What is read of a traced program's code: its ELF files, DWARF expressions and perf map. */
+/* What is read of a traced program: ELF files, DWARF expressions, seccomp filters, perf maps. */
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/text.h"
 #include "binary/debug_file.h"
 #include "binary/sites.h"
+#include "checkup/filter.h"
 #include "fuzz/target.h"
 #include "inject/expression.h"
 #include "node/outside/stacks/jit_names.h"
@@ -84,6 +85,16 @@ bool fuzz_dwarf_expression(struct slice input)
 	bool has_content = expression_content(&context, operations, count, &value);
 	assert(has_value || !has_content);
 	return has_value;
+}
+
+bool fuzz_seccomp_filter(struct slice input)
+{
+	size_t length = input.length / sizeof(struct sock_filter);
+	struct filter filter = { memory_duplicate(input.data, length, sizeof(*filter.code)),
+		                 length };
+	uint32_t action = filter_run(&filter, &(struct seccomp_data){ .nr = 1, .args = { 2, 3 } });
+	free(filter.code);
+	return action == SECCOMP_RET_ALLOW;
 }
 
 static const char *name_or_none(const struct perf_map *map, uint64_t address)
