@@ -19,6 +19,13 @@
 #define STAND_IN_STACK_BYTES (64 << 10)
 #define ORPHAN_LIFE_S 3
 
+/* ThreadSanitizer cannot follow a second process in our memory. */
+#ifdef __SANITIZE_THREAD__
+#define MAY_HAVE_STAND_IN false
+#else
+#define MAY_HAVE_STAND_IN true
+#endif
+
 struct job {
 	int (*work)(void *context);
 	void *context;
@@ -176,7 +183,7 @@ int tracer_run(const struct target *target, enum pause_purpose purpose, int (*wo
 	static pthread_mutex_t only_tracer = PTHREAD_MUTEX_INITIALIZER; /* a thread can have one */
 	pthread_mutex_lock(&only_tracer);
 	/* Yama may let only an ancestor trace. */
-	if (!supervise_in_stand_in(&job) || job.status == -EPERM)
+	if (!MAY_HAVE_STAND_IN || !supervise_in_stand_in(&job) || job.status == -EPERM)
 		supervise(&job);
 	pthread_mutex_unlock(&only_tracer);
 	if (job.start_errno)

@@ -115,8 +115,8 @@ static int start(struct live_plane *live, const struct live_plane_options *optio
 	live->kernel = kernel_points_new(live->collector);
 	live->native_options = options->native;
 	live->native_options.queries = live->queries = options->queries;
-	collector_region(live->collector)->shared->is_only_queried =
-		options->native.is_only_queried;
+	wire_store(&collector_region(live->collector)->shared->is_only_queried,
+	           options->native.is_only_queried);
 	if (live->queries)
 		live_queries_install(live->queries, live->collector);
 	if (options->native.library)
