@@ -143,6 +143,7 @@ static int configure(struct tap *tap, struct error *err)
 	struct tap_settings settings = { .node_pid = getpid() };
 	if (pid_namespace != HOST_PID_NAMESPACE)
 		settings = (struct tap_settings){ pid_namespace, .node_pid = UINT32_MAX };
+	settings.tick_ns = (uint32_t)tap->tick_ns;
 	settings.looks_inside = tap->tick_ns != 0;
 	return bpf_map__set_initial_value(bpf_object__find_map_by_name(tap->object, ".rodata"),
 	                                  &settings, sizeof(settings))

@@ -7,10 +7,11 @@
 #include "common.h"
 
 struct thread {
-	__u64 next_copy_ns; /* see may_copy() */
-	__s32 client_fd;    /* that its last request came by, plus one */
-	bool serves;        /* it has read a request or sent a reply */
-	bool owes;          /* and the former was the later */
+	__u64 next_copy_ns;      /* see may_copy() */
+	__u64 ticked_ns, faults; /* at its last tick */
+	__s32 client_fd;         /* that its last request came by, plus one */
+	bool serves;             /* it has read a request or sent a reply */
+	bool owes;               /* and the former was the later */
 };
 
 struct {

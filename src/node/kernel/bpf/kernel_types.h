@@ -102,7 +102,7 @@ struct task_struct {
 	struct pid *thread_pid;
 	struct sched_entity se;
 	char comm[16];
-	unsigned long nvcsw;
+	unsigned long nvcsw, min_flt;
 	struct files_struct *files;
 };
 

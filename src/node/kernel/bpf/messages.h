@@ -10,7 +10,8 @@
 struct tap_settings {
 	__u32 pid_namespace; /* its inode; 0 for the host's own */
 	__u32 node_pid;      /* in the host's namespace; or no id at all */
-	__u32 looks_inside;  /* for --no-inject; else no program reads a process's memory */
+	__u32 tick_ns;
+	__u32 looks_inside; /* for --no-inject; else no program reads a process's memory */
 };
 
 enum tap_source {

@@ -10,7 +10,9 @@
 #define RED_ZONE_BYTES 128
 #define CHUNK_BYTES 1024 /* so that none lies in two pages */
 #define TASK_DEAD 0x80
-#define IP_IN_TICK 16 /* among the interrupted registers */
+#define IP_IN_TICK 16       /* among the interrupted registers */
+#define DENSE_FAULT_NS 6000 /* from one to the next */
+#define FAULTS_MEMORY_NS 50000000ULL
 
 /* Between copies, on average, of threads that were not seen to serve. */
 #define HELPER_PAUSE_NS 5000000ULL    /* others of its process were, and may hand it work */
@@ -116,6 +118,17 @@ static __always_inline void copy_stack_of_leaver(struct tap_processor *processor
 		copy_stack(processor, task, TAP_ON_LEAVING, false);
 }
 
+/* No tick comes on the way into a fault or out of it, so one among dense faults counts as well. */
+static __always_inline bool has_dense_faults(struct thread *thread, struct task_struct *task)
+{
+	__u64 now_ns = bpf_ktime_get_ns(), faults = task->min_flt;
+	bool are_dense = now_ns - thread->ticked_ns < FAULTS_MEMORY_NS &&
+	                 (faults - thread->faults) * DENSE_FAULT_NS >= settings.tick_ns;
+	thread->ticked_ns = now_ns;
+	thread->faults = faults;
+	return are_dense;
+}
+
 SEC("perf_event")
 int stacks_tick(__s64 *interrupted)
 {
@@ -127,8 +140,9 @@ int stacks_tick(__s64 *interrupted)
 	struct thread *thread = thread_of(task);
 	if (!thread || (!*process_serves && !may_copy(thread, STRANGER_PAUSE_NS)))
 		return 0;
-	/* It is in the kernel, by no system call, and this tick is its only interrupt. */
-	bool is_in_fault = interrupted[IP_IN_TICK] < 0 && !(processor->interrupts >> 8) &&
+	/* In the kernel, with this tick as its only interrupt. */
+	bool is_in_kernel = interrupted[IP_IN_TICK] < 0 && !(processor->interrupts >> 8);
+	bool is_in_fault = (has_dense_faults(thread, task) || is_in_kernel) &&
 	                   system_call_in((struct pt_regs *)bpf_task_pt_regs(task)) < 0;
 	copy_stack(processor, task, TAP_ON_TICK, is_in_fault);
 	return 0;
