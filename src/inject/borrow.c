@@ -26,6 +26,7 @@ struct search {
 	bool is_impatient;
 	bool has_seen_waiter; /* whom the stop of a parent would expose */
 	bool is_over;
+	size_t hopeful_threads; /* of this round: those that may soon be somewhere else */
 };
 
 static int lend(struct search *search, struct borrowed *thread)
@@ -62,6 +63,7 @@ static int try_thread(void *context)
 	if (!status) {
 		const char *obstacle =
 			safe_point_obstacle(&thread.tracee, search->use, search->stack_limit);
+		search->hopeful_threads -= obstacle == safe_point_asleep_in_handler;
 		if (obstacle)
 			status = error_set(search->err, -EAGAIN, "thread %d %s", search->tid,
 			                   obstacle);
@@ -104,6 +106,7 @@ static int try_each_thread(struct search *search)
 		return status;
 	tid_list tids = { 0 };
 	list_candidates(search->target->pid, &tids);
+	search->hopeful_threads = tids.count;
 	status = error_set(search->err, -EAGAIN, "it has no threads");
 	for (size_t i = 0; i < tids.count && status == -EAGAIN && !search->is_over; i++) {
 		search->tid = tids.items[i];
@@ -155,7 +158,7 @@ int borrow_thread(struct target *target, enum thread_use use, borrowed_work *wor
 	int64_t deadline_ns = monotonic_ns() + SEARCH_FOR_NS;
 	while ((status = try_each_thread(&search)) == -EAGAIN && !search.is_over) {
 		search.is_impatient = monotonic_ns() >= deadline_ns - SEARCH_FOR_NS / 4;
-		if (monotonic_ns() > deadline_ns)
+		if (monotonic_ns() > deadline_ns || !search.hopeful_threads)
 			return error_wrap(err, status, "process %d is at no safe point",
 			                  target->pid);
 		sleep_ns(RETRY_INTERVAL_NS);

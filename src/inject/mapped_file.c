@@ -6,14 +6,24 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #define COPY_BYTES_MAX (64 << 20)
 
-/* On overlayfs and btrfs, stat() and a list of mappings number one file differently. So this maps
- * the file, and compares like with like. */
+static bool has_numbers_of(int fd, const struct mapping *mapping)
+{
+	struct stat file;
+	return fstat(fd, &file) == 0 && file.st_ino == mapping->inode &&
+	       ((uint64_t)major(file.st_dev) << 32 | minor(file.st_dev)) == mapping->device;
+}
+
+/* On overlayfs and btrfs, stat() and a list of mappings number one file differently. There this
+ * maps the file, and compares like with like, which is slow. */
 static bool is_file_of(int fd, const struct mapping *mapping)
 {
+	if (has_numbers_of(fd, mapping))
+		return true;
 	void *view = mmap(NULL, 1, PROT_READ, MAP_PRIVATE, fd, 0);
 	if (view == MAP_FAILED)
 		return false;

@@ -11,6 +11,8 @@
 /* Of libc, under main() or a thread's function. More are exit() or a destructor's caller. */
 #define START_UP_FRAMES 2
 
+const char safe_point_asleep_in_handler[] = "sleeps in a signal handler, or was forked by one";
+
 enum owner {
 	OWNER_APPLICATION,
 	OWNER_LIBC,
@@ -121,7 +123,8 @@ const char *safe_point_obstacle(const struct tracee *thread, enum thread_use use
 	struct unwound stack;
 	unwind_stopped(target, &thread->registers, &stack);
 	if (stack.has_signal_frame)
-		return "is in a signal handler";
+		return system_call_was_idle(&thread->registers) ? safe_point_asleep_in_handler
+		                                                : "is in a signal handler";
 	if (use == USE_SYSTEM_CALLS)
 		return NULL;
 	if (thread->is_job_stopped)

@@ -90,6 +90,26 @@ TEST(a_death_meanwhile_is_left_to_the_parent)
 	rig_kill(&rig, 0, SIGKILL);
 }
 
+static uint64_t count_sleeps(const struct rig *rig)
+{
+	return proc_number(rig->pid, rig->pid, "status", "\nvoluntary_ctxt_switches:", 0);
+}
+
+TEST(a_thread_that_sleeps_in_a_handler_is_not_stopped_again_and_again)
+{
+	struct rig rig;
+	rig_start(&rig, "handler");
+	AWAIT(rig_has_thread_in(&rig, SYS_epoll_wait));
+	uint64_t sleeps = count_sleeps(&rig);
+	assert_int_equal(
+		borrow_thread(rig.target, USE_FUNCTIONS, spoil_and_abandon, NULL, &rig.err),
+		-EAGAIN);
+	CHECK(strstr(rig.err.message, "sleeps in a signal handler"), rig.err.message);
+	assert_in_range(count_sleeps(&rig) - sleeps, 1, 5);
+	rig_ping(&rig);
+	rig_finish(&rig);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -97,6 +117,7 @@ int main(void)
 		cmocka_unit_test(an_abandoned_thread_restores_its_registers_and_errno),
 		cmocka_unit_test(a_signal_that_comes_meanwhile_ends_the_wait),
 		cmocka_unit_test(a_stop_that_comes_meanwhile_holds),
+		cmocka_unit_test(a_thread_that_sleeps_in_a_handler_is_not_stopped_again_and_again),
 		cmocka_unit_test(a_death_meanwhile_is_left_to_the_parent),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -168,6 +168,13 @@ static int inject(struct recruiter *recruiter, pid_t pid, enum injection_cause c
 	return rc;
 }
 
+static void warn_of_stranger(struct crew *crew, pid_t pid, const struct error *err)
+{
+	bool has_traced_twin = crew_has_hooked(crew, symbol_of(procfs_name(pid).text));
+	warnings_add(&crew->warnings, "%s%s is not traced: %s",
+	             has_traced_twin ? "one process of " : "", procfs_name(pid).text, err->message);
+}
+
 static void try_stranger(struct recruiter *recruiter, pid_t pid, enum injection_cause cause,
                          uint32_t first_scan)
 {
@@ -187,8 +194,7 @@ static void try_stranger(struct recruiter *recruiter, pid_t pid, enum injection_
 		return;
 	map_set(&recruiter->strangers, pid, program, SCANS_MAX);
 	if (rc && procfs_program_id(pid) == program)
-		warnings_add(&recruiter->crew->warnings, "%s is not traced: %s",
-		             procfs_name(pid).text, err.message);
+		warn_of_stranger(recruiter->crew, pid, &err);
 }
 
 static bool is_keeper(const struct recruiter *recruiter, pid_t pid)

@@ -189,6 +189,18 @@ static void scene_callback(void)
 	qsort(numbers, 2, sizeof(int), compare_slowly);
 }
 
+static void serve_in_handler(int number)
+{
+	(void)number;
+	serve(); /* NOLINT(bugprone-signal-handler): never to return is the point */
+}
+
+static void scene_handler(void)
+{
+	signal(SIGALRM, serve_in_handler);
+	raise(SIGALRM);
+}
+
 /* A tracer that dies just after it has stopped a thread leaves epoll_wait() its EINTR. */
 static void scene_busy_selecting(void)
 {
@@ -212,6 +224,7 @@ static const struct {
 	{ "pause", scene_pause },
 	{ "sleep", scene_sleep },
 	{ "callback", scene_callback },
+	{ "handler", scene_handler },
 };
 
 int main(int count, char **arguments)
