@@ -163,6 +163,33 @@ TEST(a_call_that_a_stop_restarts_is_still_the_same_wait)
 	assert_string_equal(path_until(90), "(cpu) 10 (network in poll) 10 (network in poll) 70");
 }
 
+TEST(a_poll_that_a_thread_s_signal_ends_waited_for_that_thread)
+{
+	block(10, WORKER, "epoll_wait", REST_INTERRUPTIBLE);
+	EVENT(40, WORKER, KERNEL_WAKE, .waker = WAKER_THREAD, .other = task(HOG),
+	      .is_signalled = true);
+	resume(40, WORKER);
+	block(50, WORKER, "epoll_wait", REST_INTERRUPTIBLE);
+	wake(90, WORKER, WAKER_THREAD, HOG);
+	assert_string_equal(path_until(90),
+	                    "(cpu) 10 (lock in epoll_wait) 30 (cpu) 10 (network in epoll_wait) 40");
+}
+
+TEST(a_wait_that_a_stop_cuts_up_is_told_by_its_end)
+{
+	block(10, WORKER, "epoll_wait", REST_INTERRUPTIBLE);
+	wake(60, WORKER, WAKER_THREAD, PASSER);
+	block(60, WORKER, "epoll_wait", REST_STOPPED);
+	wake(60, WORKER, WAKER_THREAD, PASSER);
+	block(60, WORKER, "epoll_wait", REST_INTERRUPTIBLE);
+	EVENT(90, WORKER, KERNEL_WAKE, .waker = WAKER_THREAD, .other = task(HOG),
+	      .is_signalled = true);
+	resume(90, WORKER);
+	const char *path = path_until(90);
+	CHECK(strstr(path, "(lock in epoll_wait)") && !strstr(path, "network"), path);
+	assert_string_equal(value(BLOCKER_NAME_KEY), "hog");
+}
+
 TEST(the_hog_is_who_ran_longest_and_not_who_ran_last)
 {
 	EVENT(10, WORKER, KERNEL_SWITCH, .other = task(HOG), .rest = REST_RUNNABLE);
@@ -283,6 +310,8 @@ int main(void)
 		CASE(a_wait_goes_on_in_the_holder_and_not_in_who_passed_the_lock_on),
 		CASE(an_interrupt_is_not_the_fault_of_the_thread_that_it_interrupts),
 		CASE(a_call_that_a_stop_restarts_is_still_the_same_wait),
+		CASE(a_poll_that_a_thread_s_signal_ends_waited_for_that_thread),
+		CASE(a_wait_that_a_stop_cuts_up_is_told_by_its_end),
 		CASE(the_hog_is_who_ran_longest_and_not_who_ran_last),
 		CASE(a_thread_is_throttled_when_the_one_ahead_of_it_is),
 		CASE(time_that_the_thread_s_clock_lacks_was_stolen),

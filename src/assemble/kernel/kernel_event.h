@@ -62,6 +62,7 @@ struct kernel_event {
 	enum rest rest;
 	enum waker waker;
 	bool is_in_fault, is_in_io_wait, is_throttled;
+	bool is_signalled; /* by the thread that wakes it */
 	int64_t cpu_clock_ns;
 
 	bool is_write;

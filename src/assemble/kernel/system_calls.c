@@ -114,6 +114,8 @@ enum wait_kind blockage_wait(struct blockage blockage)
 	case FAMILY_SOCKET:
 		return WAIT_NETWORK;
 	case FAMILY_POLL:
+		if (blockage.is_signalled) /* as PostgreSQL's processes hand over a lock */
+			return WAIT_LOCK;
 		return has_timed_out ? WAIT_SLEEP : WAIT_NETWORK;
 	case FAMILY_FILE:
 		return is_for_file ? WAIT_DISK : wait_ended_by(blockage.waker);

@@ -9,7 +9,7 @@ struct blockage {
 	const struct symbol *system_call; /* may be NULL */
 	enum rest rest;
 	enum waker waker;
-	bool is_in_fault, is_in_io_wait;
+	bool is_in_fault, is_in_io_wait, is_signalled;
 };
 
 enum wait_kind blockage_wait(struct blockage blockage);

@@ -78,6 +78,7 @@ static void learn_blockage(struct thread_state *state, const struct kernel_event
 	blockage->system_call = call_in(state, event) ?: blockage->system_call;
 	blockage->rest = event->rest;
 	blockage->waker = WAKER_UNKNOWN;
+	blockage->is_signalled = false;
 	blockage->is_in_io_wait = event->is_in_io_wait;
 	blockage->is_in_fault = event->is_in_fault;
 }
@@ -94,6 +95,22 @@ static void find_stolen_time(struct thread_state *state, const struct kernel_eve
 	state->resumed_ns = 0;
 }
 
+/* A stop, as for a stack sample, wakes a waiting thread, which then goes back to its wait. */
+static void note_start_of_wait(struct thread_state *state, const struct kernel_event *event)
+{
+	const struct symbol *call = state->blockage.system_call;
+	if (event->rest == REST_RUNNABLE)
+		return;
+	if (event->rest == REST_STOPPED) {
+		state->was_stopped_in_wait = call && call == state->waited_in;
+		return;
+	}
+	if (!state->was_stopped_in_wait || call != state->waited_in)
+		state->wait_began_ns = event->time_ns;
+	state->was_stopped_in_wait = false;
+	state->waited_in = call;
+}
+
 static void leave(struct thread_state *state, const struct kernel_event *event)
 {
 	bool is_in_fault = state->fault_ns && event->rest == REST_UNINTERRUPTIBLE &&
@@ -101,6 +118,7 @@ static void leave(struct thread_state *state, const struct kernel_event *event)
 	end_running(state, event->time_ns, is_in_fault ? WAIT_PAGE_FAULT : WAIT_CPU);
 	find_stolen_time(state, event);
 	learn_blockage(state, event);
+	note_start_of_wait(state, event);
 	state->blockage.is_in_fault |= is_in_fault;
 	state->run = event->rest == REST_RUNNABLE ? RUN_RUNNABLE : RUN_BLOCKED;
 	state->is_throttled = event->is_throttled;
@@ -118,9 +136,13 @@ static void wake(struct thread_state *state, const struct kernel_event *event)
 		state->cpu_clock_ns = event->cpu_clock_ns;
 	}
 	state->blockage.waker = event->waker;
+	state->blockage.is_signalled = event->is_signalled;
 	state->run = RUN_BLOCKED;
-	end_stretch(state, event->time_ns, blockage_wait(state->blockage),
-	            event->waker == WAKER_THREAD ? event->other : (struct task){ 0 });
+	enum wait_kind wait = blockage_wait(state->blockage);
+	struct task blocker = event->waker == WAKER_THREAD ? event->other : (struct task){ 0 };
+	if (wait != WAIT_UNKNOWN && state->wait_began_ns)
+		timeline_revise_waits(&state->timeline, state->wait_began_ns, wait, blocker);
+	end_stretch(state, event->time_ns, wait, blocker);
 	state->run = RUN_RUNNABLE;
 	state->is_throttled = event->is_throttled;
 }

@@ -30,6 +30,9 @@ struct thread_state {
 	const struct symbol *latest_call; /* that it was seen in, though it may have returned */
 	int64_t fault_ns;                 /* when the one that it may still be in began; or 0 */
 	int64_t early_wake_ns;            /* of one that came before it had left its processor */
+	int64_t wait_began_ns;            /* of its latest wait, before any stops that cut it up */
+	const struct symbol *waited_in;   /* the system call of that */
+	bool was_stopped_in_wait;
 
 	int64_t resumed_ns;   /* when it got its processor; 0 if that was not seen */
 	int64_t cpu_clock_ns; /* before that; 0 if unknown */

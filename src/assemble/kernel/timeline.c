@@ -29,6 +29,21 @@ void timeline_append(struct timeline *timeline, struct stretch stretch)
 	}
 }
 
+void timeline_revise_waits(struct timeline *timeline, int64_t since_ns, enum wait_kind wait,
+                           struct task blocker)
+{
+	for (size_t i = timeline->stretches.count; i-- > 0;) {
+		struct stretch *stretch = &timeline->stretches.items[i];
+		if (stretch->period.start_ns < since_ns)
+			return;
+		if (stretch->is_running || stretch->wait == WAIT_RUNQUEUE ||
+		    stretch->wait == WAIT_THROTTLED)
+			continue;
+		stretch->wait = wait;
+		stretch->blocker = blocker;
+	}
+}
+
 void timeline_steal(struct timeline *timeline, int64_t since_ns, int64_t stolen_ns)
 {
 	const struct stretch *longest = NULL;

@@ -65,6 +65,9 @@ void timeline_free(struct timeline *timeline);
 
 /* Joins it to the last one if the two are alike. */
 void timeline_append(struct timeline *timeline, struct stretch stretch);
+/* Wherever it was blocked from `since_ns` on, it turns out to have been for this. */
+void timeline_revise_waits(struct timeline *timeline, int64_t since_ns, enum wait_kind wait,
+                           struct task blocker);
 /* So much of its running since `since_ns` was stolen. Nothing says when, so it is taken from the
  * middle of the longest stretch, if that has room. */
 void timeline_steal(struct timeline *timeline, int64_t since_ns, int64_t stolen_ns);

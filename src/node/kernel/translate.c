@@ -65,6 +65,7 @@ static void add_scheduling(struct kernel_event *event, const struct tap_scheduli
 	event->waker = event->type == KERNEL_WAKE ? waker_of(scheduling->waker) : WAKER_UNKNOWN;
 	event->is_in_fault = (flags & TAP_OUTSIDE_CALL) && event->rest == REST_UNINTERRUPTIBLE;
 	event->is_in_io_wait = flags & TAP_IN_IO_WAIT;
+	event->is_signalled = flags & TAP_SIGNALLED;
 	event->is_throttled = flags & TAP_THROTTLED;
 }
 

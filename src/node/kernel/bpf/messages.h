@@ -88,6 +88,7 @@ enum tap_flag {
 	TAP_THROTTLED = 1 << 2,
 	TAP_OUTSIDE_CALL = 1 << 3, /* it entered the kernel by a fault or an interrupt */
 	TAP_WRITE = 1 << 4,
+	TAP_SIGNALLED = 1 << 5, /* the thread that wakes it is sending a signal */
 };
 
 struct tap_task {

@@ -70,6 +70,14 @@ int BPF_PROG(scheduling_switch, bool is_preempted, struct task_struct *task,
 	return 0;
 }
 
+static __always_inline bool is_signalling(struct task_struct *task)
+{
+	struct pt_regs *registers = (struct pt_regs *)bpf_task_pt_regs(task);
+	long number = system_call_in(registers);
+	return bpf_core_field_exists(registers->orig_ax) &&
+	       (number == SYS_kill || number == SYS_tgkill);
+}
+
 SEC("tp_btf/sched_waking")
 int BPF_PROG(scheduling_wake, struct task_struct *task)
 {
@@ -83,6 +91,8 @@ int BPF_PROG(scheduling_wake, struct task_struct *task)
 	out->waker = (__u8)processor->interrupts;
 	if (!out->waker && !waker->pid)
 		out->waker = TAP_BY_INTERRUPT;
+	if (!out->waker && is_signalling(waker))
+		out->message.flags |= TAP_SIGNALLED;
 	name_other(out, waker, false);
 	send(out);
 	return 0;
