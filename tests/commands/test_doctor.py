@@ -259,6 +259,14 @@ class Programs(DoctorCase):
         stripped = check_of(report, "code")["code"]
         self.assertGreater(stripped["functions"], stripped["named_functions"] + 10)
 
+    def test_many_libraries_take_one_line(self):
+        library = PATIENTS / "libpatient_library.so"
+        libraries = [self.copy(library, f"libmany{i}.so") for i in range(4)]
+        patient = self.start(PATIENT, env={"LD_PRELOAD": " ".join(map(str, libraries))})
+        text = pythia("doctor", patient.pid).stdout
+        self.assertRegex(text, r"Of 4 libraries, \d with debug information")
+        self.assertNotIn("libmany", text)
+
 
 class Seccomp(DoctorCase):
     def test_strict_mode(self):

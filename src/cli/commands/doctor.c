@@ -11,6 +11,7 @@
 #define SCHEMA 1
 #define OUTCOME_WIDTH 8
 #define SUBJECT_WIDTH 13
+#define LIBRARIES_LISTED_MAX 3
 
 static void write_row(FILE *out, const char *outcome, const char *subject, const char *text)
 {
@@ -29,6 +30,33 @@ static void write_obstacles(FILE *out, const struct site_census *sites)
 	}
 }
 
+/* The checks of code come last, and the program's is the first of them. */
+static size_t count_libraries(const check_list *checks)
+{
+	size_t modules = 0;
+	vec_for_each(check, checks)
+		modules += check->code.module != NULL;
+	return modules ? modules - 1 : 0;
+}
+
+static void write_libraries(FILE *out, const struct check *libraries, size_t count)
+{
+	enum check_outcome outcome = CHECK_PASSED;
+	size_t described = 0, sites = 0, probeable = 0;
+	for (const struct check *check = libraries; check < libraries + count; check++) {
+		outcome = check->outcome == CHECK_PASSED ? outcome : check->outcome;
+		described += check->code.has_debug_information;
+		sites += check->code.sites.total;
+		probeable += check->code.sites.by_obstacle[OBSTACLE_NONE];
+	}
+	char text[256];
+	snprintf(text, sizeof(text),
+	         "Of %zu libraries, %zu with debug information, %s of %s call sites can be probed. "
+	         "--json lists each.",
+	         count, described, count_text(probeable).text, count_text(sites).text);
+	write_row(out, check_outcome_name(outcome), libraries->subject, text);
+}
+
 static void write_text(FILE *out, pid_t pid, const check_list *checks)
 {
 	static const char *const verdicts[] = {
@@ -37,13 +65,17 @@ static void write_text(FILE *out, pid_t pid, const check_list *checks)
 		[CHECK_REFUSED] = "cannot be traced with probes",
 	};
 	const char *last_advice = "";
-	vec_for_each(check, checks) {
+	size_t libraries = count_libraries(checks);
+	size_t listed = checks->count - (libraries > LIBRARIES_LISTED_MAX ? libraries : 0);
+	for (const struct check *check = checks->items; check < checks->items + listed; check++) {
 		write_row(out, check_outcome_name(check->outcome), check->subject, check->finding);
 		write_obstacles(out, &check->code.sites);
 		if (check->advice[0] && strcmp(check->advice, last_advice) != 0)
 			write_row(out, "", "", check->advice);
 		last_advice = check->advice;
 	}
+	if (listed < checks->count)
+		write_libraries(out, checks->items + listed, libraries);
 	if (pid)
 		fprintf(out, "\nProcess %d %s.\n", pid, verdicts[checkup_outcome(checks)]);
 	else
