@@ -1,12 +1,11 @@
 /* How a finding's wait is put into words. */
-#include <math.h>
-
 #include "base/units.h"
 #include "report/wording.h"
 
 #define MANY_TRANSFERS 8
 #define SMALL_TRANSFER_BYTES 32768
 #define SCATTERED_SHARE 0.5
+#define SHOWN_SHARE_MIN 0.05
 
 static const char *activity_of(enum wait_kind wait)
 {
@@ -58,27 +57,37 @@ void wording_wait(struct buffer *out, const struct wait_summary *wait)
 	buffer_append_char(out, '.');
 }
 
+/* Where no wait is chief, what none accounts for is a share like the others. */
+static void append_lesser_shares(struct buffer *out, const struct wait_summary *wait)
+{
+	double shares[WAIT_KIND_COUNT] = { [WAIT_UNKNOWN] = !wait->kind };
+	for (enum wait_kind other = WAIT_CPU; other < WAIT_KIND_COUNT; other++) {
+		shares[other] = other == wait->kind ? 0 : wait->shares[other];
+		shares[WAIT_UNKNOWN] -= wait->shares[other];
+	}
+	const char *rest =
+		wait->is_from_metrics ? "blocked on something that only eBPF can see" : "unknown";
+	for (const char *separator = wait->kind ? "; " : "";; separator = "; ") {
+		enum wait_kind most = WAIT_UNKNOWN;
+		for (enum wait_kind other = WAIT_CPU; other < WAIT_KIND_COUNT; other++)
+			most = shares[other] > shares[most] ? other : most;
+		if (shares[most] < SHOWN_SHARE_MIN)
+			return;
+		buffer_printf(out, "%s%s, %.0f%%", separator, most ? wait_name(most) : rest,
+		              100 * shares[most]);
+		shares[most] = 0;
+	}
+}
+
 void wording_wait_shares(struct buffer *out, const struct wait_summary *wait)
 {
-	if (wait->kind)
+	if (wait->kind) {
 		buffer_printf(out, "%s", wait_name(wait->kind));
-	if (wait->system_call)
-		buffer_printf(out, " in %s", wait->system_call->text);
-	double blocked = 1;
-	for (enum wait_kind other = WAIT_CPU; other < WAIT_KIND_COUNT; other++)
-		blocked -= wait->shares[other];
-	if (wait->kind)
+		if (wait->system_call)
+			buffer_printf(out, " in %s", wait->system_call->text);
 		buffer_printf(out, ", %.0f%%", 100 * wait->shares[wait->kind]);
-	else
-		buffer_printf(out, "%s, %.0f%%",
-		              wait->is_from_metrics ? "blocked on something that only eBPF can see"
-		                                    : "unknown",
-		              100 * fmax(blocked, 0));
-	for (enum wait_kind other = WAIT_CPU; other < WAIT_KIND_COUNT; other++) {
-		if (other != wait->kind && wait->shares[other] >= 0.05)
-			buffer_printf(out, "; %s, %.0f%%", wait_name(other),
-			              100 * wait->shares[other]);
 	}
+	append_lesser_shares(out, wait);
 	if (wait->kind == WAIT_PAGE_FAULT && wait->page_faults >= 1)
 		buffer_printf(out, "; %s faults in a slow request",
 		              count_text((uint64_t)wait->page_faults).text);
@@ -170,6 +179,14 @@ static void advise_on_disk(struct buffer *out, const struct finding *finding)
 		              operation);
 }
 
+/* A lock's slow path is called only when it is held, so that count explains nothing. */
+static bool is_contended_call(const struct finding *finding)
+{
+	return finding->wait.kind == WAIT_LOCK && finding->wait.blocker.name &&
+	       finding->variables[0].source == VARIABLE_REPEATS && finding->bin_count &&
+	       strcmp(finding->bins[0].label, "0") == 0 && !wait_is_for_child(&finding->wait);
+}
+
 bool wording_wait_next_step(struct buffer *out, const struct finding *finding)
 {
 	const char *operation = finding->blamed.name->text;
@@ -189,7 +206,7 @@ bool wording_wait_next_step(struct buffer *out, const struct finding *finding)
 			out,
 			"Have %s reuse its memory, and check that the host is not short of it.",
 			operation);
-	else if (finding_is_explained(finding))
+	else if (finding_is_explained(finding) && !is_contended_call(finding))
 		return false;
 	else if (wait_is_for_child(&finding->wait))
 		buffer_printf(

@@ -16,6 +16,8 @@ static void append_stretch(struct buffer *out, const struct finding *finding)
 		buffer_printf(out, ", in %s,", finding->within->text);
 	else if (finding->unfinished)
 		return;
+	else if (after && after == before)
+		buffer_printf(out, ", between calls of %s,", after->text);
 	else if (after && before)
 		buffer_printf(out, ", between %s and %s,", after->text, before->text);
 	else if (after || before)
@@ -52,6 +54,31 @@ static bool is_optional_call(const struct finding *finding)
 	       strcmp(finding->bins[1].label, "1") == 0;
 }
 
+/* Every function has a "return" and an "arg0", so those names need their owner's. */
+static void append_variable(struct buffer *out, const struct variable *variable)
+{
+	const char *name = variable->name->text;
+	bool is_position =
+		strncmp(name, "arg", 3) == 0 && name[3] >= '0' && name[3] <= '9' && !name[4];
+	if (variable->name == SYMBOL("return"))
+		buffer_printf(out, "the result of %s", variable->owner.name->text);
+	else if (is_position)
+		buffer_printf(out, "%s of %s", name, variable->owner.name->text);
+	else
+		buffer_printf(out, "%s", name);
+}
+
+static void append_condition(struct buffer *out, const struct finding *finding)
+{
+	const struct variable *variable = finding->variables;
+	if (variable->owner.name != finding->place.operation.name)
+		append_variable(out, variable);
+	else
+		buffer_printf(out, "%s",
+		              variable->name == SYMBOL("return") ? "its result"
+		                                                 : variable->name->text);
+}
+
 static void append_dependence(struct buffer *out, const struct finding *finding)
 {
 	const struct variable *variable = finding->variables;
@@ -68,11 +95,13 @@ static void append_dependence(struct buffer *out, const struct finding *finding)
 		                                             : " more often");
 	} else if (finding->bin_count) {
 		append_stretch(out, finding);
-		buffer_printf(out, " takes longer when %s is %s", variable->name->text,
-		              slowest_bin(finding)->label);
+		buffer_printf(out, " takes longer when ");
+		append_condition(out, finding);
+		buffer_printf(out, " is %s", slowest_bin(finding)->label);
 	} else {
 		append_stretch(out, finding);
-		buffer_printf(out, " takes a time that depends on %s", variable->name->text);
+		buffer_printf(out, " takes a time that depends on ");
+		append_condition(out, finding);
 	}
 }
 
@@ -144,10 +173,12 @@ static void append_advice_on_variable(struct buffer *out, const struct finding *
 		break;
 	case VARIABLE_ATTRIBUTE:
 	case VARIABLE_METRIC:
+		buffer_printf(out, "Find what decides ");
+		append_variable(out, variable);
 		buffer_printf(out,
-		              "Find what decides %s. If the difference is by design, add an "
-		              "expectation with `by: %s` to a --config file.",
-		              variable->name->text, variable->name->text);
+		              ". If the difference is by design, add an expectation with `by: %s` "
+		              "to a --config file.",
+		              variable->name->text);
 		break;
 	}
 }

@@ -27,10 +27,26 @@ static void a_child_is_waited_for_and_holds_no_lock(void **state)
 	}
 }
 
+static void shares_come_largest_first(void **state)
+{
+	(void)state;
+	struct wait_summary wait = {
+		.is_from_metrics = true,
+		.shares = { [WAIT_CPU] = 0.44, [WAIT_RUNQUEUE] = 0.49 },
+	};
+	struct buffer line = { 0 };
+	wording_wait_shares(&line, &wait);
+	assert_string_equal(
+		line.data,
+		"runqueue, 49%; cpu, 44%; blocked on something that only eBPF can see, 7%");
+	buffer_free(&line);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_child_is_waited_for_and_holds_no_lock),
+		cmocka_unit_test(shares_come_largest_first),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

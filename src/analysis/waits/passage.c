@@ -82,6 +82,18 @@ static bool add_metrics(struct passage *passage, const struct trace *trace, uint
 	return true;
 }
 
+/* The metrics also cover those of its calls that have none of their own. */
+static void fit_to_total(struct passage *passage)
+{
+	double sum_ns = 0;
+	for (enum wait_kind wait = WAIT_CPU; wait < WAIT_KIND_COUNT; wait++)
+		sum_ns += passage->wait_ns[wait];
+	if (sum_ns <= passage->total_ns)
+		return;
+	for (enum wait_kind wait = WAIT_CPU; wait < WAIT_KIND_COUNT; wait++)
+		passage->wait_ns[wait] *= passage->total_ns / sum_ns;
+}
+
 static void measure_by_metrics(struct passage *passage, const struct edge_table *table,
                                const struct request *request, struct locus locus)
 {
@@ -94,6 +106,7 @@ static void measure_by_metrics(struct passage *passage, const struct edge_table 
 			passage->is_known &=
 				add_metrics(passage, request->trace, piece->segment.span);
 	}
+	fit_to_total(passage);
 }
 
 void passage_measure(struct passage *passage, const struct edge_table *table,

@@ -19,7 +19,7 @@ struct survey {
 	struct locus locus;
 	struct passage passage;
 	VEC(struct row) rows;
-	size_t from_metrics;
+	size_t passing, from_metrics; /* rows with time at the place, and those known by metrics */
 };
 
 static bool has_kernel_data(const struct trace *trace)
@@ -51,6 +51,7 @@ static void take_rows(struct survey *survey)
 		struct row row = { member, .total_ns = passage->total_ns };
 		memcpy(row.wait_ns, passage->wait_ns, sizeof(row.wait_ns));
 		vec_push(&survey->rows, row);
+		survey->passing += passage->total_ns > 0;
 		survey->from_metrics += passage->is_from_metrics;
 	}
 }
@@ -115,7 +116,7 @@ struct wait_summary waits_summarize(const struct cohort *cohort, struct locus lo
 		summary.request_count += row->total_ns > slow_ns;
 
 	if (survey.rows.items && summary.request_count >= WAIT_REQUESTS_MIN) {
-		summary.is_from_metrics = 2 * survey.from_metrics > survey.rows.count;
+		summary.is_from_metrics = 2 * survey.from_metrics > survey.passing;
 		share_out(&survey, summary.request_count, by_mean, summary.shares);
 		summary.kind = chief_wait(&summary);
 		struct details details = { 0 };

@@ -131,7 +131,9 @@ static void record_budget(struct scene *scene, const struct claim *claim,
 static char *describe_claim(const struct claim *claim)
 {
 	struct buffer text = { 0 };
-	if (claim->granted)
+	if (claim->granted && !claim->sample_shift)
+		buffer_printf(&text, "the budget allows its points for every request");
+	else if (claim->granted)
 		buffer_printf(&text, "the budget allows its points for 1 request in %u",
 		              1U << claim->sample_shift);
 	else
@@ -164,7 +166,9 @@ void decision_follow_kernel_budget(struct scene *scene, struct claim before)
 	    (claim->granted == before.granted && claim->sample_shift == before.sample_shift))
 		return;
 	struct buffer text = { 0 };
-	if (claim->granted)
+	if (claim->granted && !claim->sample_shift)
+		buffer_printf(&text, "the budget allows the kernel's points all the time");
+	else if (claim->granted)
 		buffer_printf(&text, "the budget allows the kernel's points for 1/%u of the time",
 		              1U << claim->sample_shift);
 	else
