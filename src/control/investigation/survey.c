@@ -6,6 +6,7 @@
 #define SURVEY_REQUESTS_MIN 8
 #define SURVEY_SLOW_MIN 2
 #define SURVEY_ALL_SLOW_MIN 3
+#define TAIL_PART_MIN 0.2
 
 void survey_begin(struct scene *scene, struct investigation *investigation,
                   const struct finding *lead, const struct look *look, const char *remark)
@@ -15,6 +16,14 @@ void survey_begin(struct scene *scene, struct investigation *investigation,
 	decision_make(scene, investigation, STEP_SURVEY, lead, look, remark);
 }
 
+/* An early lead may have so few slow requests that an ordinary one is among its examples. */
+static bool shows_lead(const struct finding *lead, const struct trace *trace)
+{
+	return leads_is_slow(lead, trace) &&
+	       (lead->kind == FINDING_SLOW ||
+	        (double)span_duration_ns(trace->spans) >= TAIL_PART_MIN * lead->tail_ns);
+}
+
 /* Slow requests may take paths that no other does. */
 void survey_add(struct scene *scene, struct investigation *investigation, const struct trace *trace)
 {
@@ -22,7 +31,7 @@ void survey_add(struct scene *scene, struct investigation *investigation, const 
 	context_tree_learn(&investigation->tree, &scene->points, trace);
 	scene->surveyed_requests++;
 	search->surveyed++;
-	search->surveyed_slow += leads_is_slow(&search->lead, trace);
+	search->surveyed_slow += shows_lead(&search->lead, trace);
 }
 
 bool survey_is_over(const struct scene *scene, const struct investigation *investigation)
