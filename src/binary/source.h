@@ -19,7 +19,10 @@ struct source_place {
 };
 
 struct source_line source_of_function(struct module *module, const struct function *function);
+/* Where the standard library of C++ or Rust was inlined, the line is that of the program's call to
+ * it, and the library's calls within itself are left out. */
 struct source_place source_at(struct module *module, uint64_t address);
+bool source_is_standard_library(const char *file); /* false for NULL */
 
 /* An integer, enumeration or boolean in a register. */
 struct parameter {

@@ -57,7 +57,8 @@ struct thread {
 	uint8_t awaited; /* calls whose end some advice waits for */
 	bool owes_landmark;
 	uint16_t ring_index;
-	uint32_t epoch; /* of the channels, when it last used one */
+	uint32_t epoch;      /* of the channels, when it last used one */
+	int32_t idle_poller; /* the epoll descriptor, plus 1, in which it last awaited a request */
 	struct wire_origin origin;
 	uint64_t call; /* the message whose answer its flow awaits; or 0 */
 	uint64_t lots; /* drawn so far */

@@ -148,6 +148,19 @@ TEST(inlined_functions_come_outermost_first)
 	}
 }
 
+TEST(within_the_standard_library_the_line_is_the_programs_own)
+{
+	static const char *const programs[] = { "classes-gcc-O2", "classes-clang-O2" };
+	for (size_t i = 0; i < ARRAY_LEN(programs); i++) {
+		struct module *module = open_fixture(programs[i]);
+		struct source_place place =
+			source_at(module, last_site(module, "shop::measure")->address);
+		check_line(place.line, "the library's call");
+		assert_int_equal(place.inlined_count, 1);
+		CHECK(strstr(place.inlined[0]->text, "basic_string_view"), programs[i]);
+	}
+}
+
 TEST(stripped_code_has_no_source)
 {
 	struct module *module = open_fixture("stripped");
@@ -167,6 +180,7 @@ int main(void)
 		cmocka_unit_test(without_dwarf_the_registers_that_are_read_are_guessed),
 		cmocka_unit_test(a_function_is_where_it_is_defined),
 		cmocka_unit_test(inlined_functions_come_outermost_first),
+		cmocka_unit_test(within_the_standard_library_the_line_is_the_programs_own),
 		cmocka_unit_test(stripped_code_has_no_source),
 	};
 	return cmocka_run_group_tests(tests, fixture_setup, fixture_teardown);

@@ -1,6 +1,8 @@
 """`pythia attach` on Debian's own servers."""
 
 import signal
+import time
+from pathlib import Path
 
 import harness
 from harness import pythia
@@ -80,6 +82,25 @@ class Memcached(ServerCase):
                 ask(connection, b"get key\r\n")
         counts = {group["name"]: group["count"] for group in self.interrupt()["groups"]}
         self.assertEqual((counts["memcached set"], counts["memcached get"]), (10, 11))
+
+
+class Locker(ServerCase):
+    def test_a_wait_in_another_epoll_set_is_traced_to_the_programs_own_line(self):
+        port = free_port()
+        server = self.serve(PROGRAMS / "locker", port, port=port)
+
+        def update(connection, number):
+            exchange(connection, b"UPDATE %d" % (number % 10), bool)
+            time.sleep(0.001)
+        self.load(lambda: connect(port), update)
+        self.attach(server.pid)
+        self.wait_for("(acquire|epoll_wait).* that is the finding")
+
+        finding = self.interrupt()["findings"][0]
+        self.assertEqual(finding["stack"], ["UPDATE", "serve", "acquire"], self.log)
+        self.assertRegex(finding["file"], r"locker\.c$")
+        lines = (Path(__file__).parent / "programs" / "locker.c").read_text().splitlines()
+        self.assertIn("the contended call", lines[finding["line"] - 1])
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 #include "node/native/annotate.h"
 
+#include "node/native/code.h"
+
 #define SAMPLES_MIN 4
 #define SAMPLES_PART_MIN 0.6
 
@@ -167,6 +169,36 @@ static bool add_hot_callee(const struct probes *probes, struct finding *finding)
 	return finding->within != NULL;
 }
 
+/* Rust's Mutex and C++'s containers are compiled into the program. Their own lines tell nothing, so
+ * this gives the call, and its function if that began before the request and is not on the stack.
+ */
+static bool add_call_of_standard_library(const struct probes *probes, struct finding *finding)
+{
+	const struct probed_function *callee = function_of(probes, finding->blamed);
+	if (!callee || !finding->file || !source_is_standard_library(finding->file->text) ||
+	    finding->stack_count < 2)
+		return false;
+	struct sampled_call call = callee->called_at;
+	const struct function *part = call.module && !call.has_rivals
+	                                      ? module_function_at(call.module, call.address)
+	                                      : NULL;
+	if (!part)
+		return false;
+
+	size_t position = finding->stack_count - 1;
+	struct source_place place = source_at(call.module, call.address);
+	if (!function_of(probes, finding->stack[position - 1])) {
+		struct source_place outermost = { .inlined = { part->whole->name },
+			                          .inlined_count = 1 };
+		insert_inlined(finding, position, callee->service, &place);
+		if (function_is_own(call.module, part->whole))
+			insert_inlined(finding, position, callee->service, &outermost);
+	}
+	finding->file = place.line.file;
+	finding->line = place.line.line;
+	return true;
+}
+
 static void annotate_finding(const struct probes *probes, struct finding *finding)
 {
 	if (finding->place.callee.name)
@@ -181,9 +213,11 @@ static void annotate_finding(const struct probes *probes, struct finding *findin
 	if (finding->is_call && !finding->wait.kind)
 		finding->wait = (struct wait_summary){ WAIT_NETWORK, .shares[WAIT_NETWORK] = 1 };
 	finding->is_function = function_of(probes, finding->blamed) != NULL;
-	for (size_t position = finding->stack_count; position-- > 1;)
+	size_t probed_count = finding->stack_count;
+	bool has_line = add_call_of_standard_library(probes, finding);
+	for (size_t position = probed_count; position-- > 1;)
 		add_inlined_callers(probes, finding, position);
-	if (!add_hot_callee(probes, finding))
+	if (!has_line && !add_hot_callee(probes, finding))
 		add_hot_spot(probes, finding);
 }
 
@@ -228,6 +262,21 @@ static void merge_findings(finding_list *findings)
 	*findings = merged;
 }
 
+static void warn_of_missing_name(const struct probes *probes, const struct finding *finding,
+                                 struct warnings *warnings)
+{
+	for (size_t i = 0; i < finding->stack_count; i++) {
+		const struct probed_function *function = function_of(probes, finding->stack[i]);
+		if (function && function->module && strstr(function->name->text, "+0x"))
+			warnings_add(
+				warnings,
+				"%s is stripped, so some functions are named by their offset; "
+				"for names, lines and arguments, install its -dbgsym package or "
+				"build it with -g",
+				module_name(function->module)->text);
+	}
+}
+
 void annotate_report(struct crew *crew, struct report *report)
 {
 	drop_findings_on_followed_calls(crew, report);
@@ -235,6 +284,7 @@ void annotate_report(struct crew *crew, struct report *report)
 		finding->is_native = crew_has_hooked(crew, finding->blamed.service) &&
 		                     !finding->place.callee.name && finding->kind != FINDING_SLOW;
 		annotate_finding(crew->probes, finding);
+		warn_of_missing_name(crew->probes, finding, &report->warnings);
 	}
 	merge_findings(&report->findings);
 	count_sites(crew, report->instrumentation);

@@ -99,14 +99,28 @@ static void note_sample(struct scope scope, struct code code)
 		vec_push(&function->sampled_at, code.address);
 }
 
+/* The caller need not be the program's own: its closures are inlined into the library's. */
+static void note_call(struct scope scope, struct code caller, struct code callee)
+{
+	uint32_t index = probes_find_code(scope.probes, scope.service, callee.function);
+	if (index == PROBED_NONE || !caller.function)
+		return;
+	struct sampled_call *call = &scope.probes->functions.items[index].called_at;
+	call->has_rivals |= call->module && call->address != caller.address;
+	call->module = caller.module;
+	call->address = caller.address;
+}
+
 void discover_stack(struct scope scope, const struct stack *stack, index_list *points)
 {
 	struct code callee = { 0 };
 	struct code innermost = { 0 };
 	for (size_t i = 0; i < stack->depth; i++) {
 		struct code code = code_at(scope.target, stack->addresses[i] - (i > 0));
-		if (i)
+		if (i) {
 			discover_call(scope, code, callee, points);
+			note_call(scope, code, callee);
+		}
 		if (!innermost.function && code_is_own(code))
 			innermost = code;
 		callee = code;

@@ -32,10 +32,14 @@ static uint32_t function_of(struct crew *crew, struct span *span)
 	return function;
 }
 
-/* An address explains nothing, and would tell of the process's layout. */
-static bool is_address(struct parameter parameter, uint64_t bits)
+/* An address explains nothing, and would tell of the process's layout. A register that has held one
+ * is a pointer or spare, so its small values mean nothing either. */
+static bool is_pointer(struct probed_function *function, enum wire_value value,
+                       struct parameter parameter, uint64_t bits)
 {
-	return parameter.is_guess && bits >> 40 && !(bits >> 47);
+	if (parameter.is_guess && bits >> 40 && !(bits >> 47))
+		function->pointer_values |= 1 << value;
+	return function->pointer_values >> value & 1;
 }
 
 static int64_t narrowed(struct parameter parameter, uint64_t bits)
@@ -67,7 +71,8 @@ static void label_span(struct crew *crew, struct trace *trace, struct span *span
 			items[kept++] = items[i];
 		else if (value == WIRE_VALUE_SAMPLE_SHIFT)
 			weigh(trace, span, items[i].integer, arena);
-		else if (parameter.name && !is_address(parameter, items[i].integer))
+		else if (parameter.name && !is_pointer(&crew->probes->functions.items[function],
+		                                       value, parameter, items[i].integer))
 			items[kept++] = attribute_int(parameter.name,
 			                              narrowed(parameter, items[i].integer));
 	}

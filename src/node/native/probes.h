@@ -34,6 +34,12 @@ struct probed_function {
 	uint32_t variables[WIRE_VALUE_RESULT + 1]; /* points, or PROBED_NONE */
 	index_list probes;
 	VEC(uint64_t) sampled_at; /* where in its own code samples have found threads */
+	struct sampled_call {
+		struct module *module; /* NULL until a sample has shown a call of it */
+		uint64_t address;
+		bool has_rivals; /* samples have shown others too */
+	} called_at;
+	uint8_t pointer_values; /* a bit for each guessed value that has been an address */
 
 	uint8_t gate; /* as the loop has it */
 	uint8_t role, key;

@@ -29,6 +29,20 @@ void exchange_turn_to(const struct flow *flow)
 	thread.call = 0;
 }
 
+/* An event loop waits in one epoll set, whether it has requests or none. A wait in another set
+ * amid a request is that request's own, as PostgreSQL's for a lock is. */
+enum wait exchange_wait_of_epoll(int fd, int timeout_ms)
+{
+	if (LIKELY(thread.idle_poller == fd + 1) || !timeout_ms)
+		return WAIT_FOR_EVENTS;
+	const struct channel *channel = serving_channel(&thread.origin);
+	if (!channel || channel->state == CHANNEL_REPLIED) {
+		thread.idle_poller = fd + 1;
+		return WAIT_FOR_EVENTS;
+	}
+	return thread.idle_poller ? WAIT_FOR_ONE : WAIT_FOR_EVENTS;
+}
+
 void exchange_wait(enum wait wait)
 {
 	const struct channel *channel = serving_channel(&thread.origin);

@@ -20,6 +20,8 @@ enum wait {
 	WAIT_FOR_EVENTS,
 };
 
+/* The thread need not be acquired. */
+enum wait exchange_wait_of_epoll(int fd, int timeout_ms);
 void exchange_wait(enum wait wait);
 
 void exchange_connected(struct channel *channel);

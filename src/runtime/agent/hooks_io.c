@@ -237,14 +237,14 @@ static enum wait wait_of_poll(nfds_t count)
 
 int hook_epoll_wait(int fd, struct epoll_event *events, int count, int timeout_ms)
 {
-	struct pause pause = waiting(WAIT_FOR_EVENTS);
+	struct pause pause = waiting(exchange_wait_of_epoll(fd, timeout_ms));
 	return woken(pause, ORIGINAL(epoll_wait)(fd, events, count, timeout_ms));
 }
 
 int hook_epoll_pwait(int fd, struct epoll_event *events, int count, int timeout_ms,
                      const sigset_t *mask)
 {
-	struct pause pause = waiting(WAIT_FOR_EVENTS);
+	struct pause pause = waiting(exchange_wait_of_epoll(fd, timeout_ms));
 	return woken(pause, ORIGINAL(epoll_pwait)(fd, events, count, timeout_ms, mask));
 }
 

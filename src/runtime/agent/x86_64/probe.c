@@ -15,8 +15,9 @@
 
 #define DEPTH_MAX 96
 #define HEAT_BUCKETS 256
-#define HEAT_STRIDE 256            /* calls between two looks at their pace */
-#define CALLS_PER_REQUEST_MAX 4096 /* of one probe */
+#define HEAT_STRIDE 256                /* calls between two looks at their pace */
+#define CALLS_PER_REQUEST_MAX 4096     /* of one probe */
+#define ALL_CALLS_PER_REQUEST_MAX 8192 /* of those that are called a stride or more */
 #define RETURN_STUB_TRIES 16
 #define ARGUMENT_BITS ((1U << WIRE_VALUE_ARGUMENTS) - 1)
 #define CALL_BYTES_MAX (sizeof(struct wire_record) + WIRE_VALUE_COUNT * WIRE_SHORT_RECORD)
@@ -44,6 +45,8 @@ struct thread_calls {
 		uint32_t tag, calls; /* of a probe in a request */
 		uint64_t ticks;
 	} heat[HEAT_BUCKETS];
+	uint64_t heated_trace;
+	uint32_t heated_calls; /* in that request, in whole strides */
 };
 
 #pragma GCC visibility push(hidden)
@@ -187,12 +190,23 @@ void probes_close_all(void)
 	close_frames_within(UINT64_MAX);
 }
 
+/* A loop's whole body may be probed, and would flood the ring before any one probe is too hot. */
+static uint32_t count_stride(void)
+{
+	struct thread_calls *calls = own_calls();
+	if (calls->heated_trace != thread.position.request.trace.low)
+		calls->heated_calls = 0;
+	calls->heated_trace = thread.position.request.trace.low;
+	return calls->heated_calls += HEAT_STRIDE;
+}
+
 __attribute__((noinline, cold)) static void judge_heat(struct heat *heat, uint16_t number,
                                                        uint64_t ticks)
 {
 	uint64_t hot_ticks = wire_load(&process.region->flows.hot_ticks);
+	bool is_flood = count_stride() > ALL_CALLS_PER_REQUEST_MAX;
 	if (hot_ticks && (ticks - heat->ticks < HEAT_STRIDE * hot_ticks ||
-	                  heat->calls >= CALLS_PER_REQUEST_MAX)) {
+	                  heat->calls >= CALLS_PER_REQUEST_MAX || is_flood)) {
 		wire_store(&process.region->probes[number].gate, 0);
 		wire_store(&process.region->probes[number].is_hot, 1);
 	}
