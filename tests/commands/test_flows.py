@@ -1,6 +1,7 @@
 """Requests are followed through programs that nobody instrumented."""
 
 import random
+import time
 from pathlib import Path
 
 import harness
@@ -9,6 +10,7 @@ from servers import (PROGRAMS, ServerCase, connect, exchange, free_port, http_re
                      stack_of, wait_until)
 
 JOBS = 20
+YOUNG_S = 0.1  # until which an unfinished flow is taken to be under way
 SCHEDULER = BUILD / "examples" / "scheduler" / "scheduler"
 
 
@@ -101,11 +103,16 @@ class Bugs(ServerCase):
 
     def serve_jobs(self, way, *jobs):
         connection = self.start_relay(way)
+        self.slowest_s = 0
         for job in (*range(1, 100), *jobs):
+            began = time.monotonic()
             exchange(connection, http_request(f"/job/{job}", job), bool)
+            self.slowest_s = max(self.slowest_s, time.monotonic() - began)
         return connection
 
     def assert_first_anomaly(self, job):
+        overdue = time.monotonic() + YOUNG_S + 2 * self.slowest_s
+        wait_until(lambda: time.monotonic() > overdue, "the flow to be overdue")
         self.interrupt()
         finding = pythia_json("anomalies", self.saved)["findings"][0]
         self.assertEqual((int(finding["examples"][0], 16), finding["operation"]), (job, "work"))

@@ -192,12 +192,12 @@ static void scene_callback(void)
 static void serve_in_handler(int number)
 {
 	(void)number;
-	serve(); /* NOLINT(bugprone-signal-handler): never to return is the point */
+	serve();
 }
 
 static void scene_handler(void)
 {
-	signal(SIGALRM, serve_in_handler);
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = serve_in_handler }, NULL);
 	raise(SIGALRM);
 }
 
