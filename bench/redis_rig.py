@@ -18,6 +18,7 @@ from typing import Any, NoReturn
 from usage import cpu_seconds
 
 CONNECTIONS = 50
+BARELY = 0.02  # of the time
 TURN_S = 0.01
 SETTLE_S = 2.0  # for Pythia to find its sampling rate, and to go once round its ring
 GIVE_UP_S = 10
@@ -120,7 +121,8 @@ def attached(attach: Command, server: Server, report: dict[str, Any]) -> Iterato
         if tracer.returncode:
             fail(f"Pythia exited with {tracer.returncode}:\n{log}")
         report.update(json.loads(Path(output.name).read_text()))
-    if not report["traces"]:
+    # The baseline of --no-inject has a budget that lets it watch hardly at all.
+    if not report["traces"] and report["instrumentation"].get("watched_share", 1) > BARELY:
         fail("Pythia recorded no request")
 
 
