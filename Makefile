@@ -59,26 +59,7 @@ demo: all
 
 bench: all
 	@tools/install-deps bench
-	$(BUILD)/bench/sdk_cost
-	$(BUILD)/bench/advice_cost
-	$(BUILD)/bench/store_costs
-	python3 -B bench/probe_cost.py $(BUILD)
-	python3 -B bench/redis_overhead.py $(BUILD)
-	python3 -B bench/rare_stalls.py $(BUILD)
-	python3 -B bench/kernel_overhead.py $(BUILD)
-	python3 -B bench/read_speed.py $(BUILD)
-	python3 -B bench/accuracy.py $(BUILD)
-	python3 -B bench/waits.py $(BUILD)
-	python3 -B bench/compare.py $(BUILD)
-	python3 -B bench/clusters.py $(BUILD)
-	python3 -B bench/log_clocks.py $(BUILD)
-	python3 -B bench/model.py $(BUILD)
-	python3 -B bench/query_speed.py $(BUILD)
-	python3 -B bench/page.py $(BUILD)
-	python3 -B bench/ingest.py $(BUILD)
-	python3 -B bench/ingest.py $(BUILD) --seconds 20 --rate 520000
-	python3 -B bench/cluster_costs.py $(BUILD)
-	python3 -B bench/query_overhead.py $(BUILD)
+	bench/run-all $(BUILD)
 
 lint:
 	@tools/install-deps build test lint
@@ -93,7 +74,7 @@ lint:
 	npm --prefix web run --silent lint
 	flake8 . tools/clickhouse-cluster
 	mypy --strict $(PYTHON_FILES)
-	shellcheck .ci/run tools/fuzz tools/install-deps
+	shellcheck .ci/run bench/run-all tools/fuzz tools/install-deps
 
 format:
 	@tools/install-deps lint
