@@ -2,9 +2,6 @@
 pythia_module(node USES pythia_assemble pythia_wire pythia_checkup pythia_inject pythia_config
                    pythia_result pythia_query pythia_stats)
 
-# --no-inject tells requests by the agent's own rules.
-target_sources(pythia_node PRIVATE ../runtime/agent/protocol.c ../runtime/traceparent.c)
-
 pkg_check_modules(bpf REQUIRED IMPORTED_TARGET GLOBAL libbpf>=1.0)
 target_link_libraries(pythia_node PUBLIC PkgConfig::bpf)
 

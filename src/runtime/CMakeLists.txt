@@ -4,7 +4,7 @@ list(TRANSFORM options REPLACE "^-fsanitize=address,undefined$"
      "SHELL:-fsanitize=undefined -fsanitize-undefined-trap-on-error")
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "${options}" LINK_OPTIONS "")
 
-file(GLOB sources CONFIGURE_DEPENDS *.c agent/*.c weave/*.c ../advice/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c agent/*.c weave/*.c ../advice/*.c ../wire/*.c)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   list(APPEND sources agent/x86_64/probe.c agent/x86_64/stubs.S)
   # It runs amid live vector registers, so it may neither use them nor call memcpy().
@@ -16,7 +16,7 @@ add_library(Pythia::pythia ALIAS pythia_runtime)
 target_include_directories(pythia_runtime PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(pythia_runtime PRIVATE $<BUILD_INTERFACE:pythia_wire>)
+target_include_directories(pythia_runtime PRIVATE ${PROJECT_SOURCE_DIR}/src)
 # Packing neighbouring words into vectors makes the hot paths longer, and stalls them.
 target_compile_options(pythia_runtime PRIVATE -fno-tree-vectorize)
 # So that the path of a request that is not recorded can be one stretch of code; see passing.h.

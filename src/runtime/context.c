@@ -2,8 +2,8 @@
 #include <pythia/pythia.h>
 
 #include "runtime/thread.h"
-#include "runtime/traceparent.h"
 #include "runtime/weave/strand.h"
+#include "wire/traceparent.h"
 
 /* What the library keeps in the program's struct pythia_context. */
 struct __attribute__((may_alias)) context {

@@ -2,10 +2,10 @@
 
 #include "runtime/pulse.h"
 #include "runtime/sites.h"
-#include "runtime/traceparent.h"
 #include "runtime/usage.h"
 #include "runtime/weave/headers.h"
 #include "runtime/weave/strand.h"
+#include "wire/traceparent.h"
 
 #define OUT_OF_LINE __attribute__((noinline)) static
 

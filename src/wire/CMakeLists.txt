@@ -1,2 +1,2 @@
-add_library(pythia_wire INTERFACE)
-target_include_directories(pythia_wire INTERFACE ${PROJECT_SOURCE_DIR}/src)
+# The runtime compiles these sources itself, with its own options.
+pythia_module(wire)

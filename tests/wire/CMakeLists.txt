@@ -1,1 +1,1 @@
-pythia_unit_tests(wire USES pythia_wire m)
+pythia_unit_tests(wire USES pythia_wire pythia_base)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/agent/agent.h"
-#include "runtime/agent/protocol.h"
+#include "wire/protocol.h"
 
 #pragma GCC visibility push(hidden)
 

@@ -1,10 +1,10 @@
 #include "runtime/agent/passing.h"
 
-#include "runtime/agent/protocol.h"
 #include "runtime/agent/request_type.h"
 #include "runtime/agent/serving.h"
 #include "runtime/agent/timing.h"
 #include "runtime/sites.h"
+#include "wire/protocol.h"
 
 #define SHORT_REPLY_BYTES 4096 /* so short that it is taken to go out whole */
 #define HOT __attribute__((hot)) FLATTEN

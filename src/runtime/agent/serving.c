@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "runtime/agent/luggage.h"
-#include "runtime/agent/protocol.h"
 #include "runtime/agent/request_type.h"
 #include "runtime/agent/timing.h"
 #include "runtime/sites.h"
+#include "wire/protocol.h"
 #include "wire/public_type.h"
 
 /* Any thread may take the next datagram while this one is served. */

@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "runtime/agent/protocol.h"
 #include "runtime/agent/serving.h"
+#include "wire/protocol.h"
 
 /* Returns NULL, or the channel with the thread acquired. */
 static inline struct channel *acquire(int fd)

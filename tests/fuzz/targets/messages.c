@@ -3,8 +3,8 @@
 
 #include "advice/baggage.h"
 #include "fuzz/target.h"
-#include "runtime/agent/protocol.h"
 #include "runtime/weave/members.h"
+#include "wire/protocol.h"
 
 #define HEADER_BYTES 100
 

@@ -4,7 +4,7 @@
 #include "base/map.h"
 #include "base/symbol.h"
 #include "base/vec.h"
-#include "runtime/agent/protocol.h"
+#include "wire/protocol.h"
 
 struct request_type {
 	const struct symbol *name;

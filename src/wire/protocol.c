@@ -1,4 +1,4 @@
-#include "runtime/agent/protocol.h"
+#include "wire/protocol.h"
 
 #include <string.h>
 

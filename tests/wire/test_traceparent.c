@@ -1,8 +1,8 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "runtime/traceparent.h"
 #include "support/unit.h"
+#include "wire/traceparent.h"
 
 #define TRACE "4bf92f3577b34da6a3ce929d0e0e4736"
 #define PARENT "00f067aa0ba902b7"

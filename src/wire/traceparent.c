@@ -1,4 +1,4 @@
-#include "runtime/traceparent.h"
+#include "wire/traceparent.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "runtime/agent/protocol.h"
 #include "support/unit.h"
+#include "wire/protocol.h"
 
 #define TRACEPARENT "00-0123456789abcdef0123456789abcdef-00000000000000aa-01"
 

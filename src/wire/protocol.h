@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "runtime/traceparent.h"
+#include "wire/traceparent.h"
 
 #pragma GCC visibility push(hidden)
 
