@@ -75,6 +75,8 @@ test("the demo's report tells its search, and leads to a slow request", async (t
   assert.match(page.url(), /find=no\+such\+name/);
   await found.first().getByRole("link", { name: "A slow request" }).click();
   await page.waitForURL(/#\/trace\?id=\w+/);
+  await page.getByPlaceholder("Find name or value").fill("wait for build semaphore");
+  await page.keyboard.press("Enter");
   await page.getByText("wait for build semaphore").first().waitFor();
 });
 
