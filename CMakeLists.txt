@@ -31,7 +31,8 @@ add_subdirectory(packaging)
 
 # From base it spreads to all of Pythia's own process, and not to the programs that are traced.
 if(PYTHIA_SANITIZE_THREADS)
-  target_compile_options(pythia_base PUBLIC -O1 -g1 -fsanitize=thread)
+  target_compile_options(pythia_base PUBLIC -O1 -g1 -fsanitize=thread
+    $<$<C_COMPILER_ID:GNU>:-Wno-tsan>) # our fences order what other processes see
   target_link_options(pythia_base PUBLIC -fsanitize=thread)
 endif()
 
