@@ -76,7 +76,8 @@ static int take(struct sample *sample)
 	status = tracer_run(sample->target, PAUSE_TO_SAMPLE, copy_stopped, sample, &ignored);
 	if (!status)
 		unwind_snapshot(sample->target, &sample->snapshot, &sample->stack);
-	return status;
+	/* If a sleeping thread may not be stopped, its innermost frames are better than none. */
+	return status == -EAGAIN && sample->stack.depth ? 0 : status;
 }
 
 /* A detour has no unwind information, and a thread is in one only for a few instructions. */
