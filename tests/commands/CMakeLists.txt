@@ -46,6 +46,11 @@ add_executable(stuck_sdk programs/stuck.c)
 target_compile_definitions(stuck_sdk PRIVATE WITH_SDK)
 target_link_libraries(stuck_sdk PRIVATE Pythia::pythia Threads::Threads)
 
+add_executable(hiccups_framed ${PROJECT_SOURCE_DIR}/bench/hiccups.c)
+target_compile_options(hiccups_framed PRIVATE -O2 -g -fno-omit-frame-pointer -fno-sanitize=all)
+target_link_options(hiccups_framed PRIVATE -fno-sanitize=all)
+target_link_libraries(hiccups_framed PRIVATE Threads::Threads)
+
 add_executable(profiled programs/profiled.c)
 target_compile_options(profiled PRIVATE -O0 -finstrument-functions -fno-sanitize=all)
 target_link_options(profiled PRIVATE -fno-sanitize=all)
@@ -77,8 +82,8 @@ set_tests_properties(command_waits PROPERTIES RUN_SERIAL ON)
 # They wait for whole searches, or read much. So they start first, and CI leaves them out of its
 # pass with sanitizers.
 foreach(name attach audit clickhouse continuous corpus_compare corpus_counts corpus_paths demo
-             event_clocks fleet flows live_queries native_queries no_inject otel_sdk oversight query
-             query_random package proxy replay report_analyses rounds run run_page stalls
-             surroundings tutorials waits)
+             event_clocks fleet flows hunt kernel live_queries native_queries no_inject otel_sdk
+             oversight package proxy query query_random replay report_analyses rounds run run_page
+             stalls surroundings tutorials waits)
   set_tests_properties(command_${name} PROPERTIES LABELS lengthy COST 30)
 endforeach()

@@ -1,5 +1,6 @@
 """What this host permits, and what is loaded in its kernel."""
 
+import contextlib
 import ctypes
 import os
 import platform
@@ -33,8 +34,11 @@ needed = unittest.skipIf(refusal(), refusal())
 
 
 def programs_of(pid):
-    infos = (info.read_text() for info in Path(f"/proc/{pid}/fdinfo").iterdir() if info.exists())
-    return {int(found) for info in infos for found in re.findall(r"prog_id:\s*(\d+)", info)}
+    programs = set()
+    for info in Path(f"/proc/{pid}/fdinfo").iterdir():
+        with contextlib.suppress(FileNotFoundError):  # closed meanwhile
+            programs.update(map(int, re.findall(r"prog_id:\s*(\d+)", info.read_text())))
+    return programs
 
 
 def is_loaded(program):

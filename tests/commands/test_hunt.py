@@ -15,8 +15,8 @@ import ebpf
 import harness
 from harness import BUILD
 from markers import WORD, found_in
-from servers import (RedisCase, connect, exchange, free_port, read_traces, redis, stack_of,
-                     wait_until)
+from servers import (PROGRAMS, RedisCase, connect, exchange, free_port, read_traces, redis,
+                     stack_of, wait_until)
 
 HICCUPS = BUILD / "bench" / "hiccups"
 HUNT = "--slower-than", "100ms"
@@ -153,6 +153,13 @@ class Hunt(RedisCase):
         hook = self.check_stall(report, "slow_request", "run_hook", "lock")
         self.assertIn("waiting for a child process in run_hook", hook["summary"])
         self.assertIn("the child process of run_hook", hook["next_step"])
+
+    def test_a_parent_that_may_not_be_stopped_is_named_despite_frame_pointers(self):
+        self.attach(*HUNT, self.serve_hiccups("threads", PROGRAMS / "hiccups_framed"))
+        self.client()  # a stop of the parent could interrupt its thread
+        get(self.client(), "hook")
+        self.wait_for("waiting for a child process")
+        self.check_stall(self.interrupt(), "slow_request", "run_hook", "lock")
 
     def test_a_long_fork_is_named_although_it_locks_the_memory(self):
         pid = self.serve_hiccups("loop")
