@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -81,13 +82,24 @@ static int copy_from_memory(const struct target *target, const struct mapping *m
 	return fd;
 }
 
+/* After a chroot, the name begins with the path of the new root. */
+static const char *name_within(const char *root, const char *name)
+{
+	char path[PATH_MAX];
+	ssize_t length = readlink(root, path, sizeof(path));
+	bool is_within = length > 0 && strncmp(name, path, length) == 0 && name[length] == '/';
+	return is_within ? name + length : name;
+}
+
 static int open_by_name(const struct target *target, const struct mapping *mapping)
 {
 	char root[32], program[32];
 	snprintf(root, sizeof(root), "/proc/%d/root", target->living_tid);
 	snprintf(program, sizeof(program), "/proc/%d/exe", target->living_tid);
 	int fd = open_if_mapped(root, mapping->name, mapping);
-	if (fd < 0) /* after a chroot, the name is from our root */
+	if (fd < 0)
+		fd = open_if_mapped(root, name_within(root, mapping->name), mapping);
+	if (fd < 0) /* it was mapped before the chroot */
 		fd = open_if_mapped("", mapping->name, mapping);
 	if (fd < 0)
 		fd = open_if_mapped("", program, mapping);

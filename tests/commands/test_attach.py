@@ -1,6 +1,8 @@
 """`pythia attach` on Debian's own servers."""
 
+import os
 import signal
+import unittest
 import time
 from pathlib import Path
 
@@ -34,6 +36,7 @@ class Redis(RedisCase):
     def test_the_slow_command_is_named(self):
         self.find_keys(self.serve_redis())
 
+    @unittest.skipUnless(os.geteuid() == 0, "only root can read a seccomp filter")
     def test_also_under_the_restrictions_of_its_unit_file(self):
         self.find_keys(self.serve_redis(PROGRAMS / "confine"))
 

@@ -25,7 +25,7 @@ ln -s usr/lib usr/lib64 root
 touch root/busy
 mount --bind "$1" root/busy
 ip link set lo up
-exec chroot root /busy 80
+PATH=$PATH:/usr/sbin exec chroot root /busy 80
 """
 CLIENT = """
 import socket
