@@ -66,6 +66,10 @@ static void cut(struct visitor *visitor)
 	visitor->is_cut = true;
 	visitor->traffic->figures.connections--;
 	visitor->traffic->figures.cut_connections++;
+	/* So that closing resets it. A sender that faces a full window would else wait for minutes.
+	 */
+	struct linger at_once = { .l_onoff = 1, .l_linger = 0 };
+	setsockopt(visitor->fd, SOL_SOCKET, SO_LINGER, &at_once, sizeof(at_once));
 	shutdown(visitor->fd, SHUT_RDWR);
 }
 
