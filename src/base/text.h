@@ -31,3 +31,9 @@ static inline const char *plural(size_t count)
 {
 	return count == 1 ? "" : "s";
 }
+
+/* Follows a noun: "1 event was", "2 events were". */
+static inline const char *plural_was(size_t count)
+{
+	return count == 1 ? " was" : "s were";
+}

@@ -79,5 +79,5 @@ void listener_warn(uint64_t lost, struct warnings *warnings)
 			warnings,
 			"%s kernel event%s lost because Pythia could not keep up; what threads "
 			"did meanwhile counts as unknown",
-			count_text(lost).text, lost == 1 ? " was" : "s were");
+			count_text(lost).text, plural_was(lost));
 }

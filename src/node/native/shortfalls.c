@@ -66,7 +66,7 @@ static void warn_of_traffic(const struct wire_flows *flows, struct warnings *war
 		             "%s request%s answered by another thread than read %s, whose work was "
 		             "not seen; name the functions that hand them over under `queues` in a "
 		             "--config file",
-		             count_text(handed_over).text, handed_over == 1 ? " was" : "s were",
+		             count_text(handed_over).text, plural_was(handed_over),
 		             handed_over == 1 ? "it" : "them");
 	if (wire_load(&flows->has_too_many_names))
 		warnings_add(warnings, "a process had too many request types or peers to name them "
@@ -76,13 +76,13 @@ static void warn_of_traffic(const struct wire_flows *flows, struct warnings *war
 			warnings,
 			"%s connection%s encrypted by other means than a shared OpenSSL: such "
 			"requests are named by their port, and not followed to other processes",
-			count_text(encrypted).text, encrypted == 1 ? " was" : "s were");
+			count_text(encrypted).text, plural_was(encrypted));
 	if (multiplexed)
 		warnings_add(
 			warnings,
 			"%s connection%s multiplexed (HTTP/2, or several requests' calls at once) "
 			"and left out; name the function that serves a request with --request",
-			count_text(multiplexed).text, multiplexed == 1 ? " was" : "s were");
+			count_text(multiplexed).text, plural_was(multiplexed));
 }
 
 void shortfalls_warn(const struct crew *crew, struct warnings *warnings)

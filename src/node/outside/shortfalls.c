@@ -39,7 +39,7 @@ static void warn_of_budget(const struct lookout_totals *totals,
 			warnings,
 			"%s request%s left out, not having been answered while Pythia watched; if "
 			"slow ones are missing, raise --budget",
-			count_text(counts->cut).text, counts->cut == 1 ? " was" : "s were");
+			count_text(counts->cut).text, plural_was(counts->cut));
 }
 
 static void warn_of_traffic(const struct lookout_totals *totals, struct warnings *warnings)
@@ -53,20 +53,17 @@ static void warn_of_traffic(const struct lookout_totals *totals, struct warnings
 			"io_uring");
 	if (counts->encrypted)
 		warnings_add(warnings, "%s request%s encrypted, and named by the port",
-		             count_text(counts->encrypted).text,
-		             counts->encrypted == 1 ? " was" : "s were");
+		             count_text(counts->encrypted).text, plural_was(counts->encrypted));
 	if (counts->multiplexed)
 		warnings_add(warnings, "%s connection%s multiplexed (HTTP/2) and left out",
-		             count_text(counts->multiplexed).text,
-		             counts->multiplexed == 1 ? " was" : "s were");
+		             count_text(counts->multiplexed).text, plural_was(counts->multiplexed));
 	if (totals->has_too_many_types)
 		warnings_add(warnings,
 		             "there were too many request types to name them all; the rest "
 		             "are counted together");
 	if (counts->dropped)
 		warnings_add(warnings, "%s request%s left out: there were too many, or too long",
-		             count_text(counts->dropped).text,
-		             counts->dropped == 1 ? " was" : "s were");
+		             count_text(counts->dropped).text, plural_was(counts->dropped));
 }
 
 void shortfalls_of_lookout(const struct lookout_totals *totals,

@@ -119,7 +119,7 @@ void text_write_loop(FILE *out, const struct instrumentation *loop)
 	if (loop->surveyed_requests)
 		fprintf(out, "Besides, %s request%s recorded in full, to learn what calls what.\n",
 		        count_text(loop->surveyed_requests).text,
-		        loop->surveyed_requests == 1 ? " was" : "s were");
+		        plural_was(loop->surveyed_requests));
 	if (loop->passes > 1)
 		fprintf(out, "The search outlasted the recording, which was played %u times.\n",
 		        loop->passes);

@@ -142,7 +142,7 @@ static void fill_in(void *context, struct report *report)
 		warnings_add(&latest.warnings,
 		             "%s trace%s diagnosed, but cannot be shown: the page's store did not "
 		             "keep up",
-		             count_text(unstored).text, unstored == 1 ? " was" : "s were");
+		             count_text(unstored).text, plural_was(unstored));
 	report_free(report);
 	*report = latest;
 }
