@@ -39,9 +39,8 @@ static int write_answer(const struct options *options, const struct dry_run *run
 	if (rc)
 		return rc;
 	(options->json ? dry_run_write_json : dry_run_write_text)(output.stream, run);
-	return output_close(&output, err)
-	               ?: dry_run_verdict(run) == CHECK_REFUSED ? STATUS_FAILED
-	                                                        : STATUS_OK;
+	int status = dry_run_verdict(run) == CHECK_REFUSED ? STATUS_FAILED : STATUS_OK;
+	return output_close(&output, err) ?: status;
 }
 
 int dry_run(const struct options *options, struct error *err)
@@ -53,8 +52,6 @@ int dry_run(const struct options *options, struct error *err)
 	plan_file(&run, "--html", options->html);
 
 	int rc = session_prepare(&session, options, err);
-	for (size_t i = 0; !rc && i < options->queries.count; i++)
-		rc = session_add_query(&session, options->queries.items[i], err);
 	rc = rc ?: rehearse(&session.plane, &run.rehearsal, err);
 	rc = rc ?: write_answer(options, &run, err);
 	rehearsal_free(&run.rehearsal);

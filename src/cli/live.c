@@ -74,8 +74,6 @@ static void on_observation(void *context, const struct observation *observation)
 static int start(struct run *run, const struct options *options, struct error *err)
 {
 	int rc = session_prepare(&run->session, options, err);
-	for (size_t i = 0; !rc && i < options->queries.count; i++)
-		rc = session_add_query(&run->session, options->queries.items[i], err);
 	if (!rc)
 		rc = output_open(&run->output, options->output, err);
 	if (!rc && options->save)

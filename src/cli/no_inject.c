@@ -25,8 +25,6 @@ int no_inject_check_flags(const struct options *options, struct error *err)
 int no_inject_check_config(const struct options *options, const struct config *config,
                            struct error *err)
 {
-	if (!options->no_inject)
-		return 0;
 	if (globs_name_point(&config->banned, SYMBOL(KERNEL_SERVICE), SYMBOL("scheduling")))
 		return error_set(err, -EINVAL,
 		                 "%s bans the kernel's points, and --no-inject has no others",

@@ -12,23 +12,37 @@
 #define REQUESTS_PER_S 2000
 #define REQUEST_BYTES 512
 
+static double requests_per_s_within(struct budget budget)
+{
+	return fmin(REQUESTS_PER_S * budget.cpu_share / BUDGET_DEFAULT.cpu_share,
+	            budget.bytes_per_s / REQUEST_BYTES);
+}
+
 static struct native_options native_options_of(const struct session *session)
 {
 	const struct options *options = session->options;
 	struct budget budget = options->budget;
 	return (struct native_options){
-		.library = options->no_inject ? NULL : session->library,
+		.library = session->library,
 		.config = &session->config,
 		.hunter = session->hunter,
 		.requests = options->requests,
 		.probed_bodies = options->probed_bodies,
 		.spread_to = options->spread_to,
-		.requests_per_s = fmin(REQUESTS_PER_S * budget.cpu_share / BUDGET_DEFAULT.cpu_share,
-		                       budget.bytes_per_s / REQUEST_BYTES),
-		.no_inject = options->no_inject,
+		.requests_per_s = requests_per_s_within(budget),
+		.has_budget = !isinf(budget.cpu_share) || !isinf(budget.bytes_per_s),
+	};
+}
+
+static struct outside_options outside_options_of(const struct session *session)
+{
+	struct budget budget = session->options->budget;
+	return (struct outside_options){
+		.config = &session->config,
+		.hunter = session->hunter,
 		.cpu_share = budget.cpu_share,
 		.bytes_per_s = budget.bytes_per_s,
-		.has_budget = !isinf(budget.cpu_share) || !isinf(budget.bytes_per_s),
+		.requests_per_s = requests_per_s_within(budget),
 	};
 }
 
@@ -47,9 +61,9 @@ static int load_config(struct session *session, struct error *err)
 {
 	const char *path = session->options->config;
 	int rc = path ? config_read_file(path, &session->config_text, err) : 0;
-	rc = rc
-	             ?: parse_config(session, buffer_slice(&session->config_text), &session->config,
-	                             err);
+	if (!rc)
+		rc = parse_config(session, buffer_slice(&session->config_text), &session->config,
+		                  err);
 	return rc ? error_wrap(err, rc, "%s", path) : 0;
 }
 
@@ -75,12 +89,18 @@ int session_prepare(struct session *session, const struct options *options, stru
 		.argv = options->program,
 		.pids = options->pids.items,
 		.pid_count = options->pids.count,
-		.native = native_options_of(session),
 		.queries = &session->queries,
+		.no_inject = options->no_inject,
 	};
-	if (options->no_inject)
+	if (options->no_inject) {
+		session->plane.outside = outside_options_of(session);
 		return rc ?: no_inject_check_config(options, &session->config, err);
-	return rc ?: library_find(session->library, err);
+	}
+	session->plane.native = native_options_of(session);
+	rc = rc ?: library_find(session->library, err);
+	for (size_t i = 0; !rc && i < options->queries.count; i++)
+		rc = session_add_query(session, options->queries.items[i], err);
+	return rc;
 }
 
 int session_add_query(struct session *session, const char *argument, struct error *err)

@@ -20,7 +20,8 @@ struct session {
 };
 
 /* Does all that can be refused before a program is touched. It must be closed either way, and stay
- * in place. The processes are those of the options; with none, it is to start their program. */
+ * in place. The processes are those of the options; with none, it is to start their program.
+ * Returns as session_add_query() does, which it calls for each --query. */
 int session_prepare(struct session *session, const struct options *options, struct error *err);
 /* Replaces the configuration in place by this valid one, but for its queues. */
 void session_reconfigure(struct session *session, struct slice text);

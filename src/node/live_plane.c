@@ -1,60 +1,57 @@
 #include "node/live_plane.h"
 
 #include "audit/log.h"
-#include "node/cut_off.h"
-#include "node/kernel/kernel_points.h"
-#include "node/native/native.h"
+#include "base/clock.h"
+#include "node/inside.h"
 #include "node/outside/outside.h"
-#include "node/program.h"
-#include "node/queries/live_queries.h"
 #include "node/queries/sdk_points.h"
-#include "node/timebase.h"
 
 #define OBSERVE_INTERVAL_NS (100 * NS_PER_MS)
 
 struct live_plane {
 	struct plane plane; /* first, so that the two pointers convert */
-	struct outside
-		*outside; /* with --no-inject, in place of the collector and all that needs it */
-	struct collector *collector;
-	struct native_options native_options;
-	struct native *native; /* NULL if only the SDK is steered */
-	struct kernel_points *kernel;
-	struct live_queries *queries; /* may be NULL */
+	struct vantage *vantage;
 	struct program program;
-	bool is_attached, is_stopped;
-	int64_t stopped_ns; /* on the clock of the spans */
+	bool is_attached, is_winding_down;
 };
 
-static bool has_targets(const struct live_plane *live)
+/* Returns whether all is over. */
+static bool pause_for(struct live_plane *live, int64_t pause_ns)
 {
-	return live->outside ? outside_has_targets(live->outside)
-	                     : native_has_targets(live->native);
+	if (!live->is_attached)
+		return program_wait(&live->program, pause_ns);
+	if (live->is_winding_down || !live->vantage->calls->has_targets(live->vantage))
+		return true;
+	sleep_ns(pause_ns);
+	return false;
 }
 
-/* Returns whether all is over. */
+/* The same. */
 static bool wait_a_while(struct live_plane *live)
 {
+	struct vantage *vantage = live->vantage;
 	int64_t end_ns = monotonic_ns() + OBSERVE_INTERVAL_NS;
 	for (int64_t left_ns = OBSERVE_INTERVAL_NS; left_ns > 0;
 	     left_ns = end_ns - monotonic_ns()) {
-		int64_t pause_ns = live->native ? native_tend(live->native) : left_ns;
-		pause_ns = MIN(pause_ns, left_ns);
-		if (!live->is_attached && program_wait(&live->program, pause_ns))
+		int64_t pause_ns = vantage->calls->tend ? vantage->calls->tend(vantage) : left_ns;
+		if (pause_for(live, MIN(pause_ns, left_ns)))
 			return true;
-		if (live->is_attached && (live->is_stopped || !has_targets(live)))
-			return true;
-		if (live->is_attached)
-			nanosleep(&(struct timespec){ .tv_nsec = pause_ns }, NULL);
 	}
 	return false;
+}
+
+static void wind_down(struct live_plane *live, bool is_cut_off)
+{
+	if (!live->is_winding_down)
+		live->vantage->calls->wind_down(live->vantage, is_cut_off);
+	live->is_winding_down = true;
 }
 
 /* The code is restored at once, however long the program takes to end. */
 static void stop_for_want_of_log(struct live_plane *live)
 {
-	if (live->native)
-		native_detach(live->native);
+	if (live->vantage->calls->withdraw)
+		live->vantage->calls->withdraw(live->vantage);
 	live_plane_stop(live);
 }
 
@@ -64,95 +61,42 @@ static int observe(struct plane *plane, struct observation *out, struct error *e
 	if (audit_has_failed())
 		stop_for_want_of_log(live);
 	bool is_last = wait_a_while(live);
-	if (live->outside)
-		return outside_observe(live->outside, is_last, out, err);
-	/* Before the lease ends, as advice would then count every point as missed. */
-	if (live->queries && is_last)
-		live_queries_remove(live->queries);
-	else if (live->queries)
-		live_queries_gather(live->queries);
-	if (live->native && is_last)
-		native_close_stalls(live->native);
-	collector_observe(live->collector, is_last, out);
-	if (live->native && out->last)
-		native_detach(live->native);
-	if (live->native)
-		native_observe(live->native, out);
-	for (pid_t pid; live->native && (pid = native_take_let_go(live->native));)
-		kernel_points_unfollow(live->kernel, pid);
-	if (!live->native_options.is_only_queried)
-		kernel_points_observe(live->kernel, out);
-	if (live->is_stopped)
-		cut_off_mark(collector_traces(live->collector), live->stopped_ns);
-	collector_list_points(live->collector, out);
-	return 0;
+	if (is_last)
+		wind_down(live, false);
+	return live->vantage->calls->observe(live->vantage, is_last, out, err);
 }
 
 static void apply(struct plane *plane, const struct point_switch *switches, size_t count)
 {
-	struct live_plane *live = (struct live_plane *)plane;
-	if (live->outside)
-		return;
-	if (live->native)
-		native_apply(live->native, switches, count);
-	kernel_points_apply(live->kernel, switches, count);
-	collector_apply(live->collector, switches, count);
+	struct vantage *vantage = ((struct live_plane *)plane)->vantage;
+	if (vantage->calls->apply)
+		vantage->calls->apply(vantage, switches, count);
 }
 
 static void explore(struct plane *plane, struct exploration exploration)
 {
-	struct live_plane *live = (struct live_plane *)plane;
-	if (live->native)
-		native_explore(live->native, exploration);
-}
-
-static int start(struct live_plane *live, const struct live_plane_options *options,
-                 struct error *err)
-{
-	int rc = collector_open(timebase_best_clock(), &live->collector, err);
-	if (rc)
-		return rc;
-	live->kernel = kernel_points_new(live->collector);
-	live->native_options = options->native;
-	live->native_options.queries = live->queries = options->queries;
-	wire_store(&collector_region(live->collector)->shared->is_only_queried,
-	           options->native.is_only_queried);
-	if (live->queries)
-		live_queries_install(live->queries, live->collector);
-	if (options->native.library)
-		live->native = native_new(live->collector, &live->native_options);
-	rc = live->native ? native_hunt(live->native, err) : 0;
-	if (rc)
-		return rc;
-	live->is_attached = live->native && options->pid_count;
-	if (live->is_attached)
-		return native_attach(live->native, options->pids, options->pid_count, err);
-
-	rc = program_start(&live->program, options, collector_region(live->collector), err);
-	if (!rc && live->native)
-		native_follow(live->native, live->program.keeper);
-	return rc;
-}
-
-static int start_outside(struct live_plane *live, const struct live_plane_options *options,
-                         struct error *err)
-{
-	live->native_options = options->native;
-	live->is_attached = options->pid_count;
-	int rc = outside_open(&live->native_options, &live->outside, err);
-	if (rc || live->is_attached)
-		return rc ?: outside_attach(live->outside, options->pids, options->pid_count, err);
-	rc = program_start(&live->program, options, NULL, err);
-	return rc ?: outside_follow_keeper(live->outside, live->program.keeper, err);
+	struct vantage *vantage = ((struct live_plane *)plane)->vantage;
+	if (vantage->calls->explore)
+		vantage->calls->explore(vantage, exploration);
 }
 
 int live_plane_open(const struct live_plane_options *options, struct live_plane **out,
                     struct error *err)
 {
+	struct vantage *vantage = NULL;
+	int rc = options->no_inject ? outside_open(&options->outside, &vantage, err)
+	                            : inside_open(options, &vantage, err);
+	if (rc)
+		return rc;
+
 	struct live_plane *live = NEW(struct live_plane, 1);
 	live->plane = (struct plane){ .observe = observe, .apply = apply, .explore = explore };
-	int rc = options->native.no_inject ? start_outside(live, options, err)
-	                                   : start(live, options, err);
+	live->vantage = vantage;
+	live->is_attached = options->pid_count;
+	if (live->is_attached)
+		rc = vantage->calls->attach(vantage, options->pids, options->pid_count, err);
+	else
+		rc = vantage->calls->launch(vantage, options, &live->program, err);
 	if (rc) {
 		live_plane_close(live);
 		return rc;
@@ -168,49 +112,35 @@ struct plane *live_plane_as_plane(struct live_plane *live)
 
 void live_plane_stop(struct live_plane *live)
 {
-	if (live->outside)
-		outside_close_stalls(live->outside);
-	else
-		live->stopped_ns = live->stopped_ns ?: collector_timeline(live->collector).ns;
-	live->is_stopped = true;
-	if (live->native)
-		native_close_stalls(live->native);
+	wind_down(live, true);
 	program_stop(&live->program);
 }
 
 int live_plane_attach(struct live_plane *live, pid_t pid, struct error *err)
 {
-	return native_attach(live->native, &pid, 1, err);
+	return live->vantage->calls->attach(live->vantage, &pid, 1, err);
 }
 
 void live_plane_list_processes(const struct live_plane *live, traced_list *out)
 {
-	if (live->outside)
-		outside_list_processes(live->outside, out);
-	else
-		native_list_processes(live->native, out);
+	live->vantage->calls->list_processes(live->vantage, out);
 }
 
 void live_plane_find_function(struct live_plane *live, const struct symbol *service,
                               const struct symbol *name)
 {
-	if (live->native)
-		native_find_function(live->native, service, name);
+	if (live->vantage->calls->find_function)
+		live->vantage->calls->find_function(live->vantage, service, name);
 }
 
 void live_plane_reinstall_queries(struct live_plane *live)
 {
-	if (live->outside) {
-		outside_refuse_queries(live->outside);
-		return;
-	}
-	native_advise_anew(live->native);
-	live_queries_install(live->queries, live->collector);
+	live->vantage->calls->reinstall_queries(live->vantage);
 }
 
 int64_t live_plane_epoch_ns(const struct live_plane *live)
 {
-	return collector_epoch_ns(live->collector);
+	return live->vantage->calls->epoch_ns(live->vantage);
 }
 
 struct program_exit live_plane_exit(const struct live_plane *live)
@@ -220,22 +150,12 @@ struct program_exit live_plane_exit(const struct live_plane *live)
 
 finding_list live_plane_stall_news(const struct live_plane *live)
 {
-	if (live->outside)
-		return outside_stall_news(live->outside);
-	return live->native ? native_stall_news(live->native) : (finding_list){ 0 };
+	return live->vantage->calls->stall_news(live->vantage);
 }
 
 void live_plane_warn(struct live_plane *live, struct warnings *warnings)
 {
-	if (live->outside) {
-		outside_warn(live->outside, warnings);
-	} else {
-		collector_warn(live->collector, live->native && native_warn(live->native, warnings),
-		               warnings);
-		kernel_points_warn(live->kernel, warnings);
-	}
-	if (live->queries)
-		live_queries_warn(live->queries, warnings);
+	live->vantage->calls->warn(live->vantage, warnings);
 	if (live->program.was_abandoned)
 		warnings_add(warnings, "some of the program's processes may still be running");
 	else if (live->program.was_killed)
@@ -248,24 +168,19 @@ void live_plane_list_points(struct live_plane *live, const struct observation *o
 {
 	catalogue->is_live = true;
 	sdk_points_list(observation, !is_listing, catalogue);
-	if (live->native)
-		native_list_points(live->native, is_listing, catalogue);
+	if (live->vantage->calls->list_functions)
+		live->vantage->calls->list_functions(live->vantage, is_listing, catalogue);
 }
 
 void live_plane_count_costs(const struct live_plane *live, struct instrumentation *out)
 {
-	kernel_points_report(live->kernel, out);
-	out->longest_pause_ns = live->native ? native_longest_pause_ns(live->native) : 0;
+	live->vantage->calls->count_costs(live->vantage, out);
 }
 
 void live_plane_annotate(struct live_plane *live, struct report *report)
 {
-	if (live->outside)
-		outside_annotate(live->outside, report);
-	else
-		live_plane_count_costs(live, report->instrumentation);
-	if (live->native)
-		native_annotate(live->native, report);
+	live_plane_count_costs(live, report->instrumentation);
+	live->vantage->calls->annotate(live->vantage, report);
 }
 
 void live_plane_close(struct live_plane *live)
@@ -275,13 +190,6 @@ void live_plane_close(struct live_plane *live)
 	program_stop(&live->program);
 	while (!program_wait(&live->program, OBSERVE_INTERVAL_NS))
 		continue;
-	if (live->queries)
-		live_queries_remove(live->queries);
-	if (live->native)
-		native_detach(live->native);
-	outside_close(live->outside);
-	native_free(live->native);
-	kernel_points_free(live->kernel);
-	collector_close(live->collector);
+	live->vantage->calls->close(live->vantage);
 	free(live);
 }

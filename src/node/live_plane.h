@@ -10,6 +10,7 @@
 
 #include "control/plane.h"
 #include "node/native/options.h"
+#include "node/outside/options.h"
 #include "query/catalogue.h"
 #include "result/report.h"
 
@@ -19,8 +20,12 @@ struct live_plane_options {
 	int64_t grace_ns;      /* from SIGTERM to SIGKILL; 0 means 3 s */
 	const pid_t *pids;     /* to attach to, in place of `argv` */
 	size_t pid_count;
+
 	struct native_options native;
 	struct live_queries *queries; /* to install, and to gather at each observation; or NULL */
+
+	bool no_inject; /* then the next stands in place of those two */
+	struct outside_options outside;
 };
 
 /* How the command itself ended. */
@@ -46,7 +51,7 @@ struct plane *live_plane_as_plane(struct live_plane *live);
  * Processes that were attached to get their code back instead, and go on. */
 void live_plane_stop(struct live_plane *live);
 
-/* For a plane that has attached, and is not stopped: takes in one more process. */
+/* For a plane that has attached by injection, and is not stopped: takes in one more process. */
 int live_plane_attach(struct live_plane *live, pid_t pid, struct error *err);
 void live_plane_list_processes(const struct live_plane *live, traced_list *out);
 /* Makes a function a point from the next observation on, if the service has it. */
@@ -54,8 +59,8 @@ void live_plane_find_function(struct live_plane *live, const struct symbol *serv
                               const struct symbol *name);
 /* Installs the options' queries again, after they were removed and changed. */
 void live_plane_reinstall_queries(struct live_plane *live);
-int64_t
-live_plane_epoch_ns(const struct live_plane *live); /* when CLOCK_MONOTONIC was 0, for spans */
+/* When CLOCK_MONOTONIC was 0, on the clock of the spans. */
+int64_t live_plane_epoch_ns(const struct live_plane *live);
 
 struct program_exit live_plane_exit(const struct live_plane *live);
 

@@ -115,7 +115,7 @@ void dry_run_write_json(FILE *out, const struct dry_run *run)
 	json_write_int(&json, "schema", SCHEMA);
 	json_write_bool(&json, "dry_run", true);
 	json_write_string(&json, "command", run->command);
-	json_write_bool(&json, "no_inject", run->rehearsal.options->native.no_inject);
+	json_write_bool(&json, "no_inject", run->rehearsal.options->no_inject);
 	json_write_string(&json, "verdict", check_outcome_name(dry_run_verdict(run)));
 	write_cast(&json, &run->rehearsal);
 	write_kernel(&json, &run->rehearsal);

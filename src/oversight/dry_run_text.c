@@ -128,8 +128,7 @@ static void write_member(FILE *out, const struct rehearsal *rehearsal,
 		text_print_line(out, "%s (%d)%s", process_name(process), process->pid,
 		                roles[member->role]);
 	write_checks(out, &member->checks);
-	if (rehearsal->options->native.no_inject &&
-	    checkup_outcome(&member->checks) != CHECK_REFUSED)
+	if (rehearsal->options->no_inject && checkup_outcome(&member->checks) != CHECK_REFUSED)
 		write_outside(out);
 	if (member->footprint == FOOTPRINT_NONE)
 		return;

@@ -31,7 +31,7 @@ enum check_outcome rehearsal_verdict(const struct rehearsal *rehearsal)
 		if (member->role == ROLE_COMMAND || member->role == ROLE_NAMED)
 			verdict = MAX(verdict, checkup_outcome(&member->checks));
 	}
-	if (rehearsal->options->native.no_inject)
+	if (rehearsal->options->no_inject)
 		verdict = MAX(verdict, checkup_outcome(&rehearsal->kernel_checks));
 	return verdict;
 }
@@ -68,7 +68,7 @@ static int cast_command(struct rehearsal *rehearsal, struct error *err)
 	member->process.name = symbol_of(basename(command));
 	struct target *image = image_open(command, rehearsal->modules, &member->process.executable,
 	                                  &member->checks);
-	if (rehearsal->options->native.no_inject) {
+	if (rehearsal->options->no_inject) {
 		target_close(image);
 		return 0;
 	}
@@ -118,7 +118,7 @@ static int cast_process(struct rehearsal *rehearsal, pid_t pid, enum cast_role r
 		return 0;
 	struct cast_member *member = add_member(rehearsal, role);
 	member->process = trail_identify(pid);
-	if (rehearsal->options->native.no_inject) {
+	if (rehearsal->options->no_inject) {
 		checkup_from_outside(pid, &member->checks);
 		return 0;
 	}
@@ -164,10 +164,10 @@ static int cast_running(struct rehearsal *rehearsal, struct error *err)
 int rehearse(const struct live_plane_options *options, struct rehearsal *out, struct error *err)
 {
 	*out = (struct rehearsal){ .options = options, .modules = module_cache_new() };
-	tap_list_programs(options->native.no_inject, &out->programs);
+	tap_list_programs(options->no_inject, &out->programs);
 	checkup_ebpf_untried(&out->kernel_checks);
 	vec_for_each(check, &out->kernel_checks) {
-		if (options->native.no_inject && check->outcome != CHECK_PASSED)
+		if (options->no_inject && check->outcome != CHECK_PASSED)
 			check->outcome = CHECK_REFUSED;
 	}
 	int rc = options->pid_count ? cast_running(out, err) : cast_command(out, err);

@@ -24,8 +24,6 @@ struct native_options {
 	bool is_in_fleet;      /* not even a descendant is entered unless `spread_to` names it */
 	double requests_per_s; /* that may be recorded; the rest are sampled out */
 	bool has_budget;       /* else no probe is too hot */
-	bool no_inject;        /* see outside/outside.h, which alone heeds the next two */
-	double cpu_share, bytes_per_s;
 	const struct live_queries *queries; /* may be NULL */
 	struct hunter *hunter;              /* to feed; NULL without --slower-than */
 	bool is_only_queried;               /* no request is recorded, and no thread is sampled */

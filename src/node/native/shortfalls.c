@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "node/traffic.h"
 
 #define HOT_NAMED_MAX 5
 
@@ -58,8 +59,6 @@ static void warn_of_unmatched(const struct probes *probes, const glob_list *glob
 
 static void warn_of_traffic(const struct wire_flows *flows, struct warnings *warnings)
 {
-	uint32_t encrypted = wire_load(&flows->encrypted);
-	uint32_t multiplexed = wire_load(&flows->multiplexed);
 	uint32_t handed_over = wire_load(&flows->handed_over);
 	if (handed_over)
 		warnings_add(warnings,
@@ -68,21 +67,12 @@ static void warn_of_traffic(const struct wire_flows *flows, struct warnings *war
 		             "--config file",
 		             count_text(handed_over).text, plural_was(handed_over),
 		             handed_over == 1 ? "it" : "them");
-	if (wire_load(&flows->has_too_many_names))
-		warnings_add(warnings, "a process had too many request types or peers to name them "
-		                       "all; the rest are counted together");
-	if (encrypted)
-		warnings_add(
-			warnings,
-			"%s connection%s encrypted by other means than a shared OpenSSL: such "
-			"requests are named by their port, and not followed to other processes",
-			count_text(encrypted).text, plural_was(encrypted));
-	if (multiplexed)
-		warnings_add(
-			warnings,
-			"%s connection%s multiplexed (HTTP/2, or several requests' calls at once) "
-			"and left out; name the function that serves a request with --request",
-			count_text(multiplexed).text, plural_was(multiplexed));
+	struct obscure_traffic traffic = {
+		.encrypted = wire_load(&flows->encrypted),
+		.multiplexed = wire_load(&flows->multiplexed),
+		.has_too_many_names = wire_load(&flows->has_too_many_names),
+	};
+	traffic_warn(traffic, warnings);
 }
 
 void shortfalls_warn(const struct crew *crew, struct warnings *warnings)

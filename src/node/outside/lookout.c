@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/workers.h"
+#include "node/hunt/hunter.h"
 #include "node/kernel/costs.h"
 #include "node/kernel/listener.h"
 #include "node/outside/allowance.h"
@@ -26,7 +27,7 @@
 #define TICK_PER_PROCESSOR_NS 251000
 
 struct lookout {
-	struct lookout_options options;
+	struct outside_options options;
 	int64_t epoch_ns, tick_ns, started_ns;
 	double span_cost_ns;
 	pthread_t thread;
@@ -39,7 +40,7 @@ struct lookout {
 	struct tap_listener listener;
 	struct flows flows;
 	struct flow_counts counts_at_opening;
-	__typeof__(((struct harvest *)NULL)->news) news;
+	message_list news;
 	size_t news_bytes;
 	struct allowance allowance;
 	double cores;
@@ -166,7 +167,7 @@ static void tend(struct lookout *lookout)
 	drain(lookout);
 	double spent_s = count_costs(lookout);
 	enum window_phase phase = allowance_step(&lookout->allowance, now_ns(lookout),
-	                                         lookout->options.hunted_ns ? 0 : spent_s,
+	                                         lookout->options.hunter ? 0 : spent_s,
 	                                         lookout->flows.admitted_count > 0);
 	lookout->flows.weight = allowance_weight(&lookout->allowance);
 	if (phase == WINDOW_CLOSED && lookout->listener.sources)
@@ -189,13 +190,13 @@ static void *keep_watch(void *context)
 	return NULL;
 }
 
-static struct flows flows_for(const struct lookout_options *options)
+static struct flows flows_for(const struct outside_options *options)
 {
 	struct timespec jiffy = { 0 };
 	clock_getres(CLOCK_MONOTONIC_COARSE, &jiffy);
 	struct flows flows = {
 		.jiffy_ns = jiffy.tv_nsec,
-		.hunted_ns = options->hunted_ns,
+		.hunted_ns = options->hunter ? hunter_threshold_ns(options->hunter) : 0,
 		.types.kept_per_s = options->requests_per_s,
 	};
 	if (getrandom(&flows.seed, sizeof(flows.seed), GRND_NONBLOCK) != sizeof(flows.seed))
@@ -203,7 +204,7 @@ static struct flows flows_for(const struct lookout_options *options)
 	return flows;
 }
 
-int lookout_open(const struct lookout_options *options, struct lookout **out, struct error *err)
+int lookout_open(const struct outside_options *options, struct lookout **out, struct error *err)
 {
 	struct lookout *lookout = NEW(struct lookout, 1);
 	pthread_mutex_init(&lookout->lock, NULL);
@@ -306,7 +307,7 @@ struct harvest lookout_take(struct lookout *lookout, double cores, bool is_last)
 
 	harvest.yield = flows_take(&lookout->flows, harvest.now_ns);
 	harvest.news = lookout->news;
-	lookout->news = (__typeof__(harvest.news)){ 0 };
+	lookout->news = (message_list){ 0 };
 	lookout->news_bytes = 0;
 	harvest.totals = lookout->totals;
 	harvest.totals.lost += lookout->listener.lost;

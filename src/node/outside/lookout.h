@@ -4,13 +4,8 @@
 
 #include "assemble/kernel/timelines.h"
 #include "node/kernel/tap.h"
+#include "node/outside/options.h"
 #include "node/outside/requests/flows.h"
-
-struct lookout_options {
-	double cpu_share, bytes_per_s; /* the budget; either may be INFINITY */
-	double requests_per_s;         /* that may become traces */
-	int64_t hunted_ns;             /* with a hunt, the programs stay attached; else 0 */
-};
 
 struct lookout_totals {
 	double cost_ns, bytes;
@@ -22,18 +17,20 @@ struct lookout_totals {
 	struct error why;
 };
 
+typedef VEC(struct tap_message *) message_list;
+
 /* All since the last one was taken. */
 struct harvest {
 	struct yield yield;
-	VEC(struct tap_message *) news; /* stacks, forks and execs, in order */
+	message_list news; /* stacks, forks and execs, in order */
 	int64_t now_ns;
 	struct lookout_totals totals;
 };
 
 struct lookout;
 
-/* Loads the programs, and attaches none. */
-int lookout_open(const struct lookout_options *options, struct lookout **out, struct error *err);
+/* Loads the programs, and attaches none. For a hunt, they will stay attached whatever they cost. */
+int lookout_open(const struct outside_options *options, struct lookout **out, struct error *err);
 int lookout_start(struct lookout *lookout, struct error *err);
 void lookout_close(struct lookout *lookout); /* accepts NULL */
 

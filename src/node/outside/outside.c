@@ -21,7 +21,8 @@
 #define FOLLOWING_ROUNDS_MAX 8
 
 struct outside {
-	const struct native_options *options;
+	struct vantage vantage;
+	struct outside_options options;
 	struct lookout *lookout;
 	struct lookout_totals totals;
 	pid_t keeper;
@@ -37,29 +38,14 @@ struct outside {
 	struct map point_index;
 };
 
-int outside_open(const struct native_options *options, struct outside **out, struct error *err)
+static struct outside *outside_of(const struct vantage *vantage)
 {
-	struct lookout_options setup = {
-		.cpu_share = options->cpu_share,
-		.bytes_per_s = options->bytes_per_s,
-		.requests_per_s = options->requests_per_s,
-		.hunted_ns = options->hunter ? hunter_threshold_ns(options->hunter) : 0,
-	};
-	struct lookout *lookout;
-	int rc = lookout_open(&setup, &lookout, err);
-	if (rc)
-		return shortfalls_explain_refusal(rc, err);
-	struct outside *outside = *out = NEW(struct outside, 1);
-	outside->options = options;
-	outside->lookout = lookout;
-	outside->samples.tick_ns = lookout_tick_ns(lookout);
-	return 0;
+	return (struct outside *)vantage;
 }
 
-void outside_close(struct outside *outside)
+static void close_outside(struct vantage *vantage)
 {
-	if (!outside)
-		return;
+	struct outside *outside = outside_of(vantage);
 	lookout_close(outside->lookout);
 	trace_set_free(&outside->traces);
 	vec_free(&outside->points);
@@ -114,8 +100,9 @@ static int start(struct outside *outside, const pid_t *pids, size_t count, struc
 	return rc;
 }
 
-int outside_attach(struct outside *outside, const pid_t *pids, size_t count, struct error *err)
+static int attach(struct vantage *vantage, const pid_t *pids, size_t count, struct error *err)
 {
+	struct outside *outside = outside_of(vantage);
 	int rc = 0;
 	for (size_t i = 0; !rc && i < count; i++) {
 		check_list checks = { 0 };
@@ -132,19 +119,25 @@ int outside_attach(struct outside *outside, const pid_t *pids, size_t count, str
 	return rc ?: start(outside, pids, count, err);
 }
 
-int outside_follow_keeper(struct outside *outside, pid_t keeper, struct error *err)
+static int launch(struct vantage *vantage, const struct live_plane_options *options,
+                  struct program *program, struct error *err)
 {
-	outside->keeper = keeper;
-	return start(outside, &keeper, 1, err);
+	struct outside *outside = outside_of(vantage);
+	int rc = program_start(program, options, NULL, err);
+	if (rc)
+		return rc;
+	outside->keeper = program->keeper;
+	return start(outside, &outside->keeper, 1, err);
 }
 
-bool outside_has_targets(const struct outside *outside)
+static bool has_targets(const struct vantage *vantage)
 {
-	return outside->subjects.living_count;
+	return outside_of(vantage)->subjects.living_count;
 }
 
-void outside_list_processes(struct outside *outside, traced_list *out)
+static void list_processes(struct vantage *vantage, traced_list *out)
 {
+	struct outside *outside = outside_of(vantage);
 	registry_for_each(struct subject, subject, &outside->subjects.all) {
 		if (!subject->ended_ns && subject->image)
 			vec_push(out,
@@ -152,9 +145,10 @@ void outside_list_processes(struct outside *outside, traced_list *out)
 	}
 }
 
-void outside_refuse_queries(struct outside *outside)
+/* Those that have come through the API. */
+static void refuse_queries(struct vantage *vantage)
 {
-	warnings_add(&outside->subjects.warnings,
+	warnings_add(&outside_of(vantage)->subjects.warnings,
 	             "a live query has no rows, as --no-inject rules out code in the process; run "
 	             "it on the recorded traces");
 }
@@ -184,7 +178,6 @@ static void take_dismissals(struct outside *outside)
 	for (struct notice_order order; lookout_take_order(outside->lookout, &order);) {
 		bpf_trail_process("bpf_unfollow", order.pid);
 		dismissals_add(order.pid, order.dismissal, &outside->subjects.warnings);
-		bpf_trail_process("bpf_unfollow", order.pid);
 		subjects_let_go(&outside->subjects, order.pid);
 	}
 }
@@ -219,8 +212,8 @@ static void make_traces(struct outside *outside, const struct harvest *harvest)
 	struct span_batch batch = { 0 };
 	pass_on_go_processes(outside, view.flows);
 	spans_add(&scene, &harvest->yield.requests, &outside->hot_spots, &batch);
-	if (outside->options->hunter)
-		spells_tell(&scene, &harvest->yield, outside->options->hunter);
+	if (outside->options.hunter)
+		spells_tell(&scene, &harvest->yield, outside->options.hunter);
 	lookout_take_back(outside->lookout);
 
 	trace_set_free(&outside->traces);
@@ -251,7 +244,7 @@ static void look_for_stuck(struct outside *outside, int64_t now_ns)
 	struct outside_scene scene = { &outside->subjects, .samples = &outside->samples };
 	if (!outside->stalls.is_closed) {
 		stuck_examine(&scene, &suspects, now_ns, &outside->stalls);
-		stalls_gather_news(&outside->stalls, outside->options->config, now_ns);
+		stalls_gather_news(&outside->stalls, outside->options.config, now_ns);
 	}
 
 	struct map kept = { 0 };
@@ -262,9 +255,10 @@ static void look_for_stuck(struct outside *outside, int64_t now_ns)
 	vec_free(&suspects);
 }
 
-int outside_observe(struct outside *outside, bool is_last, struct observation *out,
-                    struct error *err)
+static int observe(struct vantage *vantage, bool is_last, struct observation *out,
+                   struct error *err)
 {
+	struct outside *outside = outside_of(vantage);
 	struct harvest harvest = lookout_take(outside->lookout, outside->subjects.cores, is_last);
 	outside->totals = harvest.totals;
 	take_news(outside, &harvest);
@@ -272,7 +266,6 @@ int outside_observe(struct outside *outside, bool is_last, struct observation *o
 	make_traces(outside, &harvest);
 	vec_for_each(trace, &outside->traces.traces)
 		take_in_trace(outside, trace);
-	outside->stalls.is_closed |= is_last;
 	outside->stalls.news.count = 0;
 	if (harvest.now_ns - outside->examined_ns >= STUCK_INTERVAL_NS)
 		look_for_stuck(outside, harvest.now_ns);
@@ -298,31 +291,73 @@ int outside_observe(struct outside *outside, bool is_last, struct observation *o
 	return 0;
 }
 
-void outside_close_stalls(struct outside *outside)
+static void wind_down(struct vantage *vantage, bool is_cut_off)
 {
-	outside->stalls.is_closed = true;
+	(void)is_cut_off;
+	outside_of(vantage)->stalls.is_closed = true;
 }
 
-finding_list outside_stall_news(const struct outside *outside)
+static int64_t epoch_ns(const struct vantage *vantage)
 {
-	return outside->stalls.news;
+	return lookout_epoch_ns(outside_of(vantage)->lookout);
 }
 
-void outside_warn(const struct outside *outside, struct warnings *warnings)
+static finding_list stall_news(const struct vantage *vantage)
 {
+	return outside_of(vantage)->stalls.news;
+}
+
+static void warn(struct vantage *vantage, struct warnings *warnings)
+{
+	const struct outside *outside = outside_of(vantage);
 	subjects_warn(&outside->subjects, warnings);
-	shortfalls_of_lookout(&outside->totals, outside->options, outside->subjects.cpu_ns,
+	shortfalls_of_lookout(&outside->totals, &outside->options, outside->subjects.cpu_ns,
 	                      warnings);
 }
 
-void outside_annotate(const struct outside *outside, struct report *report)
+static void count_costs(const struct vantage *vantage, struct instrumentation *out)
 {
-	const struct lookout_totals *totals = &outside->totals;
-	report->instrumentation->kernel_events = totals->messages;
-	report->instrumentation->kernel_events_lost = totals->lost;
-	report->instrumentation->dropped = totals->counts.dropped;
-	report->instrumentation->watched_share =
-		(double)totals->watched_ns / (double)MAX(totals->elapsed_ns, 1);
+	const struct lookout_totals *totals = &outside_of(vantage)->totals;
+	out->kernel_events = totals->messages;
+	out->kernel_events_lost = totals->lost;
+	out->dropped = totals->counts.dropped;
+	out->watched_share = (double)totals->watched_ns / (double)MAX(totals->elapsed_ns, 1);
+}
+
+static void annotate(struct vantage *vantage, struct report *report)
+{
+	const struct outside *outside = outside_of(vantage);
 	hot_spots_annotate(&outside->hot_spots, report);
-	stalls_report(&outside->stalls, outside->options->config, report);
+	stalls_report(&outside->stalls, outside->options.config, report);
+}
+
+static const struct vantage_calls calls = {
+	.attach = attach,
+	.launch = launch,
+	.has_targets = has_targets,
+	.observe = observe,
+	.wind_down = wind_down,
+	.close = close_outside,
+	.list_processes = list_processes,
+	.reinstall_queries = refuse_queries,
+	.epoch_ns = epoch_ns,
+	.stall_news = stall_news,
+	.warn = warn,
+	.count_costs = count_costs,
+	.annotate = annotate,
+};
+
+int outside_open(const struct outside_options *options, struct vantage **out, struct error *err)
+{
+	struct lookout *lookout;
+	int rc = lookout_open(options, &lookout, err);
+	if (rc)
+		return shortfalls_explain_refusal(rc, err);
+	struct outside *outside = NEW(struct outside, 1);
+	outside->vantage.calls = &calls;
+	outside->options = *options;
+	outside->lookout = lookout;
+	outside->samples.tick_ns = lookout_tick_ns(lookout);
+	*out = &outside->vantage;
+	return 0;
 }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "node/kernel/listener.h"
+#include "node/traffic.h"
 
 #define WATCHED_SHARE_QUIET 0.5 /* from which it is not worth a word */
 #define CUT_SHARE_QUIET 0.001
@@ -15,7 +16,7 @@ int shortfalls_explain_refusal(int code, struct error *err)
 }
 
 static void warn_of_budget(const struct lookout_totals *totals,
-                           const struct native_options *options, int64_t cpu_ns,
+                           const struct outside_options *options, int64_t cpu_ns,
                            struct warnings *warnings)
 {
 	double elapsed_ns = (double)MAX(totals->elapsed_ns, 1);
@@ -51,23 +52,20 @@ static void warn_of_traffic(const struct lookout_totals *totals, struct warnings
 			"no request was seen: from outside, that is a message which a process "
 			"reads from an accepted connection or a bound datagram socket, and not by "
 			"io_uring");
-	if (counts->encrypted)
-		warnings_add(warnings, "%s request%s encrypted, and named by the port",
-		             count_text(counts->encrypted).text, plural_was(counts->encrypted));
-	if (counts->multiplexed)
-		warnings_add(warnings, "%s connection%s multiplexed (HTTP/2) and left out",
-		             count_text(counts->multiplexed).text, plural_was(counts->multiplexed));
-	if (totals->has_too_many_types)
-		warnings_add(warnings,
-		             "there were too many request types to name them all; the rest "
-		             "are counted together");
+	struct obscure_traffic traffic = {
+		.is_seen_from_outside = true,
+		.encrypted = counts->encrypted,
+		.multiplexed = counts->multiplexed,
+		.has_too_many_names = totals->has_too_many_types,
+	};
+	traffic_warn(traffic, warnings);
 	if (counts->dropped)
 		warnings_add(warnings, "%s request%s left out: there were too many, or too long",
 		             count_text(counts->dropped).text, plural_was(counts->dropped));
 }
 
 void shortfalls_of_lookout(const struct lookout_totals *totals,
-                           const struct native_options *options, int64_t cpu_ns,
+                           const struct outside_options *options, int64_t cpu_ns,
                            struct warnings *warnings)
 {
 	warn_of_budget(totals, options, cpu_ns, warnings);

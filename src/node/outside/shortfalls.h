@@ -2,12 +2,11 @@
 #pragma once
 
 #include "base/warnings.h"
-#include "node/native/options.h"
 #include "node/outside/lookout.h"
 
 /* For eBPF programs that did not load: adds what it takes. Returns `code`. */
 int shortfalls_explain_refusal(int code, struct error *err);
 /* `cpu_ns` is what the processes have used. */
 void shortfalls_of_lookout(const struct lookout_totals *totals,
-                           const struct native_options *options, int64_t cpu_ns,
+                           const struct outside_options *options, int64_t cpu_ns,
                            struct warnings *warnings);

@@ -117,7 +117,6 @@ void stalls_gather_news(struct stalls *stalls, const struct config *config, int6
 
 void stalls_observe(struct stalls *stalls, struct crew *crew, const struct observation *observation)
 {
-	stalls->is_closed |= observation->last;
 	stalls->news.count = 0;
 	name_groups(&stalls->stragglers, observation);
 	if (stalls->is_closed)
