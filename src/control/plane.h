@@ -19,6 +19,8 @@ enum point_kind {
 
 /* An attribute that a call to another host shares with the request that it is there. */
 #define EXCHANGE_KEY SYMBOL("pythia.exchange")
+/* The size of a large request to an unmodified program. It does not tell which code is slow. */
+#define REQUEST_BYTES_KEY SYMBOL("request.bytes")
 
 /* A point is known by its kind, service and name, however many places and processes share them. */
 struct point {

@@ -26,7 +26,7 @@ const struct symbol *raw_value_key(enum wire_value value)
 		SYMBOL("pythia.rdi"), SYMBOL("pythia.rsi"),    SYMBOL("pythia.rdx"),
 		SYMBOL("pythia.rcx"), SYMBOL("pythia.r8"),     SYMBOL("pythia.r9"),
 		SYMBOL("pythia.rax"), SYMBOL("pythia.callee"), SYMBOL("pythia.sample_shift"),
-		EXCHANGE_KEY,
+		EXCHANGE_KEY,         REQUEST_BYTES_KEY,
 	};
 	return keys[value];
 }

@@ -63,7 +63,7 @@ int region_open(struct region *region, enum wire_clock clock, struct error *err)
 	         WIRE_REGION_VARIABLE, getpid(), fd, (uint64_t)file.st_ino);
 	shared->greeting = (struct wire_greeting){ .magic = WIRE_MAGIC, .version = WIRE_VERSION };
 	shared->clock = clock;
-	shared->hides_request_text = privacy_hides_request_text();
+	shared->flows.hides_request_text = privacy_hides_request_text();
 	shared->id_base = region->id_base;
 	shared->trace_salt = random[1];
 	/* A thread tells by its process's serial that it has come under another node. */

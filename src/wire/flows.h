@@ -55,9 +55,11 @@ static inline uint64_t wire_hash_bytes(const void *bytes, uint64_t length)
 }
 
 struct wire_flows {
-	/* Written by the node. */
+	/* Written by the node. Every request reads the first three, so they lie together. */
 	wire_flag messages_start_requests;
-	wire_flag marks_exchanges; /* with other hosts, so that a server can join their traces */
+	wire_flag hides_request_text; /* see public_type.h */
+	wire_flag has_letters;        /* agents set it too, with their first */
+	wire_flag marks_exchanges;    /* with other hosts, so that a server can join their traces */
 	uint64_t letter_life_ticks;
 	uint64_t hot_ticks; /* the least mean time between two calls of a probe; 0 for no limit */
 
@@ -69,7 +71,6 @@ struct wire_flows {
 	uint32_t handed_over; /* requests that another thread answered, out of the blue */
 	wire_flag has_too_many_names;
 	uint64_t destinations[WIRE_DESTINATIONS]; /* addresses on this host that requests sent to */
-	wire_flag has_letters;
 	uint64_t letter_keys[WIRE_LETTERS];
 	struct wire_letter letters[WIRE_LETTERS];
 };

@@ -13,6 +13,7 @@ enum wire_value {
 	WIRE_VALUE_SAMPLE_SHIFT, /* of a request that stands for 2^this */
 	WIRE_VALUE_EXCHANGE, /* the same for a call to another host, and for the request that it is
 	                        there */
+	WIRE_VALUE_REQUEST_BYTES,
 	WIRE_VALUE_COUNT,
 };
 

@@ -9,6 +9,7 @@
 #define HEADER_BYTES_MAX 16384
 #define POSTGRES_HEAD_BYTES 5
 #define SQL_PREAMBLE_MAX 512
+#define COMMAND_BYTES_MAX 256 /* less than any network splits an upload into */
 
 static bool is_letter(char byte)
 {
@@ -176,20 +177,46 @@ static bool is_http_method(struct message word)
 	return false;
 }
 
-size_t protocol_type(struct message request, char out[static PROTOCOL_TYPE_MAX])
+static struct message first_word(struct message message)
+{
+	return (struct message){ message.bytes, word_length(message) };
+}
+
+static struct message http_path(struct message request, struct message method)
+{
+	return without_origin(after(request, method.length + 1));
+}
+
+enum protocol protocol_of(struct message request)
 {
 	if (request.length && request.bytes[0] == '*')
-		return redis_command(request, out);
+		return PROTOCOL_REDIS;
 	if (request.length > POSTGRES_HEAD_BYTES && !request.bytes[1])
+		return PROTOCOL_POSTGRES;
+	struct message word = first_word(request);
+	return is_http_method(word) && starts_with(http_path(request, word), "/") ? PROTOCOL_HTTP
+	                                                                          : PROTOCOL_OTHER;
+}
+
+bool protocol_may_be_midway(struct message message)
+{
+	return message.length > COMMAND_BYTES_MAX && protocol_of(message) == PROTOCOL_OTHER;
+}
+
+size_t protocol_type(struct message request, char out[static PROTOCOL_TYPE_MAX])
+{
+	enum protocol protocol = protocol_of(request);
+	if (protocol == PROTOCOL_REDIS)
+		return redis_command(request, out);
+	if (protocol == PROTOCOL_POSTGRES)
 		return postgres_statement(request, out);
 
-	size_t length = word_length(request);
-	memcpy(out, request.bytes, length);
-	struct message path = without_origin(after(request, length + 1));
-	if (!starts_with(path, "/") || !is_http_method((struct message){ request.bytes, length }))
-		return length;
-	out[length] = ' ';
-	return append_path(path, out, length + 1);
+	struct message word = first_word(request);
+	memcpy(out, word.bytes, word.length);
+	if (protocol != PROTOCOL_HTTP)
+		return word.length;
+	out[word.length] = ' ';
+	return append_path(http_path(request, word), out, word.length + 1);
 }
 
 static bool is_traceparent_line(struct message line)
@@ -204,7 +231,7 @@ static bool is_traceparent_line(struct message line)
 
 bool protocol_traceparent(struct message request, struct traceparent *out)
 {
-	if (!is_http_method((struct message){ request.bytes, word_length(request) }))
+	if (!is_http_method(first_word(request)))
 		return false;
 	request.length = request.length < HEADER_BYTES_MAX ? request.length : HEADER_BYTES_MAX;
 	for (const char *end; (end = memchr(request.bytes, '\n', request.length));) {
@@ -227,6 +254,11 @@ bool protocol_traceparent(struct message request, struct traceparent *out)
 bool protocol_is_failure(struct message reply)
 {
 	return starts_with(reply, "HTTP/1.1 5") || starts_with(reply, "HTTP/1.0 5");
+}
+
+bool protocol_is_go_ahead(struct message reply)
+{
+	return starts_with(reply, "HTTP/1.1 100 ");
 }
 
 /* A record of a handshake or of data. */

@@ -26,7 +26,7 @@
 #define WIRE_REGION_NAME "pythia:"
 
 #define WIRE_MAGIC UINT64_C(0x6e6f696765527950)
-#define WIRE_VERSION 6 /* of everything in this folder */
+#define WIRE_VERSION 7 /* of everything in this folder */
 
 #define WIRE_RINGS 2048
 #define WIRE_PROCESSES 4096
@@ -95,14 +95,13 @@ struct wire_greeting {
 struct wire_region { /* NOLINT(clang-analyzer-optin.performance.Padding): cache lines */
 	/* Written by the node. */
 	struct wire_greeting greeting;
-	uint32_t clock;               /* enum wire_clock */
-	uint64_t lease_ticks;         /* nothing is recorded after this */
-	uint64_t id_base;             /* random; span ids count up from it */
-	uint64_t trace_salt;          /* random */
-	wire_flag patches_newcomers;  /* a program waits for that before it starts */
-	wire_flag is_only_queried;    /* no request is recorded */
-	wire_flag hides_request_text; /* see public_type.h */
-	uint8_t measuring_gate;       /* the requests in which threads read their own usage */
+	uint32_t clock;              /* enum wire_clock */
+	uint64_t lease_ticks;        /* nothing is recorded after this */
+	uint64_t id_base;            /* random; span ids count up from it */
+	uint64_t trace_salt;         /* random */
+	wire_flag patches_newcomers; /* a program waits for that before it starts */
+	wire_flag is_only_queried;   /* no request is recorded */
+	uint8_t measuring_gate;      /* the requests in which threads read their own usage */
 
 	/* Counted up by processes. */
 	_Alignas(WIRE_CACHE_LINE) uint64_t ids_used;

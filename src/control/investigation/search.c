@@ -215,7 +215,8 @@ static bool is_explained(const struct finding *finding)
 {
 	for (size_t i = 0; i < finding->variable_count; i++) {
 		enum variable_source source = finding->variables[i].source;
-		if (source == VARIABLE_ATTRIBUTE || source == VARIABLE_PROCESS)
+		if ((source == VARIABLE_ATTRIBUTE || source == VARIABLE_PROCESS) &&
+		    finding->variables[i].name != REQUEST_BYTES_KEY)
 			return true;
 	}
 	return false;

@@ -69,6 +69,8 @@ static void label_span(struct crew *crew, struct trace *trace, struct span *span
 		struct parameter parameter = parameter_for(crew, function, value);
 		if (value == WIRE_VALUE_COUNT || value == WIRE_VALUE_EXCHANGE)
 			items[kept++] = items[i];
+		else if (value == WIRE_VALUE_REQUEST_BYTES && !privacy_hides(items[i].key->text))
+			items[kept++] = items[i];
 		else if (value == WIRE_VALUE_SAMPLE_SHIFT)
 			weigh(trace, span, items[i].integer, arena);
 		else if (parameter.name && !is_pointer(&crew->probes->functions.items[function],

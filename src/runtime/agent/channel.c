@@ -67,8 +67,11 @@ static struct end own_end(int fd)
 
 static struct end far_end(int fd, struct peer peer)
 {
-	if (peer.address)
-		return end_of(peer.address, peer.length);
+	if (peer.address) {
+		bool is_there = peer.length <= sizeof(struct sockaddr_storage) &&
+		                agent_can_read(peer.address, peer.length);
+		return end_of(peer.address, is_there ? peer.length : 0);
+	}
 	struct sockaddr_storage address = { 0 };
 	socklen_t size = sizeof(address);
 	bool failed = getpeername(fd, (struct sockaddr *)&address, &size);
@@ -153,8 +156,7 @@ static void identify_socket(struct channel *channel, int fd, bool was_accepted, 
 		getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &size);
 	struct end own = own_end(fd);
 	/* The path that was dialled may be relative, or a link; the kernel's is the listener's. */
-	struct end far = far_end(
-		fd, own.family == AF_UNIX && type != SOCK_DGRAM ? (struct peer){ 0 } : peer);
+	struct end far = far_end(fd, own.family == AF_UNIX && type != SOCK_DGRAM ? NO_PEER : peer);
 	bool is_pair = own.family == AF_UNIX && !*own.path && !*far.path;
 
 	if (own.family && type == SOCK_DGRAM && !is_pair)
@@ -179,6 +181,7 @@ void channel_identify(struct channel *channel, int fd, bool was_accepted, struct
 		channel->kind = CHANNEL_PEER;
 		channel->key = channel->destination = wire_address(WIRE_ADDRESS_PIPE, file.st_ino);
 	}
+	channel->may_be_midway = channel->kind == CHANNEL_ACCEPTED && !was_accepted;
 	errno = saved_errno;
 }
 

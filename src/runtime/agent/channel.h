@@ -29,6 +29,7 @@ enum channel_state {
 	CHANNEL_ANSWERED,
 };
 
+/* The first cache line has all that a request needs if it is not recorded; see passing.h. */
 struct channel {
 	uint32_t epoch;
 	uint8_t kind;  /* enum channel_kind */
@@ -42,20 +43,28 @@ struct channel {
 	bool was_crowded_out : 1; /* its thread left the request for another */
 	bool is_remote : 1;       /* TCP, with another host */
 	bool has_caller : 1;      /* whose agent will take baggage back */
+	bool is_http : 1;         /* its recorded request is, so the reply has a status */
+	bool may_be_midway : 1;   /* it is older than the agent, and has had no request since */
 	struct flow flow;
-	uint64_t ticks;     /* of its latest reply, or of its thread's leaving */
-	uint64_t key;       /* for letters; the same at both ends */
-	uint64_t message;   /* the span of its call */
-	uint32_t serial;    /* of the process whose request it serves */
-	uint16_t reader;    /* the ring of the thread that read its request, if that is recorded */
-	uint16_t port;      /* its own if it serves, else its peer's */
-	uint16_t callee;    /* the point that names its calls, once there was one */
-	uint16_t awaited;   /* in a hunt: the point of the last call that its request made */
-	uint32_t queued_ms; /* likewise: how long its request lay unread */
-	uint64_t timed_ticks;         /* and when that was read, or else answered */
+	uint16_t port;        /* its own if it serves, else its peer's */
+	uint16_t awaited;     /* in a hunt: the point of the last call that its request made */
+	uint32_t queued_ms;   /* likewise: how long its request lay unread */
+	uint64_t timed_ticks; /* and when that was read, or else answered */
+
+	uint64_t ticks;         /* of its latest reply, or of its thread's leaving */
+	uint64_t key;           /* for letters; the same at both ends */
+	uint64_t message;       /* the span of its call */
+	uint64_t request_bytes; /* read so far, if the request is recorded */
+	uint32_t serial;        /* of the process whose request it serves */
+	uint16_t reader; /* the ring of the thread that read its request, if that is recorded */
+	uint16_t callee; /* the point that names its calls, once there was one */
 	uint64_t destination;         /* a wire_address(), if its peer is on this host */
 	uint64_t occurrence, baggage; /* of its request: see luggage.h */
 };
+
+_Static_assert(offsetof(struct channel, ticks) == WIRE_CACHE_LINE &&
+                       sizeof(struct channel) % WIRE_CACHE_LINE == 0,
+               "a request that is not recorded touches one line of the table");
 
 bool channels_prepare(void); /* forgets them all */
 
@@ -78,6 +87,8 @@ struct peer {
 	const struct sockaddr *address;
 	socklen_t length;
 };
+
+#define NO_PEER ((struct peer){ 0 })
 
 /* These make system calls, and keep errno. */
 void channel_identify(struct channel *channel, int fd, bool was_accepted, struct peer peer);

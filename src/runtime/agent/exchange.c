@@ -209,14 +209,19 @@ static struct channel *request_on(struct channel *channel, int fd)
 	               : NULL;
 }
 
+/* Its size spares other replies the system call. */
+static bool is_go_ahead(struct message reply)
+{
+	return reply.length == PROTOCOL_GO_AHEAD_BYTES && protocol_can_peek(reply) &&
+	       protocol_is_go_ahead(reply);
+}
+
 void exchange_sending(struct channel *channel, int fd, struct peer peer, struct message message)
 {
 	struct channel *request = request_on(channel, fd);
-	if (request) {
+	if (request && !is_go_ahead(message))
 		serving_reply(request, message);
-		return;
-	}
-	if (channel->kind == CHANNEL_ACCEPTED)
+	if (request || channel->kind == CHANNEL_ACCEPTED)
 		return;
 
 	bool is_bound = channel->state == CHANNEL_BOUND && return_to(&channel->flow);

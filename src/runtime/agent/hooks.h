@@ -33,6 +33,18 @@ WIRE_HOOKS(DECLARE_HOOK)
 /* NOLINTNEXTLINE(performance-no-int-to-ptr): the node wrote the address */
 #define ORIGINAL(name) ((__typeof__(name) *)agent.originals[WIRE_HOOK_##name])
 
+#define NO_PIECE ((struct iovec){ 0 })
+
+/* The first that is not empty. */
+static inline struct iovec first_piece(const struct iovec *vector, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (vector[i].iov_len)
+			return vector[i];
+	}
+	return NO_PIECE;
+}
+
 void hooks_resume_after_exec(void);
 /* execve(), into a program that is to stay away from the node until the node comes to it. */
 int hooks_exec_unjoined(const char *path, char *const arguments[], char *const environment[]);

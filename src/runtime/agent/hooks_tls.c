@@ -27,7 +27,7 @@ static bool sending(int fd, const void *bytes, size_t size)
 {
 	traffic_encrypted(fd);
 	return bytes && size &&
-	       traffic_sending(fd, LAYER_TLS, (struct peer){ 0 }, (struct message){ bytes, size });
+	       traffic_sending(fd, LAYER_TLS, NO_PEER, (struct message){ bytes, size });
 }
 
 int hook_SSL_read(void *ssl, void *bytes, int size)
@@ -35,7 +35,7 @@ int hook_SSL_read(void *ssl, void *bytes, int size)
 	int fd = receiving(ssl);
 	int result = ORIGINAL(SSL_read)(ssl, bytes, size);
 	if (result > 0)
-		traffic_received(fd, LAYER_TLS, (struct message){ bytes, result });
+		traffic_received(fd, LAYER_TLS, (struct message){ bytes, result }, result);
 	return result;
 }
 
@@ -44,7 +44,7 @@ int hook_SSL_read_ex(void *ssl, void *bytes, size_t size, size_t *received)
 	int fd = receiving(ssl);
 	int result = ORIGINAL(SSL_read_ex)(ssl, bytes, size, received);
 	if (result > 0)
-		traffic_received(fd, LAYER_TLS, (struct message){ bytes, *received });
+		traffic_received(fd, LAYER_TLS, (struct message){ bytes, *received }, *received);
 	return result;
 }
 

@@ -6,19 +6,15 @@
 #include "runtime/sites.h"
 #include "wire/protocol.h"
 
-#define SHORT_REPLY_BYTES 4096 /* so short that it is taken to go out whole */
 #define HOT __attribute__((hot)) FLATTEN
 
 void passing_expect(int fd)
 {
 	__builtin_prefetch(&channels[(unsigned)fd % CHANNELS_MAX], 1);
-	__builtin_prefetch(&process.region->flows.has_letters);
-	__builtin_prefetch(&process.region->flows.messages_start_requests);
-	__builtin_prefetch(&process.region->hides_request_text);
+	__builtin_prefetch(&process.region->flows);
 	__builtin_prefetch(&pythia_gates[WIRE_POINT_FIRST]);
 	if (!thread.pulse)
 		return;
-	__builtin_prefetch(&channels[(unsigned)fd % CHANNELS_MAX].timed_ticks, 1);
 	__builtin_prefetch(&thread.pulse->lead_up[WIRE_LEAD_UP - 1], 1);
 	__builtin_prefetch(hunt_orders());
 }
@@ -101,7 +97,8 @@ HOT bool passing_received(int fd, struct message message)
 
 HOT bool passing_sending(int fd, size_t size)
 {
-	if (UNLIKELY(size > SHORT_REPLY_BYTES) || !thread_acquire())
+	if (UNLIKELY(size > SHORT_REPLY_BYTES) || UNLIKELY(size == PROTOCOL_GO_AHEAD_BYTES) ||
+	    !thread_acquire())
 		return false;
 	struct channel *channel = plain_channel(fd);
 	bool passes = channel && channel_is_serving(channel) && is_thread_passing();

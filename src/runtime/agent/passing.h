@@ -11,6 +11,8 @@
 
 #pragma GCC visibility push(hidden)
 
+#define SHORT_REPLY_BYTES 4096 /* so short that it is taken to go out whole */
+
 /* Before a receive, so that what it needs is fetched while the kernel works. */
 void passing_expect(int fd);
 bool passing_received(int fd, struct message message);

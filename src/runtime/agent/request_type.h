@@ -14,7 +14,7 @@ static inline size_t request_type_read(struct message message, uint16_t port,
                                        char name[static PROTOCOL_TYPE_MAX])
 {
 	size_t length = message.length ? protocol_type(message, name) : 0;
-	return UNLIKELY(wire_load(&process.region->hides_request_text)) && length
+	return UNLIKELY(wire_load(&process.region->flows.hides_request_text)) && length
 	               ? request_type_make_public(name, length, port)
 	               : length;
 }

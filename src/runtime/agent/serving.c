@@ -9,6 +9,9 @@
 #include "wire/protocol.h"
 #include "wire/public_type.h"
 
+/* A smaller size costs no time. It would only seem to, where a slow key has a longer name. */
+#define LARGE_REQUEST_BYTES 4096
+
 /* Any thread may take the next datagram while this one is served. */
 static _Thread_local __attribute__((tls_model("initial-exec"))) struct channel datagram;
 
@@ -24,10 +27,14 @@ struct channel *serving_channel(const struct wire_origin *origin)
 	               : NULL;
 }
 
-static uint16_t type_of(const struct channel *channel, struct message message)
+static uint16_t type_of(struct channel *channel, struct message message)
 {
 	char name[PROTOCOL_TYPE_MAX];
 	size_t length = request_type_read(message, channel->port, name);
+	if (UNLIKELY(channel->may_be_midway) && protocol_may_be_midway(message) &&
+	    !request_type_is_known(name, length))
+		length = 0;
+	channel->may_be_midway = false;
 	return request_type_point(name, length ?: wire_type_of_port(channel->port, name));
 }
 
@@ -83,12 +90,22 @@ void serving_start(struct channel *channel, int fd, struct message message,
 	flow->origin =
 		(struct wire_origin){ .root = span ?: ++thread.lots, .fd = fd + 1, .type = type };
 	channel->state = CHANNEL_SERVING;
+	channel->is_http = span && protocol_of(message) == PROTOCOL_HTTP;
+	channel->request_bytes = 0;
 	channel->reader = thread.ring_index;
 	channel->serial = identity_serial(wire_load(process.identity));
 	channel->has_failed = channel->has_more_to_send = channel->was_crowded_out = false;
 	flow_switch(flow);
 	if (UNLIKELY(queries_are_installed()))
 		luggage_start_request(channel, letter);
+}
+
+void serving_count_bytes(int fd, size_t size)
+{
+	struct channel *channel =
+		thread.origin.fd == fd + 1 ? serving_channel(&thread.origin) : NULL;
+	if (channel)
+		channel->request_bytes += size;
 }
 
 /* Only a type that is known will do: more of the same request may start with any word. */
@@ -136,7 +153,7 @@ void serving_reply(struct channel *channel, struct message message)
 		uint64_t ticks = flow_ticks(&flow->request);
 		if (channel->state == CHANNEL_SERVING && comes_back)
 			come_back(channel, ticks);
-		if (channel->state == CHANNEL_SERVING)
+		if (channel->state == CHANNEL_SERVING && channel->is_http)
 			channel->has_failed =
 				protocol_can_peek(message) && protocol_is_failure(message);
 		channel->ticks = ticks;
@@ -157,9 +174,12 @@ void serving_finish(struct channel *channel)
 	channel->state = CHANNEL_IDLE;
 	luggage_finish_request(channel);
 	/* A forked child has a copy of the request, which is still its parent's to end. */
-	if (flow->request.recorded &&
-	    channel->serial == identity_serial(wire_load(process.identity)))
-		flow_end_span(&flow->request, flow->origin.root,
-		              channel->has_failed ? WIRE_FAILED : 0,
-		              has_replied ? channel->ticks : flow_ticks(&flow->request));
+	if (!flow->request.recorded ||
+	    channel->serial != identity_serial(wire_load(process.identity)))
+		return;
+	if (channel->request_bytes >= LARGE_REQUEST_BYTES)
+		flow_record_value(&flow->request, flow->origin.root, WIRE_VALUE_REQUEST_BYTES,
+		                  channel->request_bytes);
+	flow_end_span(&flow->request, flow->origin.root, channel->has_failed ? WIRE_FAILED : 0,
+	              has_replied ? channel->ticks : flow_ticks(&flow->request));
 }

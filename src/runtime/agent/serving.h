@@ -16,6 +16,8 @@ struct channel *serving_channel(const struct wire_origin *origin);
 /* Starts a request on the channel, and turns to it. `letter` is NULL if none came with it. */
 void serving_start(struct channel *channel, int fd, struct message message,
                    const struct wire_letter *letter);
+/* After a receive, which counts if it has brought the current request or more of it. */
+void serving_count_bytes(int fd, size_t size);
 /* Ends a request that has had no reply, if the message is the start of another. */
 bool serving_yield_to(struct channel *channel, struct message message);
 void serving_reply(struct channel *channel, struct message message);

@@ -38,7 +38,7 @@ void traffic_encrypted(int fd)
 	if (!channel)
 		return;
 	if (channel->kind == CHANNEL_UNKNOWN)
-		channel_identify(channel, fd, false, (struct peer){ 0 });
+		channel_identify(channel, fd, false, NO_PEER);
 	channel->is_encrypted = true;
 	thread_release();
 }
@@ -116,14 +116,29 @@ static inline bool is_followed(struct channel *channel, int fd, enum layer layer
 	return channel->kind > CHANNEL_IGNORED;
 }
 
-void traffic_received(int fd, enum layer layer, struct message message)
+void traffic_received(int fd, enum layer layer, struct message start, size_t size)
 {
 	struct channel *channel = acquire(fd);
 	if (!channel)
 		return;
-	if (is_followed(channel, fd, layer, (struct peer){ 0 }, &message))
-		exchange_received(channel, fd, message);
+	if (is_followed(channel, fd, layer, NO_PEER, &start)) {
+		exchange_received(channel, fd, start);
+		serving_count_bytes(fd, size);
+	}
 	thread_release();
+}
+
+/* What is sent outside any flow does not call for a look at a descriptor. */
+static bool may_matter(const struct channel *channel)
+{
+	return channel->kind > CHANNEL_IGNORED ||
+	       (channel->kind == CHANNEL_UNKNOWN && thread.origin.fd);
+}
+
+bool traffic_may_matter(int fd)
+{
+	const struct channel *channel = channel_at(fd);
+	return channel && may_matter(channel);
 }
 
 bool traffic_sending(int fd, enum layer layer, struct peer peer, struct message message)
@@ -131,8 +146,7 @@ bool traffic_sending(int fd, enum layer layer, struct peer peer, struct message 
 	struct channel *channel = acquire(fd);
 	if (!channel)
 		return false;
-	bool matters = (channel->kind != CHANNEL_UNKNOWN || thread.origin.fd) &&
-	               is_followed(channel, fd, layer, peer, &message);
+	bool matters = may_matter(channel) && is_followed(channel, fd, layer, peer, &message);
 	if (matters)
 		exchange_sending(channel, fd, peer, message);
 	thread_release();

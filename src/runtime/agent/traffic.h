@@ -18,7 +18,8 @@ void traffic_opened(int fd, bool was_accepted, struct peer peer);
 void traffic_encrypted(int fd);
 void traffic_closing(int fd);
 void traffic_receiving(int fd); /* it may block */
-void traffic_received(int fd, enum layer layer, struct message message);
+void traffic_received(int fd, enum layer layer, struct message start, size_t size);
+bool traffic_may_matter(int fd); /* what is about to be sent on it */
 /* Returns whether the outcome matters. */
 bool traffic_sending(int fd, enum layer layer, struct peer peer, struct message message);
 void traffic_sent(int fd, ssize_t result, size_t offered);

@@ -127,6 +127,8 @@ bool serving_sending(struct moment now, const struct tap_traffic *traffic)
 			turn_to(now, NULL);
 		return false;
 	}
+	if (protocol_is_go_ahead(message_of(traffic)))
+		return true;
 	if (thread_owed_request(now.thread))
 		turn_to(now, request);
 	else

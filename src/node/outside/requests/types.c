@@ -25,12 +25,25 @@ static struct slice read_type(struct message message, uint16_t port,
 	return (struct slice){ text, length };
 }
 
+/* Watching begins anywhere in a stream, so a word that may be data has to come again. */
+static bool is_in_doubt(struct request_types *types, struct message message, struct slice name)
+{
+	uint64_t hash = slice_hash(name);
+	uint64_t *doubted = &types->doubted[hash % DOUBTED_WORDS];
+	if (!protocol_may_be_midway(message) || *doubted == hash ||
+	    map_get(&types->index, hash, 0) != MAP_MISSING)
+		return false;
+	*doubted = hash;
+	return true;
+}
+
 struct request_type *request_types_find(struct request_types *types, struct message message,
                                         uint16_t port)
 {
 	char text[PROTOCOL_TYPE_MAX];
 	struct slice name = read_type(message, port, text);
-	name.length = name.length ?: wire_type_of_port(port, text);
+	if (!name.length || is_in_doubt(types, message, name))
+		name.length = wire_type_of_port(port, text);
 	if (types->all.count >= TYPES_MAX &&
 	    map_get(&types->index, slice_hash(name), 0) == MAP_MISSING) {
 		types->has_overflowed = true;

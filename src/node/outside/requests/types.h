@@ -6,6 +6,8 @@
 #include "base/vec.h"
 #include "wire/protocol.h"
 
+#define DOUBTED_WORDS 256
+
 struct request_type {
 	const struct symbol *name;
 	int64_t counted_since_ns;
@@ -18,6 +20,7 @@ struct request_types {
 	double kept_per_s; /* of each type; may be INFINITY */
 	VEC(struct request_type) all;
 	struct map index;
+	uint64_t doubted[DOUBTED_WORDS]; /* hashes of first words that may have been data */
 	bool has_overflowed;
 };
 

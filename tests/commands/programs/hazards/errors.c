@@ -60,11 +60,21 @@ CASE(error_codes)
 
 CASE(bad_buffers)
 {
-	char *unreadable = mmap(NULL, getpagesize(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	void *unreadable = mmap(NULL, getpagesize(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	char byte = 0;
 	struct connection ends = connect_to_self();
 	FAILS_WITH(EFAULT, write(ends.client, unreadable, 100));
 	FAILS_WITH(EFAULT, writev(ends.client, &(struct iovec){ unreadable, 100 }, 1));
 	CHECK(write(ends.client, "?", 1) == 1 && read(ends.server, &byte, 1) == 1);
 	FAILS_WITH(EFAULT, send(ends.server, unreadable, 100, 0));
+
+	struct iovec piece = { &byte, 1 };
+	int datagrams = socket(AF_INET, SOCK_DGRAM, 0);
+	struct msghdr to_nowhere = { unreadable, sizeof(struct sockaddr_in), &piece, 1 };
+	FAILS_WITH(EFAULT, sendto(datagrams, "?", 1, 0, unreadable, sizeof(struct sockaddr_in)));
+	FAILS_WITH(EFAULT, sendmsg(datagrams, &to_nowhere, 0));
+	FAILS_WITH(EFAULT, writev(ends.server, unreadable, 1));
+	FAILS_WITH(EFAULT, sendmsg(ends.server, unreadable, 0));
+	FAILS_WITH(EFAULT, sendmsg(ends.server, &(struct msghdr){ .msg_iov = unreadable, 1 }, 0));
+	FAILS_WITH(EFAULT, writev(STDERR_FILENO, unreadable, 1));
 }
