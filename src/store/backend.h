@@ -26,7 +26,6 @@ struct store_backend {
 	                    struct error *err);
 	int (*get_document)(struct store *store, const char *name, struct buffer *out,
 	                    struct error *err);
-	int (*remove_document)(struct store *store, const char *name, struct error *err);
 	int (*list_documents)(struct store *store, const char *prefix, struct store_names *out,
 	                      struct error *err);
 	int (*cite)(struct store *store, const struct trace_id *ids, size_t count,

@@ -129,11 +129,6 @@ int store_get_document(struct store *store, const char *name, struct buffer *out
 	return store->backend->get_document(store, name, out, err);
 }
 
-int store_remove_document(struct store *store, const char *name, struct error *err)
-{
-	return store->backend->remove_document(store, name, err);
-}
-
 int store_list_documents(struct store *store, const char *prefix, struct store_names *out,
                          struct error *err)
 {

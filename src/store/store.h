@@ -100,7 +100,6 @@ int store_put_document(struct store *store, const char *name, struct slice conte
 /* -ENOENT if there is none. */
 int store_get_document(struct store *store, const char *name, struct buffer *out,
                        struct error *err);
-int store_remove_document(struct store *store, const char *name, struct error *err); /* if any */
 int store_list_documents(struct store *store, const char *prefix, struct store_names *out,
                          struct error *err);
 

@@ -335,10 +335,7 @@ TEST(documents_are_kept_by_name)
 	MUST(store_put_document, store, "a/2", slice_of("old"));
 	MUST(store_put_document, store, "a/2", binary);
 	MUST(store_put_document, store, "a/1 'x'", slice_of(""));
-	MUST(store_put_document, store, "a/3", slice_of("removed"));
 	MUST(store_put_document, store, "b", slice_of("other"));
-	MUST(store_remove_document, store, "a/3");
-	MUST(store_remove_document, store, "never");
 	MUST(store_maintain, store, (struct store_retention){ unix_ns(), unix_ns(), 1 });
 	reopen_store();
 

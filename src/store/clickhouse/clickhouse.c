@@ -35,7 +35,6 @@ static const struct store_backend backend = {
 	.summarize = clickhouse_summarize,
 	.put_document = clickhouse_put_document,
 	.get_document = clickhouse_get_document,
-	.remove_document = clickhouse_remove_document,
 	.list_documents = clickhouse_list_documents,
 	.cite = clickhouse_cite,
 	.maintain = clickhouse_maintain,

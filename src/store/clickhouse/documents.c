@@ -1,28 +1,17 @@
 #include "store/clickhouse/documents.h"
 
-static int write_row(struct clickhouse *self, const char *name, bool is_removed,
-                     struct slice content, struct error *err)
+int clickhouse_put_document(struct store *store, const char *name, struct slice content,
+                            struct error *err)
 {
+	struct clickhouse *self = clickhouse_of(store);
 	struct buffer row = { 0 };
 	int64_t stamp_ns = clickhouse_take_stamps(self, 1);
 	binary_put_string(&row, slice_of(name));
 	binary_put_number(&row, stamp_ns);
-	binary_put_number(&row, is_removed);
 	binary_put_string(&row, content);
 	int rc = shard_insert(self->shards, "documents", &row, stamp_ns, err);
 	buffer_free(&row);
 	return rc;
-}
-
-int clickhouse_put_document(struct store *store, const char *name, struct slice content,
-                            struct error *err)
-{
-	return write_row(clickhouse_of(store), name, false, content, err);
-}
-
-int clickhouse_remove_document(struct store *store, const char *name, struct error *err)
-{
-	return write_row(clickhouse_of(store), name, true, slice_of(""), err);
 }
 
 int clickhouse_get_document(struct store *store, const char *name, struct buffer *out,
@@ -32,11 +21,11 @@ int clickhouse_get_document(struct store *store, const char *name, struct buffer
 	struct buffer reply = { 0 };
 	sql_append_string(&value, slice_of(name));
 	int rc = shard_select(clickhouse_of(store)->shards, &reply, err,
-	                      "SELECT is_removed, content FROM documents WHERE name = %s "
+	                      "SELECT content FROM documents WHERE name = %s "
 	                      "ORDER BY arrived_ns DESC LIMIT 1",
 	                      value.data);
 	struct slice row = buffer_slice(&reply);
-	if (!rc && (!row.length || binary_take_unsigned(&row)))
+	if (!rc && !row.length)
 		rc = error_set(err, -ENOENT, "there is no document %s", name);
 	if (!rc)
 		buffer_append(out, binary_take_string(&row));
@@ -51,11 +40,10 @@ int clickhouse_list_documents(struct store *store, const char *prefix, struct st
 	struct buffer value = { 0 };
 	struct buffer reply = { 0 };
 	sql_append_string(&value, slice_of(prefix));
-	int rc = shard_select(
-		clickhouse_of(store)->shards, &reply, err,
-		"SELECT name FROM documents WHERE substring(name, 1, %zu) = %s "
-		"GROUP BY name HAVING argMax(is_removed, arrived_ns) = 0 ORDER BY name",
-		strlen(prefix), value.data);
+	int rc = shard_select(clickhouse_of(store)->shards, &reply, err,
+	                      "SELECT DISTINCT name FROM documents WHERE substring(name, 1, %zu) = "
+	                      "%s ORDER BY name",
+	                      strlen(prefix), value.data);
 	for (struct slice rows = buffer_slice(&reply); rows.length;)
 		vec_push(&out->names, arena_string(&out->arena, binary_take_string(&rows)));
 	buffer_free(&value);

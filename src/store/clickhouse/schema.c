@@ -26,7 +26,7 @@ static const struct table {
 	  8192 },
 	{ "citations", TRACE ", cited_ns Int64",
 	  "ReplacingMergeTree(cited_ns) ORDER BY (trace_low, trace_high)", 8192 },
-	{ "documents", "name String, arrived_ns Int64, is_removed UInt64, content String",
+	{ "documents", "name String, arrived_ns Int64, content String",
 	  "ReplacingMergeTree(arrived_ns) ORDER BY name", 4 },
 };
 

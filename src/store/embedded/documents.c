@@ -45,20 +45,6 @@ int embedded_get_document(struct store *store, const char *name, struct buffer *
 	return database_read(embedded_of(store)->database, get, &document, err);
 }
 
-static int erase(sqlite3 *connection, void *context, struct error *err)
-{
-	const struct document *document = context;
-	struct statement removal = sql_prepare(connection, "DELETE FROM documents WHERE name = ?");
-	sql_bind(&removal, slice_of(document->name));
-	return sql_finish(&removal, err);
-}
-
-int embedded_remove_document(struct store *store, const char *name, struct error *err)
-{
-	struct document document = { .name = name };
-	return database_write(embedded_of(store)->database, erase, &document, err);
-}
-
 static int list(sqlite3 *connection, void *context, struct error *err)
 {
 	const struct document *prefix = context;

@@ -107,7 +107,6 @@ static const struct store_backend backend = {
 	.summarize = embedded_summarize,
 	.put_document = embedded_put_document,
 	.get_document = embedded_get_document,
-	.remove_document = embedded_remove_document,
 	.list_documents = embedded_list_documents,
 	.cite = embedded_cite,
 	.maintain = maintain,

@@ -60,7 +60,6 @@ int embedded_put_document(struct store *store, const char *name, struct slice co
                           struct error *err);
 int embedded_get_document(struct store *store, const char *name, struct buffer *out,
                           struct error *err);
-int embedded_remove_document(struct store *store, const char *name, struct error *err);
 int embedded_list_documents(struct store *store, const char *prefix, struct store_names *out,
                             struct error *err);
 
