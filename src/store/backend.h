@@ -4,6 +4,9 @@
 
 #include "store/store.h"
 
+/* The first byte of every document that a back end holds. */
+#define DOCUMENT_VERSION 1
+
 struct store_backend {
 	void (*close)(struct store *store);
 	int (*add_spans)(struct store *store, const struct span *spans, size_t count,

@@ -12,7 +12,7 @@ static const struct {
 	{ "clickhouse+https", clickhouse_open },
 };
 
-int store_open(const char *location, struct store **out, struct error *err)
+static int open_kind(const char *location, struct store **out, struct error *err)
 {
 	const char *separator = strstr(location, "://");
 	struct slice scheme = { location, separator ? (size_t)(separator - location) : 0 };
@@ -23,6 +23,30 @@ int store_open(const char *location, struct store **out, struct error *err)
 	}
 	/* The rest of a URL may hold a password. */
 	return error_set(err, -EINVAL, "there is no store of the kind %.*s://", SLICE_ARGS(scheme));
+}
+
+/* Else the refusal would come later, from some task that keeps trying. */
+static int refuse_newer_documents(struct store *store, struct error *err)
+{
+	struct store_names names = { 0 };
+	struct buffer content = { 0 };
+	int rc = store_list_documents(store, "", &names, err);
+	for (size_t i = 0; i < names.names.count && rc != -EPROTO; i++)
+		rc = store_get_document(store, names.names.items[i], &content, err);
+	buffer_free(&content);
+	store_names_free(&names);
+	return rc == -EPROTO ? rc : 0;
+}
+
+int store_open(const char *location, struct store **out, struct error *err)
+{
+	struct store *store = NULL;
+	int rc = open_kind(location, &store, err) ?: refuse_newer_documents(store, err);
+	if (rc)
+		store_close(store);
+	else
+		*out = store;
+	return rc;
 }
 
 void store_close(struct store *store)
@@ -121,12 +145,28 @@ void store_names_free(struct store_names *names)
 int store_put_document(struct store *store, const char *name, struct slice content,
                        struct error *err)
 {
-	return store->backend->put_document(store, name, content, err);
+	struct buffer stored = { 0 };
+	buffer_append_char(&stored, DOCUMENT_VERSION);
+	buffer_append(&stored, content);
+	int rc = store->backend->put_document(store, name, buffer_slice(&stored), err);
+	buffer_free(&stored);
+	return rc;
 }
 
 int store_get_document(struct store *store, const char *name, struct buffer *out, struct error *err)
 {
-	return store->backend->get_document(store, name, out, err);
+	struct buffer stored = { 0 };
+	int rc = store->backend->get_document(store, name, &stored, err);
+	uint8_t version = stored.length ? stored.data[0] : 0;
+	if (!rc && version > DOCUMENT_VERSION)
+		rc = error_set(err, -EPROTO,
+		               "a newer Pythia wrote the store's document \"%s\", in format %d; "
+		               "this one knows format %d",
+		               name, version, DOCUMENT_VERSION);
+	if (!rc && stored.length)
+		buffer_append(out, slice_range(buffer_slice(&stored), 1, stored.length));
+	buffer_free(&stored);
+	return rc;
 }
 
 int store_list_documents(struct store *store, const char *prefix, struct store_names *out,

@@ -97,7 +97,7 @@ void store_names_free(struct store_names *names);
 
 int store_put_document(struct store *store, const char *name, struct slice content,
                        struct error *err);
-/* -ENOENT if there is none. */
+/* -ENOENT if there is none, and -EPROTO if a newer Pythia wrote it. */
 int store_get_document(struct store *store, const char *name, struct buffer *out,
                        struct error *err);
 int store_list_documents(struct store *store, const char *prefix, struct store_names *out,
