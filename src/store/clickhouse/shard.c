@@ -5,6 +5,7 @@
 #include "client/client.h"
 #include "client/url.h"
 #include "store/clickhouse/binary.h"
+#include "trace/span.h"
 
 #define SELECT_NS (60 * NS_PER_S)
 #define MAX_REPLY_BYTES ((size_t)1 << 30)
@@ -66,7 +67,8 @@ static int check_clock(const char *date, int64_t sent_ns, struct error *err)
 	struct tm fields = { 0 };
 	if (!date || !strptime(date, "%a, %d %b %Y %H:%M:%S", &fields))
 		return 0;
-	int64_t shard_ns = timegm(&fields) * NS_PER_S;
+	int64_t shard_s = timegm(&fields);
+	int64_t shard_ns = MIN(MAX(shard_s, 0), TIME_MAX_NS / NS_PER_S) * NS_PER_S;
 	int64_t skew_ns = MAX(shard_ns - unix_ns(), sent_ns - NS_PER_S - shard_ns);
 	if (skew_ns <= SHARD_MAX_SKEW_NS)
 		return 0;
@@ -134,6 +136,16 @@ int shard_select(struct shard *shard, struct buffer *out, struct error *err, con
 	return rc;
 }
 
+static bool take_numbers(struct slice row, int64_t *out, size_t count)
+{
+	bool is_sound = !row.length || row.length == count * sizeof(*out);
+	for (size_t i = 0; i < count; i++) {
+		out[i] = binary_take_signed(&row);
+		is_sound &= 0 <= out[i] && out[i] <= TIME_MAX_NS;
+	}
+	return is_sound;
+}
+
 int shard_select_numbers(struct shard *shard, int64_t *out, size_t count, struct error *err,
                          const char *format, ...)
 {
@@ -142,9 +154,11 @@ int shard_select_numbers(struct shard *shard, int64_t *out, size_t count, struct
 	va_start(arguments, format);
 	int rc = submit_formatted(shard, &reply, err, format, arguments);
 	va_end(arguments);
-	struct slice row = buffer_slice(&reply);
-	for (size_t i = 0; i < count; i++)
-		out[i] = rc ? 0 : binary_take_signed(&row);
+	if (!take_numbers(buffer_slice(&reply), out, count) && !rc)
+		rc = error_set(err, -EIO,
+		               "ClickHouse at %s: the reply is not the numbers that were asked "
+		               "for; is it another kind of server?",
+		               shard->host);
 	buffer_free(&reply);
 	return rc;
 }

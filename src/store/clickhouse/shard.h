@@ -26,7 +26,7 @@ void shard_free(struct shard *shard);
 /* Replaces `out` with the rows, in RowBinary. */
 __attribute__((format(printf, 4, 5))) int shard_select(struct shard *shard, struct buffer *out,
                                                        struct error *err, const char *format, ...);
-/* For a statement that gives one row of `count` 64-bit integers; zeros if it gives none. */
+/* For a statement that gives one row of `count` counts, sizes or times; zeros if it gives none. */
 __attribute__((format(printf, 5, 6))) int shard_select_numbers(struct shard *shard, int64_t *out,
                                                                size_t count, struct error *err,
                                                                const char *format, ...);
