@@ -33,6 +33,7 @@ static struct bookmark parse(struct slice text)
 	bool is_valid = slice_to_int(slice_cut(&text, ' '), &bookmark.saved_ns) &&
 	                slice_to_int(slice_cut(&text, ' '), &bookmark.behind_ns) &&
 	                slice_to_int(slice_cut(&text, ' '), &bookmark.newest_start_ns);
+	is_valid &= bookmark.saved_ns >= 0 && bookmark.newest_start_ns >= 0;
 	if (!is_valid || text.length >= sizeof(bookmark.cursor.text))
 		return (struct bookmark){ 0 };
 	snprintf(bookmark.cursor.text, sizeof(bookmark.cursor.text), "%.*s", SLICE_ARGS(text));

@@ -2,18 +2,37 @@
  * examples' ids, and the finding's members, with a space between each two. */
 #include <inttypes.h>
 
+#include "formats/json/parser.h"
 #include "server/analyst/reporter/history.h"
 
-static bool parse_episode(struct slice line, struct episode *out)
+static bool take_time(struct slice *line, int64_t *out_ns)
+{
+	return slice_to_int(slice_cut(line, ' '), out_ns) && *out_ns >= 0;
+}
+
+/* They go into answers as they are, where one damaged line would spoil all. */
+static bool are_members(struct json_parser *parser, struct slice text)
+{
+	struct buffer object = { 0 };
+	buffer_append(&object, slice_of("{\"began\":0,"));
+	buffer_append(&object, text);
+	buffer_append_char(&object, '}');
+	memset(buffer_reserve(&object, JSON_PADDING), 0, JSON_PADDING);
+	struct json root;
+	bool is_valid = !json_parse(parser, buffer_slice(&object), &root);
+	buffer_free(&object);
+	return is_valid;
+}
+
+static bool parse_episode(struct json_parser *parser, struct slice line, struct episode *out)
 {
 	int64_t id = 0;
 	bool is_valid = slice_to_int(slice_cut(&line, ' '), &id) &&
-	                slice_to_int(slice_cut(&line, ' '), &out->began_ns) &&
-	                slice_to_int(slice_cut(&line, ' '), &out->ended_ns);
+	                take_time(&line, &out->began_ns) && take_time(&line, &out->ended_ns);
 	out->id = (uint32_t)id;
 	for (size_t i = 0; is_valid && i < FINDING_EXAMPLES_MAX; i++)
 		out->examples[i] = trace_id_parse(slice_cut(&line, ' '));
-	if (!is_valid || !slice_starts_with(line, "\""))
+	if (!is_valid || !are_members(parser, line))
 		return false;
 	buffer_append(&out->members, line);
 	return true;
@@ -23,14 +42,16 @@ int history_load(struct history *history, struct store *store, size_t *unreadabl
                  struct error *err)
 {
 	struct buffer text = { 0 };
+	struct json_parser *parser = json_parser_new();
 	int rc = store_get_document(store, HISTORY_DOCUMENT, &text, err);
 	for (struct slice rest = buffer_slice(&text); !rc && rest.length;) {
 		struct episode episode = { .rank = history->episodes.count };
-		if (parse_episode(slice_cut(&rest, '\n'), &episode))
+		if (parse_episode(parser, slice_cut(&rest, '\n'), &episode))
 			vec_push(&history->episodes, episode);
 		else
 			++*unreadable;
 	}
+	json_parser_free(parser);
 	buffer_free(&text);
 	return rc == -ENOENT ? 0 : rc;
 }
