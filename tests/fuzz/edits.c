@@ -15,7 +15,7 @@ size_t edits_apply_next(struct slice *rest, const struct area *areas, size_t cou
 	return index;
 }
 
-void edits_apply(struct slice edits, const struct area *areas, size_t count)
+void edits_apply_all(struct slice edits, const struct area *areas, size_t count)
 {
 	while (edits.length)
 		edits_apply_next(&edits, areas, count);

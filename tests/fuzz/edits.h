@@ -13,4 +13,4 @@ struct area {
 
 /* Applies the first edit, cut to fit. Returns its area's index. */
 size_t edits_apply_next(struct slice *rest, const struct area *areas, size_t count);
-void edits_apply(struct slice edits, const struct area *areas, size_t count);
+void edits_apply_all(struct slice edits, const struct area *areas, size_t count);

@@ -18,16 +18,17 @@ struct fuzz_target {
 
 const struct fuzz_target *fuzz_target_at(size_t index); /* NULL past the last */
 
-fuzz_function fuzz_advice, fuzz_baggage, fuzz_config, fuzz_dwarf_expression, fuzz_elf,
-	fuzz_fleet_state, fuzz_grpc, fuzz_headers, fuzz_node_call, fuzz_orders, fuzz_perf_map,
-	fuzz_plain_log, fuzz_query, fuzz_reader, fuzz_receiver, fuzz_redaction, fuzz_region,
-	fuzz_request, fuzz_request_block, fuzz_seccomp_filter, fuzz_span_block, fuzz_tally,
-	fuzz_values;
+fuzz_function fuzz_advice, fuzz_baggage, fuzz_clickhouse, fuzz_config, fuzz_dwarf_expression,
+	fuzz_elf, fuzz_fetch, fuzz_fleet_state, fuzz_grpc, fuzz_headers, fuzz_node_call,
+	fuzz_orders, fuzz_perf_map, fuzz_plain_log, fuzz_query, fuzz_reader, fuzz_receiver,
+	fuzz_redaction, fuzz_region, fuzz_request, fuzz_request_block, fuzz_seccomp_filter,
+	fuzz_span_block, fuzz_tables, fuzz_tally, fuzz_texts, fuzz_values;
 
 /* Defines what the linker puts in place of a function that CMakeLists.txt lists. */
 #define STAND_IN(type, function, ...)                                                              \
-	__typeof__(function) __wrap_##function;                                                    \
+	__typeof__(function) __wrap_##function, REAL(function);                                    \
 	type __wrap_##function(__VA_ARGS__)
+#define REAL(function) __real_##function
 
 #define UNUSED __attribute__((unused))
 

@@ -52,7 +52,7 @@ bool fuzz_advice(struct slice input)
 		{ code->instructions, (code->instruction_count + 1) * sizeof(*code->instructions) },
 		{ code->constants, sizeof(code->constants) },
 	};
-	edits_apply(input, areas, ARRAY_LEN(areas));
+	edits_apply_all(input, areas, ARRAY_LEN(areas));
 	advice_is_for(advice, "A");
 	bool is_sound = advice_set_verify(rig.set);
 	if (is_sound) {
@@ -73,7 +73,7 @@ bool fuzz_baggage(struct slice input)
 	pass_spans(&rig, first);
 	const struct area areas[] = { { first, offsetof(struct baggage, bytes) + first->length },
 		                      { first, sizeof(*first) } };
-	edits_apply(input, areas, ARRAY_LEN(areas));
+	edits_apply_all(input, areas, ARRAY_LEN(areas));
 
 	char text[BAGGAGE_TEXT_MAX];
 	bool is_sound = baggage_parse(second, text, baggage_format(first, text));
@@ -101,7 +101,7 @@ bool fuzz_tally(struct slice input)
 		{ tally->chains, sizeof(tally->chains) },
 		{ &tally->words[TALLY_WORDS - 32], 32 * sizeof(*tally->words) },
 	};
-	edits_apply(input, areas, ARRAY_LEN(areas));
+	edits_apply_all(input, areas, ARRAY_LEN(areas));
 	random_execution_play(execution(), &rig);
 	const char *rows = rig_rows(&rig);
 	bool is_sound = *rows && !strstr(rows, "has overwritten its groups");

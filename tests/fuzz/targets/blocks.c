@@ -30,7 +30,7 @@ static void edit_block(struct buffer *block, struct slice edits)
 		buffer_append(&copies[i], columns[i].rest);
 		areas[i] = (struct area){ copies[i].data, copies[i].length };
 	}
-	edits_apply(edits, areas, count);
+	edits_apply_all(edits, areas, count);
 	arena_free(&arena);
 	buffer_clear(block);
 	columns_pack(copies, count, block);

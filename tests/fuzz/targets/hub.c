@@ -3,44 +3,11 @@
 #include "fleet/board/queries.h"
 #include "fleet/hub/state.h"
 #include "fuzz/checks.h"
+#include "fuzz/stand_in_store.h"
 #include "query/query.h"
-#include "store/backend.h"
 
 #define QUERY "From a In A Select a.s, SUM(a.x), MAX(a.s), P90(a.x) Limit 50"
 #define QUERY_ID 1
-
-/* It holds one document, and takes all that is written. */
-struct stand_in_store {
-	struct store store;
-	const struct slice *document;
-};
-
-static int add_spans(struct store *store UNUSED, const struct span *spans, size_t count,
-                     struct error *err UNUSED)
-{
-	for (size_t i = 0; i < count; i++)
-		assert(0 <= spans[i].start_ns && spans[i].end_ns <= TIME_MAX_NS);
-	return 0;
-}
-
-static int put_document(struct store *store UNUSED, const char *name UNUSED,
-                        struct slice content UNUSED, struct error *err UNUSED)
-{
-	return 0;
-}
-
-static int get_document(struct store *store, const char *name UNUSED, struct buffer *out,
-                        struct error *err UNUSED)
-{
-	const struct slice *document = ((struct stand_in_store *)store)->document;
-	if (document)
-		buffer_append(out, *document);
-	return document ? 0 : -ENOENT;
-}
-
-static const struct store_backend backend = { .add_spans = add_spans,
-	                                      .put_document = put_document,
-	                                      .get_document = get_document };
 
 static void check_views(struct hub *hub)
 {
@@ -87,7 +54,7 @@ static bool serve(struct hub *hub, struct slice call)
 
 static bool run_hub(const struct slice *state, struct slice call)
 {
-	struct stand_in_store store = { { &backend }, state };
+	struct stand_in_store store = stand_in_store_with(state);
 	struct config config = config_default();
 	struct loop_options loop = { &config, strategy_at(0), .budget = BUDGET_DEFAULT };
 	struct hub *hub = NULL;
