@@ -43,5 +43,5 @@ uint32_t catalog_index(const struct catalog *catalog, enum point_kind kind,
                        const struct symbol *service, const struct symbol *name);
 uint32_t catalog_add(struct catalog *catalog, struct point point);
 
-const struct symbol *catalog_probe_name(const struct catalog *catalog,
-                                        uint16_t number); /* or NULL */
+/* NULL if it has none. */
+const struct symbol *catalog_probe_name(const struct catalog *catalog, uint16_t number);

@@ -27,18 +27,29 @@ struct collector {
 	int64_t switched_ns;
 };
 
+static struct intake *lock(struct collector *collector)
+{
+	pthread_mutex_lock(&collector->lock);
+	return &collector->intake;
+}
+
+static void unlock(struct collector *collector)
+{
+	pthread_mutex_unlock(&collector->lock);
+}
+
 static void *drain(void *context)
 {
 	struct collector *collector = context;
 	for (unsigned pause_us = PAUSE_MAX_US;; usleep(pause_us)) {
-		pthread_mutex_lock(&collector->lock);
+		struct intake *intake = lock(collector);
 		bool should_stop = collector->should_stop;
-		size_t fullest = should_stop ? 0 : intake_round(&collector->intake);
-		pthread_mutex_unlock(&collector->lock);
+		size_t fullest = should_stop ? 0 : intake_round(intake);
+		unlock(collector);
 		if (should_stop)
 			return NULL;
 
-		bool is_unrecorded = wire_load(&collector->intake.region.shared->is_only_queried);
+		bool is_unrecorded = wire_load(&intake->region.shared->is_only_queried);
 		if (fullest > WIRE_RING_BYTES / 8)
 			pause_us = MAX(pause_us / 4, PAUSE_MIN_US);
 		else if (fullest < WIRE_RING_BYTES / 32)
@@ -51,9 +62,9 @@ static void stop_draining(struct collector *collector)
 {
 	if (!collector->is_draining)
 		return;
-	pthread_mutex_lock(&collector->lock);
+	lock(collector);
 	collector->should_stop = true;
-	pthread_mutex_unlock(&collector->lock);
+	unlock(collector);
 	pthread_join(collector->drainer, NULL);
 	collector->is_draining = false;
 }
@@ -103,17 +114,6 @@ static struct plane_usage usage_of(const struct intake *intake)
 		.dropped = wire_load(&intake->region.shared->dropped),
 		.process_cpu_ns = intake->roster.cpu_ns,
 	};
-}
-
-static struct intake *lock(struct collector *collector)
-{
-	pthread_mutex_lock(&collector->lock);
-	return &collector->intake;
-}
-
-static void unlock(struct collector *collector)
-{
-	pthread_mutex_unlock(&collector->lock);
 }
 
 void collector_list_points(struct collector *collector, struct observation *out)
@@ -176,12 +176,12 @@ void collector_apply(struct collector *collector, const struct point_switch *swi
 {
 	if (!count)
 		return;
-	pthread_mutex_lock(&collector->lock);
+	struct intake *intake = lock(collector);
 	for (size_t i = 0; i < count; i++)
-		catalog_switch(&collector->intake.catalog, switches[i]);
+		catalog_switch(&intake->catalog, switches[i]);
 	/* Reading the TSC does not wait for earlier stores; a microsecond covers that. */
-	collector->switched_ns = timebase_now_ns(&collector->intake.timebase) + NS_PER_US;
-	pthread_mutex_unlock(&collector->lock);
+	collector->switched_ns = timebase_now_ns(&intake->timebase) + NS_PER_US;
+	unlock(collector);
 }
 
 void collector_measure_threads(struct collector *collector, bool on, uint8_t sample_shift)

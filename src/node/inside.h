@@ -1,5 +1,4 @@
-/* The vantage within the processes: libpythia records there, and the kernel's points add the waits.
- */
+/* The vantage within the processes: libpythia records, and the kernel's points add waits. */
 #pragma once
 
 #include "node/vantage.h"

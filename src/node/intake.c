@@ -96,9 +96,9 @@ static size_t drain_rings(struct intake *intake, int64_t now_ns)
 {
 	struct wire_region *shared = intake->region.shared;
 	struct decoder decoder = { &intake->roster, &intake->timebase, now_ns, &intake->measuring };
-	uint32_t ring_limit = wire_load(&shared->ring_limit);
+	size_t ring_count = region_ring_count(shared);
 	size_t fullest = 0;
-	for (size_t i = 0; i < MIN(ring_limit, WIRE_RINGS); i++) {
+	for (size_t i = 0; i < ring_count; i++) {
 		struct wire_ring *ring = &shared->rings[i];
 		struct ring_reader *reader = &intake->readers[i];
 		uint64_t head = wire_load(&ring->head);

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
@@ -89,6 +90,20 @@ pid_t procfs_forked_from(pid_t pid)
 {
 	struct proc_stat stat = stat_of(pid);
 	return stat.flags & PF_FORKNOEXEC ? stat.parent : 0;
+}
+
+int64_t procfs_cpu_ns(pid_t pid)
+{
+	clockid_t clock;
+	struct timespec used;
+	if (!pid || clock_getcpuclockid(pid, &clock) || clock_gettime(clock, &used))
+		return -1;
+	return used.tv_sec * NS_PER_S + used.tv_nsec;
+}
+
+int procfs_open_pidfd(pid_t pid)
+{
+	return (int)syscall(SYS_pidfd_open, pid, 0);
 }
 
 uint64_t procfs_namespace(pid_t pid, const char *kind)

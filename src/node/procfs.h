@@ -21,6 +21,8 @@ void procfs_add_descendants(pid_list *family);
 /* Changes when the process executes another file, or its id is used again. */
 uint64_t procfs_program_id(pid_t pid);
 pid_t procfs_forked_from(pid_t pid); /* its parent, if it has not called exec since */
+int64_t procfs_cpu_ns(pid_t pid);    /* that all its threads have used; -1 once it is gone */
+int procfs_open_pidfd(pid_t pid);    /* or -1, with errno set */
 uint64_t procfs_namespace(pid_t pid, const char *kind);
 bool procfs_maps_file(pid_t pid, int fd);
 

@@ -120,3 +120,9 @@ bool region_made_id(const struct region *region, uint64_t id)
 {
 	return id - region->id_base < wire_load(&region->shared->ids_used);
 }
+
+size_t region_ring_count(const struct wire_region *shared)
+{
+	uint32_t limit = wire_load(&shared->ring_limit); /* once, as MIN would not */
+	return MIN(limit, WIRE_RINGS);
+}

@@ -33,3 +33,6 @@ const struct symbol *region_name(struct region *region, uint32_t name);
 
 /* Whether one of our processes made this span id, rather than another tracer. */
 bool region_made_id(const struct region *region, uint64_t id);
+
+/* Of the rings that threads may have taken; at most WIRE_RINGS. */
+size_t region_ring_count(const struct wire_region *shared);

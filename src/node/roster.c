@@ -1,14 +1,13 @@
 #include "node/roster.h"
 
 #include <limits.h>
-#include <unistd.h>
 
 #include "audit/log.h"
 #include "base/clock.h"
 #include "base/map.h"
+#include "node/process_resource.h"
+#include "node/procfs.h"
 
-/* Resources live for ever, so a server that forks for each request cannot have one per process. */
-#define OWN_RESOURCES_MAX 10000
 /* How long an idle process may take to name its service before the default name counts. */
 #define NAMING_NS (200 * NS_PER_MS)
 
@@ -19,11 +18,8 @@ static struct wire_region *shared_of(const struct roster *roster)
 
 void roster_init(struct roster *roster, struct catalog *catalog)
 {
-	char host[HOST_NAME_MAX + 1] = "";
-	gethostname(host, HOST_NAME_MAX);
 	roster->catalog = catalog;
 	roster->start_ns = monotonic_ns();
-	roster->host = symbol_of(host);
 	roster->pid_namespace = wire_pid_namespace();
 }
 
@@ -84,13 +80,6 @@ void roster_locate(struct roster *roster, uint16_t slot, pid_t pid, int64_t now_
 	member->is_visible = member->is_located = true;
 }
 
-static struct attribute text_attribute(const struct symbol *key, const struct symbol *text)
-{
-	return (struct attribute){
-		.key = key, .type = VALUE_STRING, .length = text->length, .text = text->text
-	};
-}
-
 const struct resource *roster_resource(struct roster *roster, uint16_t slot,
                                        const struct symbol *service, int64_t now_ns)
 {
@@ -102,26 +91,19 @@ const struct resource *roster_resource(struct roster *roster, uint16_t slot,
 
 	const struct symbol *executable = region_name(
 		roster->catalog->region, wire_load(&shared_of(roster)->processes[slot].executable));
-	struct attribute items[] = {
-		text_attribute(SYMBOL("host.name"), roster->host),
-		text_attribute(TRACER_KEY, TRACER_NAME),
-		text_attribute(SYMBOL("process.executable.name"), executable ?: service),
-		attribute_int(SYMBOL("process.pid"), member->pid),
-	};
 	bool names_process = ++roster->resource_count <= OWN_RESOURCES_MAX;
-	struct attributes attributes = { items, names_process ? ARRAY_LEN(items) : 2 };
-	member->resource = resource_intern(service, attributes);
+	member->resource = names_process
+	                           ? process_resource(service, executable ?: service, member->pid)
+	                           : process_resource(service, NULL, 0);
 	return member->resource;
 }
 
 /* Returns whether the process still exists. */
 static bool sample_cpu_time(struct roster *roster, struct member *member)
 {
-	clockid_t clock;
-	struct timespec used;
-	if (!member->pid || clock_getcpuclockid(member->pid, &clock) || clock_gettime(clock, &used))
+	int64_t cpu_ns = procfs_cpu_ns(member->pid);
+	if (cpu_ns < 0)
 		return false;
-	int64_t cpu_ns = used.tv_sec * NS_PER_S + used.tv_nsec;
 	/* One that is older than this run has used most of its time before. */
 	int64_t limit_ns = member->cpu_ns ? INT64_MAX : monotonic_ns() - roster->start_ns;
 	roster->cpu_ns += MIN(MAX(cpu_ns - member->cpu_ns, 0), limit_ns);

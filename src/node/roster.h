@@ -8,7 +8,6 @@
 
 struct roster {
 	struct catalog *catalog;
-	const struct symbol *host;
 	uint64_t pid_namespace;
 	int64_t start_ns;
 	uint64_t seen_count; /* processes so far */
@@ -19,8 +18,7 @@ struct roster {
 		uint32_t serial; /* 0 while the slot is free */
 		pid_t pid;
 		bool is_visible; /* in our PID namespace */
-		bool is_located; /* and known to have the region, which its own word does not prove
-		                  */
+		bool is_located; /* and seen to have the region, not just by its own word */
 		int64_t first_seen_ns, cpu_ns;
 		const struct resource *resource; /* for the service that it last recorded under */
 	} members[WIRE_PROCESSES];

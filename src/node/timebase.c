@@ -72,10 +72,8 @@ void timebase_steer(struct timebase *base, struct clock_reading now)
 
 void timebase_open(struct timebase *base, enum wire_clock clock)
 {
-	struct timespec wall;
-	clock_gettime(CLOCK_REALTIME, &wall);
 	base->clock = clock;
-	base->epoch_ns = wall.tv_sec * NS_PER_S + wall.tv_nsec - monotonic_ns();
+	base->epoch_ns = unix_ns() - monotonic_ns();
 
 	struct clock_reading first = read_clocks(base);
 	while (usleep(CALIBRATION_US) != 0)

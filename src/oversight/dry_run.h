@@ -18,5 +18,3 @@ struct dry_run {
 enum check_outcome dry_run_verdict(const struct dry_run *run);
 void dry_run_write_text(FILE *out, const struct dry_run *run);
 void dry_run_write_json(FILE *out, const struct dry_run *run);
-
-const char *cast_role_name(enum cast_role role);

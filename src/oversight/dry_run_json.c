@@ -4,16 +4,7 @@
 
 #define SCHEMA 1
 
-enum check_outcome dry_run_verdict(const struct dry_run *run)
-{
-	vec_for_each(file, &run->files) {
-		if (file->obstacle)
-			return CHECK_REFUSED;
-	}
-	return rehearsal_verdict(&run->rehearsal);
-}
-
-const char *cast_role_name(enum cast_role role)
+static const char *cast_role_name(enum cast_role role)
 {
 	static const char *const names[] = {
 		[ROLE_COMMAND] = "command",

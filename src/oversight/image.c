@@ -89,9 +89,9 @@ static string_vec list_dynamic(const struct module *module, Elf64_Sxword tag)
 			continue;
 		GElf_Dyn entry;
 		for (int i = 0; gelf_getdyn(elf_getdata(section, NULL), i, &entry); i++) {
-			const char *text = entry.d_tag == tag ? elf_strptr(elf, header.sh_link,
-			                                                   entry.d_un.d_val)
-			                                      : NULL;
+			if (entry.d_tag != tag)
+				continue;
+			const char *text = elf_strptr(elf, header.sh_link, entry.d_un.d_val);
 			if (text)
 				vec_push(&strings, text);
 		}

@@ -13,11 +13,6 @@
 
 #define NAME_PREFIX MAPS_MEMFD_PREFIX NOTICE_NAME
 
-static int open_process(pid_t pid)
-{
-	return (int)syscall(SYS_pidfd_open, pid, 0);
-}
-
 /* Takes its number off the text. */
 static int borrow_descriptor(int owner, struct slice *text)
 {
@@ -48,7 +43,7 @@ static void close_watcher(const struct watcher *watcher)
 
 static void add_watcher(pid_t pid, const char *name, watcher_list *out)
 {
-	int owner = open_process(pid);
+	int owner = procfs_open_pidfd(pid);
 	if (owner < 0)
 		return;
 	struct slice rest = slice_of(name + strlen(NAME_PREFIX));
@@ -89,7 +84,7 @@ void watchers_free(watcher_list *watchers)
 
 bool watcher_follows(const struct watcher *watcher, pid_t pid)
 {
-	int process = open_process(pid);
+	int process = procfs_open_pidfd(pid);
 	if (process < 0)
 		return false;
 	bool follows = !bpf_map_lookup_elem(watcher->followed_fd, &process, &(uint32_t){ 0 });
@@ -104,7 +99,7 @@ int watcher_dismiss(const struct watcher *watcher, pid_t pid, struct wire_dismis
 	struct notice_order notice = { shares_ids ? pid : procfs_own_id(pid), order };
 	if (write(watcher->notice_fd, &notice, sizeof(notice)) != sizeof(notice))
 		return -EIO;
-	int process = open_process(pid);
+	int process = procfs_open_pidfd(pid);
 	if (process < 0)
 		return -errno;
 	int rc = bpf_map_delete_elem(watcher->followed_fd, &process);

@@ -1,12 +1,14 @@
 /* The parts of --no-inject that need no kernel. */
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/units.h"
 #include "node/outside/allowance.h"
 #include "node/outside/stacks/jit_names.h"
 #include "node/outside/stacks/perf_map.h"
+#include "node/outside/stuck.h"
 #include "support/unit.h"
 
 #define STEP_NS (5 * NS_PER_MS)
@@ -111,6 +113,46 @@ TEST(a_compiler_s_names_become_the_engineer_s)
 	assert_int_equal(source.line, 12);
 }
 
+static void read_request(struct flows *flows, pid_t pid, int64_t time_ns)
+{
+	struct tap_traffic traffic = {
+		.message = { .type = TAP_RECEIVED, .task = { pid, pid, .is_followed = true } },
+		.socket = { .inode = pid, .port = 80, .kind = TAP_ACCEPTED },
+	};
+	flows_add(flows, &traffic.message, time_ns);
+}
+
+TEST(a_thread_that_has_ended_in_a_request_is_no_suspect_for_ever)
+{
+	pid_t ended = fork();
+	if (!ended)
+		_exit(0);
+	assert_int_equal(waitpid(ended, NULL, 0), ended);
+	struct flows flows = { 0 };
+	flows_open_window(&flows, 1);
+	read_request(&flows, ended, 2);
+	flows_close_window(&flows, 3);
+	flows_open_window(&flows, 4);
+	read_request(&flows, getpid(), 5);
+
+	suspect_list suspects = stuck_list_suspects(&flows, 2 * NS_PER_S);
+	assert_int_equal(suspects.count, 2);
+	suspect_list departed = stuck_take_departed(&suspects);
+	vec_for_each(thread, &departed)
+		flows_disengage(&flows, thread->tid, thread->engagement.since_ns);
+	vec_free(&departed);
+	vec_free(&suspects);
+
+	struct yield yield = flows_take(&flows, 60 * NS_PER_S);
+	assert_int_equal(flows.threads.rows.count, 1);
+	suspects = stuck_list_suspects(&flows, 60 * NS_PER_S);
+	assert_int_equal(suspects.count, 1);
+	assert_int_equal(suspects.items->tid, getpid());
+	vec_free(&suspects);
+	yield_free(&yield);
+	flows_free(&flows);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -119,6 +161,7 @@ int main(void)
 			what_is_dear_stays_within_the_budget_and_its_weights_make_up_for_that),
 		cmocka_unit_test(a_later_line_overrides_and_bad_ones_are_counted),
 		cmocka_unit_test(only_a_plain_file_is_read),
+		cmocka_unit_test(a_thread_that_has_ended_in_a_request_is_no_suspect_for_ever),
 		cmocka_unit_test(a_compiler_s_names_become_the_engineer_s),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 #include "node/hunt/causes.h"
 
 #include "node/hunt/kinship.h"
+#include "node/stall_finding.h"
 
 #define CAUSES_MAX 100
 #define FEW_SAMPLES 8 /* such a stall's are pooled with those of its kin */
@@ -61,16 +62,6 @@ static struct finding describe(const struct stall_causes *causes, const struct s
 	return finding;
 }
 
-static bool is_ignored(const struct stall_causes *causes, const struct finding *finding)
-{
-	for (size_t i = 0; i < finding->stack_count; i++) {
-		struct frame frame = finding->stack[i];
-		if (patterns_name_point(&causes->config->ignored, frame.service, frame.name))
-			return true;
-	}
-	return false;
-}
-
 static struct suspect suspect_of(const struct stall_cause *cause)
 {
 	return (struct suspect){ cause->model ? &cause->model->spell : NULL, &cause->finding,
@@ -96,7 +87,7 @@ static struct stall_cause *find_cause(const struct stall_causes *causes, struct 
 /* NULL if it is ignored, or one too many. */
 static struct stall_cause *cause_of(struct stall_causes *causes, struct suspect suspect)
 {
-	if (is_ignored(causes, suspect.finding))
+	if (stall_is_ignored(suspect.finding, causes->config))
 		return NULL;
 	struct stall_cause *cause = find_cause(causes, suspect);
 	if (cause)

@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "node/hunt/causes.h"
+#include "node/stall_finding.h"
 
 /* What belongs together ends at about the same time, and is told in any order. */
 #define SETTLING_NS (100 * NS_PER_MS)
@@ -224,13 +225,8 @@ static bool is_known_as_stuck(const struct report *report, const struct finding 
 
 static void add_finding(struct report *report, struct finding finding)
 {
-	vec_for_each(group, &report->groups) {
-		if (group->name == finding.group)
-			finding.latency = group->latency;
-	}
 	if (!is_known_as_stuck(report, &finding))
-		findings_add(&report->findings, &finding);
-	report->verdict = VERDICT_FOUND;
+		stall_add_to_report(finding, report);
 }
 
 void hunter_report(const struct hunter *hunter, struct report *report)

@@ -1,7 +1,6 @@
 #include "node/hunt/portrait.h"
 
-#include <limits.h>
-#include <unistd.h>
+#include "node/process_resource.h"
 
 #define NESTING_MAX 64
 
@@ -13,18 +12,6 @@ struct painter {
 struct interval {
 	int64_t start_ns, end_ns;
 };
-
-static const struct resource *resource_of(struct hunt_thread thread, struct arena *arena)
-{
-	char host[HOST_NAME_MAX + 1] = "";
-	gethostname(host, HOST_NAME_MAX);
-	struct attribute items[] = {
-		attribute_string(arena, SYMBOL("host.name"), slice_of(host)),
-		attribute_string(arena, TRACER_KEY, symbol_slice(TRACER_NAME)),
-		attribute_int(SYMBOL("process.pid"), thread.pid),
-	};
-	return resource_intern(thread.service, (struct attributes){ items, ARRAY_LEN(items) });
-}
 
 static void set_attributes(struct painter *painter, const struct attribute *items, uint32_t count)
 {
@@ -56,7 +43,7 @@ static void add_root(struct painter *painter, struct hunt_thread thread,
 		.start_ns = time.start_ns,
 		.end_ns = time.end_ns,
 		.name = request.type ?: SYMBOL(OUTSIDE_NAME),
-		.resource = resource_of(thread, &painter->arena),
+		.resource = process_resource(thread.service, NULL, thread.pid),
 		.extras = extras_of(&painter->arena, lead_up),
 		.thread = thread.tid,
 		.parent = SPAN_NONE,

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "node/stall_finding.h"
+
 /* Each example that was published stays in a file or a store, so it gives way only to a clearly
  * longer one. */
 #define CLEARLY_LONGER 1.25
@@ -101,11 +103,7 @@ void hunt_tally_absorb(struct hunt_tally *tally, struct hunt_tally *other)
 
 static const struct symbol *group_of(const struct hunt_tally *tally, const struct symbol *type)
 {
-	struct buffer text = { 0 };
-	buffer_printf(&text, "%s %s", tally->longest.thread.service->text, type->text);
-	const struct symbol *group = symbol_intern(buffer_slice(&text));
-	buffer_free(&text);
-	return group;
+	return stall_group_of((struct frame){ tally->longest.thread.service, type });
 }
 
 void hunt_tally_describe(const struct hunt_tally *tally, struct finding *finding)

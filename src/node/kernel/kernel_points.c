@@ -97,11 +97,11 @@ static void fit_window(struct watch_orders *orders, const struct observation *ob
                        double seconds)
 {
 	int64_t window_ns = (int64_t)((double)orders->window_ns * exp(-seconds / MEMORY_S));
-	for (size_t i = 0; i < observation->trace_count; i++)
-		window_ns =
-			MAX(window_ns, WINDOW_OVER_REQUEST *
-		                               MIN(span_duration_ns(observation->traces[i].spans),
-		                                   WINDOW_MAX_NS));
+	for (size_t i = 0; i < observation->trace_count; i++) {
+		int64_t request_ns =
+			MIN(span_duration_ns(observation->traces[i].spans), WINDOW_MAX_NS);
+		window_ns = MAX(window_ns, WINDOW_OVER_REQUEST * request_ns);
+	}
 	orders->window_ns = MAX(MIN(window_ns, WINDOW_MAX_NS), WINDOW_MIN_NS);
 }
 

@@ -4,13 +4,13 @@
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
 #include <stdio.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "audit/log.h"
 #include "base/slice.h"
 #include "base/vec.h"
 #include "node/kernel/ticker.h"
+#include "node/procfs.h"
 #include "wire/region.h"
 
 #define RING_BYTES (8 << 20)
@@ -126,7 +126,7 @@ static int explain_refusal(int code, struct error *err)
 	                 strerror(-code));
 }
 
-static int configure(struct tap *tap, struct error *err)
+static int choose_sources(struct tap *tap, struct error *err)
 {
 	struct btf *kernel = btf__load_vmlinux_btf();
 	if (!kernel)
@@ -138,17 +138,23 @@ static int configure(struct tap *tap, struct error *err)
 		return error_set(err, -ENOTSUP, "the kernel has no tracepoints for scheduling");
 	if (tap->tick_ns && !(tap->sources & 1 << TAP_SOCKETS))
 		return error_set(err, -ENOTSUP, "the kernel has no tracepoints for system calls");
+	return 0;
+}
 
+static int configure(struct tap *tap, struct error *err)
+{
 	uint64_t pid_namespace = wire_pid_namespace();
 	struct tap_settings settings = { .node_pid = getpid() };
 	if (pid_namespace != HOST_PID_NAMESPACE)
 		settings = (struct tap_settings){ pid_namespace, .node_pid = UINT32_MAX };
 	settings.tick_ns = (uint32_t)tap->tick_ns;
 	settings.looks_inside = tap->tick_ns != 0;
-	return bpf_map__set_initial_value(bpf_object__find_map_by_name(tap->object, ".rodata"),
-	                                  &settings, sizeof(settings))
-	               ?: bpf_map__set_max_entries(
-				  bpf_object__find_map_by_name(tap->object, "ring"), RING_BYTES);
+
+	struct bpf_map *constants = bpf_object__find_map_by_name(tap->object, ".rodata");
+	struct bpf_map *ring = bpf_object__find_map_by_name(tap->object, "ring");
+	int rc = bpf_map__set_initial_value(constants, &settings, sizeof(settings));
+	rc = rc ?: bpf_map__set_max_entries(ring, RING_BYTES);
+	return rc ? error_set(err, rc, "cannot set up the eBPF programs: %s", strerror(-rc)) : 0;
 }
 
 static int load(struct tap *tap, struct error *err)
@@ -156,7 +162,7 @@ static int load(struct tap *tap, struct error *err)
 	tap->object = bpf_object__open_mem(tap_object, tap_object_end - tap_object, NULL);
 	if (!tap->object)
 		return error_from_errno(err, "cannot read the eBPF programs");
-	int rc = audit_check(err) ?: configure(tap, err);
+	int rc = audit_check(err) ?: choose_sources(tap, err) ?: configure(tap, err);
 	if (rc)
 		return rc;
 	rc = bpf_object__load(tap->object);
@@ -292,7 +298,7 @@ void tap_detach(struct tap *tap)
 
 bool tap_follow(struct tap *tap, pid_t pid)
 {
-	int pidfd = (int)syscall(SYS_pidfd_open, pid, 0);
+	int pidfd = procfs_open_pidfd(pid);
 	if (pidfd < 0)
 		return false;
 	bool is_new = !bpf_map_update_elem(tap->followed_fd, &pidfd, &(uint32_t){ 0 }, BPF_NOEXIST);
@@ -304,7 +310,7 @@ bool tap_follow(struct tap *tap, pid_t pid)
 
 void tap_unfollow(struct tap *tap, pid_t pid)
 {
-	int pidfd = (int)syscall(SYS_pidfd_open, pid, 0);
+	int pidfd = procfs_open_pidfd(pid);
 	if (pidfd < 0)
 		return;
 	if (!bpf_map_delete_elem(tap->followed_fd, &pidfd))

@@ -15,16 +15,16 @@ _Static_assert(TAP_SWITCH == (int)KERNEL_SWITCH && TAP_DISK == (int)KERNEL_DISK,
 
 static struct task task_of(struct tap_task task, const char *name)
 {
-	return (struct task){
+	struct task result = {
 		.pid = (int32_t)task.pid,
 		.tid = (int32_t)task.tid,
 		.inner_tid = (int32_t)task.inner_tid,
 		.is_followed = task.is_followed,
 		.is_traced = task.is_followed,
-		.name = name && task.tid ? symbol_intern((struct slice){
-						   name, strnlen(name, TASK_NAME_BYTES) })
-		                         : NULL,
 	};
+	if (name && task.tid)
+		result.name = symbol_intern((struct slice){ name, strnlen(name, TASK_NAME_BYTES) });
+	return result;
 }
 
 static enum rest rest_of(const struct tap_scheduling *scheduling)

@@ -34,10 +34,10 @@ static bool read_row(const char *line, enum wire_address_kind kind, listener_lis
 	if (kind == WIRE_ADDRESS_UNIX) {
 		const char *path = field(line, 7);
 		size_t length = strcspn(path, "\n");
+		uint64_t address = wire_address(kind, wire_hash_bytes(path, length));
 		if (length)
-			vec_push(out, (struct listener){
-					      strtoull(field(line, 6), NULL, 10),
-					      wire_address(kind, wire_hash_bytes(path, length)) });
+			vec_push(out,
+			         (struct listener){ strtoull(field(line, 6), NULL, 10), address });
 		return true;
 	}
 	const char *port = strchr(field(line, 1), ':');

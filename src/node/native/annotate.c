@@ -1,5 +1,6 @@
 #include "node/native/annotate.h"
 
+#include "node/call_span.h"
 #include "node/native/code.h"
 
 #define SAMPLES_MIN 4
@@ -204,9 +205,7 @@ static void annotate_finding(const struct probes *probes, struct finding *findin
 	if (finding->place.callee.name)
 		return;
 	blame_caller_of_library(probes, finding);
-	finding->is_call =
-		slice_starts_with(symbol_slice(finding->blamed.name), WIRE_CALL_PREFIX) &&
-		!finding->file;
+	finding->is_call = is_name_of_call(finding->blamed.name) && !finding->file;
 	if (finding->is_call)
 		blame_caller_of_peer(probes, finding);
 	/* An event loop's thread does other work meanwhile, so the kernel cannot tell. */

@@ -70,7 +70,8 @@ static void note_outcome(struct crew *crew, struct crew_member *member, const pa
 		count_program(crew, member->target);
 }
 
-static bool is_refused(struct crew *crew, const struct crew_member *member)
+/* It warns of whatever is found. */
+static bool fails_checkup(struct crew *crew, const struct crew_member *member)
 {
 	check_list checks = { 0 };
 	checkup_process(member->target->pid, crew->modules, true, &checks);
@@ -102,7 +103,7 @@ static bool approve_filters(struct crew *crew, struct crew_member *member)
 		return true;
 	if (filters.begun != filters.ended)
 		return false;
-	member->is_refused = is_refused(crew, member);
+	member->is_refused = fails_checkup(crew, member);
 	/* The agent could not look at what was accepted meanwhile. */
 	addresses_note_listeners(target->pid,
 	                         &collector_region(crew->probes->collector)->shared->flows);
@@ -152,7 +153,8 @@ void crew_patch(struct crew *crew)
 		patch_member(crew, member);
 }
 
-bool crew_is_behind(const struct crew *crew)
+/* Whether a process still waits for its patches, and may well get them soon. */
+static bool is_behind(const struct crew *crew)
 {
 	vec_for_each(member, &crew->members) {
 		if (member->put_off_ns && !member->ended_ns && !member->is_refused &&
@@ -160,6 +162,15 @@ bool crew_is_behind(const struct crew *crew)
 			return true;
 	}
 	return false;
+}
+
+void crew_allow_for_late_patches(struct crew *crew, struct observation *observation)
+{
+	if (crew->was_behind)
+		crew->caught_up_ns = observation->now_ns;
+	crew->was_behind = is_behind(crew);
+	int64_t patched_ns = crew->was_behind ? observation->now_ns + NS_PER_S : crew->caught_up_ns;
+	observation->switched_ns = MAX(observation->switched_ns, patched_ns);
 }
 
 static const struct symbol *service_of(const struct crew *crew, uint32_t slot)
@@ -209,7 +220,7 @@ void crew_enlist(struct crew *crew, uint32_t slot, pid_t pid, bool is_checked)
 	attendance_enter(&crew->attendance, member.target, member.serial);
 	member.has_patches = true; /* it may have its parent's */
 	release_if_born_dismissed(crew, &member);
-	if (!member.is_let_go && !is_checked && is_refused(crew, &member)) {
+	if (!member.is_let_go && !is_checked && fails_checkup(crew, &member)) {
 		member.is_refused = true;
 		member.has_patches = false;
 	}

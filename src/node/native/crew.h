@@ -39,7 +39,9 @@ struct crew {
 	struct warnings warnings;
 	int64_t longest_pause_ns;
 	size_t peak_probes;
-	bool is_leaving; /* nothing more is patched */
+	bool was_behind;      /* with its patches, at the last observation */
+	int64_t caught_up_ns; /* on the clock of the spans */
+	bool is_leaving;      /* nothing more is patched */
 };
 
 void crew_free(struct crew *crew);
@@ -50,8 +52,9 @@ void crew_enlist(struct crew *crew, uint32_t slot, pid_t pid, bool is_checked);
 void crew_refresh(struct crew *crew);
 /* Brings all patches up to date with the probes. */
 void crew_patch(struct crew *crew);
-/* Whether a process still waits for its patches, and may well get them soon. */
-bool crew_is_behind(const struct crew *crew);
+/* Puts off the observation's `switched_ns` while a process waits for its patches, as a throttled
+ * one may. A survey that went ahead without them would find nothing beneath its place. */
+void crew_allow_for_late_patches(struct crew *crew, struct observation *observation);
 
 /* Whether its requests are those of its sockets, and not the SDK's. */
 bool crew_has_hooked(const struct crew *crew, const struct symbol *service);

@@ -1,7 +1,6 @@
 #include "node/native/labels.h"
 
-#include <stdio.h>
-
+#include "node/call_span.h"
 #include "node/decode.h"
 #include "trace/privacy.h"
 #include "trace/sampling.h"
@@ -81,23 +80,14 @@ static void label_span(struct crew *crew, struct trace *trace, struct span *span
 	span->attributes.count = kept;
 }
 
-/* Calls to the replicas of one service are then alike, and the address can explain a slow one. */
 static void name_call_after_callee(struct crew *crew, struct span *call, const struct span *callee,
                                    struct arena *arena)
 {
-	struct slice name = symbol_slice(call->name);
 	if (call->kind != SPAN_KIND_CLIENT || call->attributes.count ||
-	    !slice_starts_with(name, WIRE_CALL_PREFIX))
+	    !is_name_of_call(call->name))
 		return;
 	map_set(&crew->followed_calls, call->resource->service->hash, call->name->hash, 0);
-	struct attribute *address = ARENA_NEW(arena, struct attribute, 1);
-	*address = attribute_string(arena, SYMBOL("server.address"),
-	                            slice_range(name, strlen(WIRE_CALL_PREFIX), name.length));
-	call->attributes = (struct attributes){ address, !privacy_hides(address->key->text) };
-
-	char text[WIRE_NAME_MAX];
-	snprintf(text, sizeof(text), WIRE_CALL_PREFIX "%s", callee->resource->service->text);
-	call->name = symbol_of(text);
+	call_name_after_service(call, callee->resource->service, arena);
 }
 
 static bool is_searched_sdk_point(const struct crew *crew, const struct observation *observation,

@@ -33,8 +33,6 @@ struct native {
 	struct pace pace;
 	struct arena arena; /* of the last observation */
 	double watched_requests;
-	bool was_behind;      /* with its patches, at the last observation */
-	int64_t caught_up_ns; /* on the clock of the spans */
 };
 
 static struct wire_region *region_of(const struct native *native)
@@ -165,18 +163,6 @@ static void count_watching(struct native *native, struct observation *observatio
 		native->watched_requests * WATCHING_COST_IN_SPANS * usage->record_cost_ns;
 }
 
-/* A throttled process may not stop when it is asked to. A survey that went ahead without its probes
- * would conclude that there is nothing beneath the place. */
-static void allow_for_late_patches(struct native *native, struct observation *observation)
-{
-	if (native->was_behind)
-		native->caught_up_ns = observation->now_ns;
-	native->was_behind = crew_is_behind(&native->crew);
-	int64_t patched_ns =
-		native->was_behind ? observation->now_ns + NS_PER_S : native->caught_up_ns;
-	observation->switched_ns = MAX(observation->switched_ns, patched_ns);
-}
-
 void native_observe(struct native *native, struct observation *observation)
 {
 	if (!native->crew.is_leaving && !observation->last) {
@@ -193,7 +179,7 @@ void native_observe(struct native *native, struct observation *observation)
 	for (size_t i = 0; i < observation->trace_count; i++)
 		labels_apply(&native->crew, observation, (struct trace *)&observation->traces[i],
 		             &native->arena);
-	allow_for_late_patches(native, observation);
+	crew_allow_for_late_patches(&native->crew, observation);
 	count_watching(native, observation);
 	pulses_observe(native->pulses, observation);
 	scout_hand_over(&native->scout, observation);

@@ -41,9 +41,27 @@ static bool is_alive(const struct root *root)
 	return poll(&(struct pollfd){ .fd = root->pidfd, .events = POLLIN }, 1, 0) == 0;
 }
 
+static void forget_ended_roots(struct recruiter *recruiter)
+{
+	size_t kept = 0;
+	vec_for_each(root, &recruiter->roots) {
+		if (is_alive(root))
+			recruiter->roots.items[kept++] = *root;
+		else
+			close(root->pidfd);
+	}
+	recruiter->roots.count = kept;
+}
+
+/* A fleet's node adds roots for as long as it runs, and tries a process again after a failure. */
 static void add_root(struct recruiter *recruiter, pid_t pid, bool is_traced)
 {
-	int pidfd = (int)syscall(SYS_pidfd_open, pid, 0);
+	forget_ended_roots(recruiter);
+	vec_for_each(root, &recruiter->roots) {
+		if (root->pid == pid)
+			return;
+	}
+	int pidfd = procfs_open_pidfd(pid);
 	if (pidfd >= 0)
 		vec_push(&recruiter->roots, (struct root){ pid, pidfd, is_traced });
 }
@@ -142,9 +160,9 @@ static int inject(struct recruiter *recruiter, pid_t pid, enum injection_cause c
                   int64_t patience_ns, struct error *err)
 {
 	struct crew *crew = recruiter->crew;
-	int rc = recruiter->library_fd > 0
-	                 ? 0
-	                 : agent_library_open(crew->options->library, &recruiter->library_fd, err);
+	int rc = 0;
+	if (recruiter->library_fd <= 0)
+		rc = agent_library_open(crew->options->library, &recruiter->library_fd, err);
 	struct target *target = NULL;
 	if (!rc)
 		rc = target_open(pid, crew->modules, &target, err);
@@ -187,9 +205,8 @@ static void try_stranger(struct recruiter *recruiter, pid_t pid, enum injection_
 		return;
 
 	struct error err;
-	int rc = check(recruiter, pid, &err)
-	                 ?: inject(recruiter, pid, cause,
-	                           first_scan == 1 && scans == 1 ? FIRST_TRY_PATIENCE_NS : 0, &err);
+	int64_t patience_ns = first_scan == 1 && scans == 1 ? FIRST_TRY_PATIENCE_NS : 0;
+	int rc = check(recruiter, pid, &err) ?: inject(recruiter, pid, cause, patience_ns, &err);
 	if ((rc == -EAGAIN || rc == -EBUSY) && scans < SCANS_MAX)
 		return;
 	map_set(&recruiter->strangers, pid, program, SCANS_MAX);
@@ -264,24 +281,27 @@ void recruiter_scan(struct recruiter *recruiter)
 		recruiter->scanned_ns = monotonic_ns();
 }
 
+static int enter_named(struct recruiter *recruiter, pid_t pid, struct error *err)
+{
+	add_root(recruiter, pid, true);
+	if (crew_find(recruiter->crew, pid))
+		return 0;
+	return inject(recruiter, pid, INJECTION_NAMED, ATTACH_PATIENCE_NS, err);
+}
+
 int recruiter_attach(struct recruiter *recruiter, const pid_t *pids, size_t count,
                      struct error *err)
 {
-	int rc = 0;
-	size_t index = 0;
-	for (; !rc && index < count; index++)
-		rc = check(recruiter, pids[index], err);
-	if (!rc) {
-		for (index = 0; !rc && index < count; index++) {
-			add_root(recruiter, pids[index], true);
-			rc = crew_find(recruiter->crew, pids[index])
-			             ? 0
-			             : inject(recruiter, pids[index], INJECTION_NAMED,
-			                      ATTACH_PATIENCE_NS, err);
-		}
+	for (size_t i = 0; i < count; i++) {
+		int rc = check(recruiter, pids[i], err);
+		if (rc)
+			return error_wrap(err, rc, "cannot attach to %d", pids[i]);
 	}
-	if (rc)
-		return error_wrap(err, rc, "cannot attach to %d", pids[index - 1]);
+	for (size_t i = 0; i < count; i++) {
+		int rc = enter_named(recruiter, pids[i], err);
+		if (rc)
+			return error_wrap(err, rc, "cannot attach to %d", pids[i]);
+	}
 	scan_family(recruiter, 1);
 	return 0;
 }

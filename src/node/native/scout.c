@@ -76,9 +76,7 @@ static void watch_ring(struct scout *scout, struct crew *crew, const struct crew
 	struct watch *watch = &scout->watches[index];
 	int64_t now_ns = monotonic_ns();
 	if (!is_same(watch->trace, quarry.trace))
-		*watch = (struct watch){ .trace = quarry.trace,
-			                 .since_ns = now_ns,
-			                 .sampled_ns = now_ns };
+		*watch = (struct watch){ .trace = quarry.trace, .sampled_ns = now_ns };
 
 	/* The samples spread over a request, whose length is a few times `after_ns`. */
 	int64_t pause_ns = watch->samples ? scout->after_ns / 3 : scout->after_ns;
@@ -98,9 +96,9 @@ int64_t scout_look(struct scout *scout, struct crew *crew)
 	if (!scout->after_ns)
 		return INT64_MAX;
 	const struct wire_region *shared = collector_region(crew->probes->collector)->shared;
-	size_t ring_limit = MIN(wire_load(&shared->ring_limit), WIRE_RINGS);
+	size_t ring_count = region_ring_count(shared);
 	int64_t start_ns = monotonic_ns();
-	for (size_t ring = 0; ring < ring_limit; ring++) {
+	for (size_t ring = 0; ring < ring_count; ring++) {
 		const struct crew_member *member = crew_owner_of_ring(crew, ring);
 		if (member)
 			watch_ring(scout, crew, member, ring);

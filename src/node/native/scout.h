@@ -19,7 +19,7 @@ struct scout {
 	int64_t paid_until_ns; /* each sample moves it on, and they wait while it is far ahead */
 	struct watch {
 		struct wire_trace trace;
-		int64_t since_ns, sampled_ns;
+		int64_t sampled_ns;
 		unsigned samples;
 	} watches[WIRE_RINGS];
 	VEC(struct scouted) scouted;

@@ -1,6 +1,6 @@
 #include "node/outside/hot_spots.h"
 
-#include "wire/flows.h"
+#include "node/call_span.h"
 
 /* The leader of a weighted majority vote among a function's places. */
 struct hot_spot {
@@ -92,7 +92,7 @@ static void annotate(const struct hot_spots *spots, struct finding *finding)
 	/* A sample does not tell which calls came before and after. */
 	finding->after = finding->before = (struct frame){ 0 };
 	finding->has_children = false;
-	if (slice_starts_with(symbol_slice(finding->blamed.name), WIRE_CALL_PREFIX))
+	if (is_name_of_call(finding->blamed.name))
 		blame_caller_of_peer(spots, finding);
 	const struct symbol *peer = finding->within;
 	const struct hot_spot *spot = spot_of(spots, finding->blamed);

@@ -236,11 +236,24 @@ static void take_in_trace(struct outside *outside, struct trace *trace)
 		vec_push(&outside->points, type);
 }
 
+static suspect_list list_suspects(struct outside *outside, int64_t now_ns)
+{
+	suspect_list suspects = stuck_list_suspects(lookout_lend(outside->lookout).flows, now_ns);
+	lookout_take_back(outside->lookout);
+
+	suspect_list departed = stuck_take_departed(&suspects);
+	struct flows *flows = lookout_lend(outside->lookout).flows;
+	vec_for_each(thread, &departed)
+		flows_disengage(flows, thread->tid, thread->engagement.since_ns);
+	lookout_take_back(outside->lookout);
+	vec_free(&departed);
+	return suspects;
+}
+
 static void look_for_stuck(struct outside *outside, int64_t now_ns)
 {
 	outside->examined_ns = now_ns;
-	suspect_list suspects = stuck_list_suspects(lookout_lend(outside->lookout).flows, now_ns);
-	lookout_take_back(outside->lookout);
+	suspect_list suspects = list_suspects(outside, now_ns);
 	struct outside_scene scene = { &outside->subjects, .samples = &outside->samples };
 	if (!outside->stalls.is_closed) {
 		stuck_examine(&scene, &suspects, now_ns, &outside->stalls);

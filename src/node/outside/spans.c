@@ -1,8 +1,7 @@
 #include "node/outside/spans.h"
 
-#include "trace/privacy.h"
+#include "node/call_span.h"
 #include "trace/sampling.h"
-#include "wire/flows.h"
 
 #define FUNCTION_DEPTH_MAX 40 /* the innermost */
 #define FUNCTION_SPANS_MAX 20000
@@ -133,18 +132,6 @@ static int64_t set_aside_ns(const struct served *request, const struct outcall *
 	return call->answered_ns;
 }
 
-static void name_after_callee(struct builder *builder, struct span *span, pid_t callee)
-{
-	struct arena *arena = &builder->batch->arena;
-	struct slice name = symbol_slice(span->name);
-	struct attribute *address = ARENA_NEW(arena, struct attribute, 1);
-	*address = attribute_string(arena, SYMBOL("server.address"),
-	                            slice_range(name, strlen(WIRE_CALL_PREFIX), name.length));
-	span->attributes = (struct attributes){ address, !privacy_hides(address->key->text) };
-	const struct resource *resource = subjects_resource(builder->scene->subjects, callee);
-	span->name = symbol_of(arena_printf(arena, WIRE_CALL_PREFIX "%s", resource->service->text));
-}
-
 /* A thread that waits for a peer that is not followed has a stack of its own for that. */
 static void add_call(struct builder *builder, const struct outcall *call, int64_t end_ns)
 {
@@ -169,8 +156,11 @@ static void add_call(struct builder *builder, const struct outcall *call, int64_
 	span->id = call->span;
 	span->kind = SPAN_KIND_CLIENT;
 	span->flags |= call->answered_ns ? 0 : SPAN_ASYNC;
-	if (call->callee)
-		name_after_callee(builder, span, call->callee);
+	if (call->callee) {
+		const struct resource *callee =
+			subjects_resource(builder->scene->subjects, call->callee);
+		call_name_after_service(span, callee->service, &builder->batch->arena);
+	}
 	builder->cursor_ns = MAX(builder->cursor_ns, is_awaited ? period.end_ns : 0);
 }
 

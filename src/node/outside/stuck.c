@@ -3,6 +3,7 @@
 #include "inject/proc.h"
 #include "node/native/addresses.h"
 #include "node/outside/hot_spots.h"
+#include "node/stall_finding.h"
 
 #define SUSPECTED_AFTER_NS NS_PER_S
 #define SPINNING_NS (4 * NS_PER_S)
@@ -117,6 +118,20 @@ static bool has_stayed(const struct server_thread *thread)
 	       (thread->engagement.type ? thread->engagement.sleeps : thread->sleeps);
 }
 
+suspect_list stuck_take_departed(suspect_list *suspects)
+{
+	suspect_list departed = { 0 };
+	size_t kept = 0;
+	vec_for_each(thread, suspects) {
+		if (proc_is_alive(thread->pid, thread->tid) && has_stayed(thread))
+			suspects->items[kept++] = *thread;
+		else
+			vec_push(&departed, *thread);
+	}
+	suspects->count = kept;
+	return departed;
+}
+
 static struct stay stay_of(const struct server_thread *thread)
 {
 	struct trace_id trace = thread->engagement.trace;
@@ -140,8 +155,7 @@ static struct straggler *examine(const struct outside_scene *scene, const struct
 	struct recent recent = recent_samples(samples_of(scene->samples, thread->tid), since_ns);
 	bool is_due = type.name ? now_ns - since_ns >= norms_patience_ns(norms, type)
 	                        : recent.count >= SPINNER_SAMPLES_MIN;
-	if (!is_due || !recent.count || !image->target ||
-	    !proc_is_alive(thread->pid, thread->tid) || !has_stayed(thread))
+	if (!is_due || !recent.count || !image->target)
 		return NULL;
 	if (!type.name && !addresses_has_listener(thread->pid))
 		return NULL;
@@ -152,7 +166,7 @@ static struct straggler *examine(const struct outside_scene *scene, const struct
 		.tid = thread->tid,
 		.stay = stay_of(thread),
 		.type = type,
-		.group = overdue_group_of(type),
+		.group = stall_group_of(type),
 		.sign = sign_of(thread),
 		.since_ns = since_ns,
 		.seen_ns = now_ns,

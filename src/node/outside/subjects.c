@@ -1,15 +1,12 @@
 #include "node/outside/subjects.h"
 
-#include <limits.h>
-#include <unistd.h>
-
 #include "inject/proc.h"
+#include "node/process_resource.h"
+#include "node/procfs.h"
 
 #define POLL_INTERVAL_NS (250 * NS_PER_MS)
 #define YOUTH_NS NS_PER_S /* after which a child may have loaded code of its own */
 #define MOURNING_NS (10 * NS_PER_S)
-/* Resources live for ever, so a server that forks for each request cannot have one per process. */
-#define OWN_RESOURCES_MAX 10000
 
 static void drop_image(struct subjects *subjects, struct subject *subject)
 {
@@ -55,18 +52,10 @@ static struct subject *subject_of(struct subjects *subjects, pid_t pid)
 	return subject;
 }
 
-static int64_t read_cpu_ns(pid_t pid)
-{
-	clockid_t clock;
-	struct timespec used;
-	if (clock_getcpuclockid(pid, &clock) || clock_gettime(clock, &used))
-		return 0;
-	return used.tv_sec * NS_PER_S + used.tv_nsec;
-}
-
 void subjects_add(struct subjects *subjects, pid_t pid)
 {
-	subject_of(subjects, pid)->cpu_ns = read_cpu_ns(pid);
+	int64_t cpu_ns = procfs_cpu_ns(pid);
+	subject_of(subjects, pid)->cpu_ns = MAX(cpu_ns, 0);
 }
 
 void subjects_note_fork(struct subjects *subjects, pid_t parent, pid_t child)
@@ -102,9 +91,11 @@ static bool is_alive(pid_t pid)
 
 static void poll_subject(struct subjects *subjects, struct subject *subject, int64_t now_ns)
 {
-	int64_t cpu_ns = MAX(read_cpu_ns(subject->pid), subject->cpu_ns);
-	subjects->cpu_ns += cpu_ns - subject->cpu_ns;
-	subject->cpu_ns = cpu_ns;
+	int64_t cpu_ns = procfs_cpu_ns(subject->pid);
+	if (cpu_ns > subject->cpu_ns) {
+		subjects->cpu_ns += cpu_ns - subject->cpu_ns;
+		subject->cpu_ns = cpu_ns;
+	}
 	struct code_image *image = subject->image;
 	if (!is_alive(subject->pid)) {
 		subjects_let_go(subjects, subject->pid);
@@ -147,28 +138,14 @@ struct code_image *subjects_image(struct subjects *subjects, pid_t pid)
 	return subject->image;
 }
 
-static struct attribute text_attribute(const struct symbol *key, const char *text)
-{
-	return (struct attribute){ key, VALUE_STRING, strlen(text), .text = text };
-}
-
 const struct resource *subjects_resource(struct subjects *subjects, pid_t pid)
 {
 	struct subject *subject = subject_of(subjects, pid);
 	if (subject->resource)
 		return subject->resource;
 	const struct symbol *service = subjects_image(subjects, pid)->service;
-	char host[HOST_NAME_MAX + 1] = "";
-	gethostname(host, HOST_NAME_MAX);
-	struct attribute items[] = {
-		text_attribute(SYMBOL("host.name"), host),
-		text_attribute(TRACER_KEY, TRACER_NAME->text),
-		text_attribute(SYMBOL("process.executable.name"), service->text),
-		attribute_int(SYMBOL("process.pid"), pid),
-	};
 	bool names_process = ++subjects->resource_count <= OWN_RESOURCES_MAX;
-	struct attributes attributes = { items, ARRAY_LEN(items) - !names_process };
-	subject->resource = resource_intern(service, attributes);
+	subject->resource = process_resource(service, service, names_process ? pid : 0);
 	return subject->resource;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "node/region.h"
 
 #define LOOKS_MAX 1000 /* at a thread that is in advice most of the time */
 #define SETTLING_US 2000
@@ -27,15 +28,9 @@ static void empty(struct tally *tally, tally_reader *read, void *context)
 	tally_clear(tally);
 }
 
-static size_t count_rings(const struct wire_region *region)
-{
-	uint32_t limit = wire_load(&region->ring_limit);
-	return MIN(limit, WIRE_RINGS);
-}
-
 void tallies_gather(struct wire_region *region, tally_reader *read, void *context)
 {
-	for (size_t ring = 0; ring < count_rings(region); ring++) {
+	for (size_t ring = 0; ring < region_ring_count(region); ring++) {
 		struct wire_tallies *tallies = &region->tallies[ring];
 		if (!is_at_rest(region, ring))
 			continue;
@@ -49,7 +44,7 @@ void tallies_gather_all(struct wire_region *region, tally_reader *read, void *co
 {
 	usleep(SETTLING_US);
 	int64_t deadline_ns = monotonic_ns() + LAST_PATIENCE_NS;
-	for (size_t ring = 0; ring < count_rings(region); ring++) {
+	for (size_t ring = 0; ring < region_ring_count(region); ring++) {
 		while (!is_at_rest(region, ring) && monotonic_ns() < deadline_ns)
 			usleep(SETTLING_US);
 		for (size_t half = 0; half < ARRAY_LEN(region->tallies[ring].halves); half++)

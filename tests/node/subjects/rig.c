@@ -48,7 +48,8 @@ static void go_native(enum rig_mode mode)
 	struct native_options *options = &rig.options.native;
 	*options = (struct native_options){ .library = LIBRARY,
 		                            .config = &rig.config,
-		                            .requests_per_s = INFINITY };
+		                            .requests_per_s = INFINITY,
+		                            .has_budget = true };
 	vec_push(mode == RIG_FUNCTION ? &options->requests : &options->probed_bodies,
 	         SYMBOL("obey"));
 	rig.native = native_new(rig.collector, options);
@@ -100,16 +101,29 @@ struct collector *rig_start(enum rig_mode mode, char *const *argv)
 	return rig.collector;
 }
 
+/* Frees them. */
+static const char *text_of(struct warnings *warnings)
+{
+	buffer_clear(&rig.warnings);
+	buffer_printf(&rig.warnings, "%s", "");
+	vec_for_each(text, &warnings->texts)
+		buffer_printf(&rig.warnings, "%s\n", *text);
+	warnings_free(warnings);
+	return rig.warnings.data;
+}
+
 const char *rig_warnings(void)
 {
 	struct warnings warnings = { 0 };
 	collector_warn(rig.collector, true, &warnings);
-	buffer_clear(&rig.warnings);
-	buffer_printf(&rig.warnings, "%s", "");
-	vec_for_each(text, &warnings.texts)
-		buffer_printf(&rig.warnings, "%s\n", *text);
-	warnings_free(&warnings);
-	return rig.warnings.data;
+	return text_of(&warnings);
+}
+
+const char *rig_native_warnings(void)
+{
+	struct warnings warnings = { 0 };
+	native_warn(rig.native, &warnings);
+	return text_of(&warnings);
 }
 
 int rig_tear_down(void **state __attribute__((unused)))
@@ -158,4 +172,11 @@ struct answer rig_ask(const char *text)
 {
 	rig_send(0, text);
 	return rig_receive(0);
+}
+
+void rig_await_records(uint64_t count)
+{
+	int64_t deadline_ns = monotonic_ns() + PATIENCE_NS;
+	while (observe().usage.records < count)
+		assert_true(monotonic_ns() < deadline_ns);
 }

@@ -19,9 +19,11 @@ struct answer {
 struct collector *rig_start(enum rig_mode mode, char *const *argv);
 /* A line each. */
 const char *rig_warnings(void);
+const char *rig_native_warnings(void);
 int rig_tear_down(void **state);
 
 /* On one of two connections. */
 void rig_send(int connection, const char *text);
 struct answer rig_receive(int connection);
 struct answer rig_ask(const char *text); /* both, on the first */
+void rig_await_records(uint64_t count);  /* since the start */

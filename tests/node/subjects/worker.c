@@ -1,5 +1,5 @@
 /* A server that does what each request says, and replies with what it found that to take: its
- * thread's id, its CPU time and its run-queue time in microseconds. test_measuring.c passes it a
+ * thread's id, its CPU time and its run-queue time in microseconds. rig.c passes it a
  * listening socket. It is built with and without the SDK, and the means to confine itself. */
 #include <errno.h>
 #include <fcntl.h>
@@ -134,6 +134,14 @@ KEPT static void obey(const char *text)
 		store_and_load();
 	if (strstr(text, "CROWD"))
 		share_processor_with_hog();
+	/* Three call sites, none of which is too hot by itself. */
+	const char *loop = strstr(text, "LOOP ");
+	for (long rounds = loop ? strtol(loop + strlen("LOOP "), NULL, 10) : 0; rounds > 0;
+	     rounds--) {
+		spin(2);
+		spin(2);
+		spin(2);
+	}
 	if (strstr(text, "CONFINE"))
 		forbid_getrusage();
 }

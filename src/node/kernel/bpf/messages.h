@@ -21,8 +21,7 @@ enum tap_source {
 	TAP_PAGE_FAULTS,
 	TAP_SOURCE_COUNT,
 	/* The rest are no points, and are loaded only for --no-inject. */
-	TAP_SOCKETS =
-		TAP_SOURCE_COUNT, /* in place of TAP_SYSTEM_CALLS, whose messages it sends too */
+	TAP_SOCKETS = TAP_SOURCE_COUNT, /* it sends the messages of TAP_SYSTEM_CALLS too */
 	TAP_STACKS,
 	TAP_FAMILY,
 	TAP_OUTSIDE_SOURCE_COUNT,

@@ -3,13 +3,10 @@
 #include <math.h>
 
 #include "base/units.h"
+#include "node/native/pulses/usage_waits.h"
 
 #define MOST 0.8
-#define FRESH_NS (30 * NS_PER_MS)       /* after a lapse, the thread's usage still tells of it */
-#define USAGE_GRAIN_NS (20 * NS_PER_MS) /* a few ticks, by which its usage may lag */
-#define FAULT_COST_MAX_NS                                                                          \
-	(50 * NS_PER_US) /* under a hypervisor, which has to find the page too                     \
-	                  */
+#define FRESH_NS (30 * NS_PER_MS) /* after a lapse, the thread's usage still tells of it */
 
 /* The glimpses that lie within a lapse. */
 struct view {
@@ -131,48 +128,8 @@ static bool find_usual_stay(struct view view, struct stay *out)
 	return count && (double)most_same >= MOST * (double)count;
 }
 
-/* Looking at a thread takes longer than a quick disk does, so its short sleeps are mostly missed.
- * But the kernel has counted the time in which it ran or could. */
-static void allow_for_short_sleeps(int64_t *waits_ns, const struct glimpse *first,
-                                   const struct glimpse *last, int64_t between_ns)
-{
-	double all_ns = 0;
-	for (enum wait_kind kind = 0; kind < WAIT_KIND_COUNT; kind++)
-		all_ns += (double)waits_ns[kind];
-	double awake_ns = (double)(last->usage.cpu_ns + last->usage.runqueue_ns) -
-	                  (double)(first->usage.cpu_ns + first->usage.runqueue_ns);
-	if (!waits_ns[WAIT_DISK] || awake_ns <= 0 || between_ns < USAGE_GRAIN_NS)
-		return;
-	int64_t missed_ns = waits_ns[WAIT_CPU] - (int64_t)(all_ns * awake_ns / (double)between_ns);
-	waits_ns[WAIT_CPU] -= MAX(missed_ns, 0);
-	waits_ns[WAIT_DISK] += MAX(missed_ns, 0);
-}
-
-/* A thread that could run may have waited for a processor, or had the kernel find it memory. */
-static void divide_running(int64_t *waits_ns, struct thread_usage first, struct thread_usage last)
-{
-	if (last.cpu_ns < first.cpu_ns || last.runqueue_ns < first.runqueue_ns)
-		return;
-	double cpu_ns = (double)(last.cpu_ns - first.cpu_ns);
-	double runqueue_ns = (double)(last.runqueue_ns - first.runqueue_ns);
-	if (cpu_ns + runqueue_ns <= 0)
-		return;
-	waits_ns[WAIT_RUNQUEUE] =
-		(int64_t)((double)waits_ns[WAIT_CPU] * runqueue_ns / (cpu_ns + runqueue_ns));
-	waits_ns[WAIT_CPU] -= waits_ns[WAIT_RUNQUEUE];
-
-	double kernel = (double)(last.kernel_ticks - first.kernel_ticks);
-	double user = (double)(last.user_ticks - first.user_ticks);
-	double faults = (double)(last.page_faults - first.page_faults);
-	if (kernel <= 0 || faults * FAULT_COST_MAX_NS < cpu_ns * kernel / (kernel + user))
-		return;
-	int64_t faulting_ns = (int64_t)((double)waits_ns[WAIT_CPU] * kernel / (kernel + user));
-	waits_ns[WAIT_PAGE_FAULT] += faulting_ns;
-	waits_ns[WAIT_CPU] -= faulting_ns;
-}
-
 static void add_samples(const struct lapse_context *context, struct view view,
-                        const struct vigil *vigil, struct raw_spell *raw)
+                        struct raw_spell *raw)
 {
 	struct spell *spell = &raw->spell;
 	for (const struct glimpse *glimpse = view.first; glimpse < view.end; glimpse++) {
@@ -184,15 +141,20 @@ static void add_samples(const struct lapse_context *context, struct view view,
 		vec_push(&raw->samples, (struct raw_sample){ sample, glimpse->stack });
 		spell->waits_ns[sample.wait] += sample.weight_ns;
 	}
-	if (!spell->waits_ns[WAIT_CPU] || !view.first->usage.cpu_ns)
+}
+
+static void correct_waits(const struct lapse_context *context, struct view view,
+                          const struct vigil *vigil, struct spell *spell)
+{
+	const struct glimpse *first = view.first, *last = view.end - 1;
+	if (!spell->waits_ns[WAIT_CPU] || !first->usage.cpu_ns)
 		return;
-	allow_for_short_sleeps(spell->waits_ns, view.first, view.end - 1,
-	                       ns_at(context, view.end[-1].ticks) -
-	                               ns_at(context, view.first->ticks));
-	struct thread_usage last = { 0 };
+	waits_allow_for_short_sleeps(spell->waits_ns, first->usage, last->usage,
+	                             ns_at(context, last->ticks) - ns_at(context, first->ticks));
+	struct thread_usage fresh = { 0 };
 	if (context->timeline.ns - spell->end_ns < FRESH_NS)
-		last = thread_usage_of(vigil->pid, vigil->tid);
-	divide_running(spell->waits_ns, view.first->usage, last.cpu_ns ? last : view.end[-1].usage);
+		fresh = thread_usage_of(vigil->pid, vigil->tid);
+	waits_divide_running(spell->waits_ns, first->usage, fresh.cpu_ns ? fresh : last->usage);
 }
 
 static void add_holder(const struct vigil *vigil, struct view view, struct raw_spell *raw)
@@ -261,7 +223,8 @@ static void add_spell(const struct lapse_context *context, const struct wire_lap
 	raw.is_of_function = stay.origin.fd == FLOW_OF_FUNCTION;
 	raw.is_of_loop = lapse->pulse.is_loop && stay.origin.fd > 0 && !raw.spell.is_shared;
 	if (view.first) {
-		add_samples(context, view, vigil, &raw);
+		add_samples(context, view, &raw);
+		correct_waits(context, view, vigil, &raw.spell);
 		add_holder(vigil, view, &raw);
 	}
 	raw.spell.may_be_idle = may_be_idle(&raw, lapse->pulse.is_loop);

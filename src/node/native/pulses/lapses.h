@@ -13,8 +13,7 @@ struct raw_spell {
 	struct spell spell; /* without its samples */
 	VEC(struct raw_sample) samples;
 	struct stack holder_stack;
-	bool is_of_loop; /* its request came to an event loop, which may have gone on to other work
-	                  */
+	bool is_of_loop;     /* its request came to an event loop, which may have gone on */
 	bool is_of_function; /* whose call is its request: the type is yet to be found */
 	bool has_served;     /* its thread has had a request */
 };

@@ -129,7 +129,7 @@ static void share_with_scout(struct pulses *pulses, const struct raw_spell *raw,
 
 /* Without the hooks, nothing tells when a thread that is in no request waits. And a loop that has
  * never served may be a client's. */
-static bool counts(const struct pulses *pulses, const struct raw_spell *raw)
+static bool is_worth_telling(const struct pulses *pulses, const struct raw_spell *raw)
 {
 	const struct hunt_thread *thread = &raw->spell.thread;
 	return raw->spell.request.type ||
@@ -165,7 +165,7 @@ static void tell_haul(struct pulses *pulses)
 	struct haul haul = sentry_take_haul(pulses->sentry);
 	take_dispatches(pulses);
 	vec_for_each(raw, &haul.spells) {
-		if (counts(pulses, raw))
+		if (is_worth_telling(pulses, raw))
 			tell_spell(pulses, raw);
 	}
 	vec_for_each(late, &haul.lates)

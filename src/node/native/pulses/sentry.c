@@ -167,10 +167,10 @@ static bool look_at_ring(struct sentry *sentry, size_t index)
 static bool look(struct sentry *sentry)
 {
 	read_lapses(sentry);
-	size_t ring_limit = MIN(wire_load(&sentry->shared->ring_limit), WIRE_RINGS);
+	size_t ring_count = region_ring_count(sentry->shared);
 	bool is_alert = false;
-	for (size_t i = 0, first = sentry->next_ring; i < ring_limit; i++)
-		is_alert |= look_at_ring(sentry, (first + i) % ring_limit);
+	for (size_t i = 0, first = sentry->next_ring; i < ring_count; i++)
+		is_alert |= look_at_ring(sentry, (first + i) % ring_count);
 	if (!is_alert && wire_load(&sentry->shared->hunt.is_alert))
 		wire_store(&sentry->shared->hunt.is_alert, false);
 	quarries_close_ended(&sentry->quarries);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "node/procfs.h"
+#include "node/stall_finding.h"
 
 void overdue_free(struct overdue *overdue)
 {
@@ -54,17 +55,6 @@ static void end_stay(struct overdue *overdue, struct post *post)
 	*post = (struct post){ 0 };
 }
 
-const struct symbol *overdue_group_of(struct frame type)
-{
-	if (!type.name)
-		return NULL;
-	struct buffer text = { 0 };
-	buffer_printf(&text, "%s %s", type.service->text, type.name->text);
-	const struct symbol *group = symbol_intern(buffer_slice(&text));
-	buffer_free(&text);
-	return group;
-}
-
 static void name_straggler(struct post *post, straggler_list *stragglers)
 {
 	pid_t tid = procfs_find_thread(post->pid, post->own_tid);
@@ -77,7 +67,7 @@ static void name_straggler(struct post *post, straggler_list *stragglers)
 		.ring = post->ring,
 		.stay = post->stay,
 		.type = post->type,
-		.group = overdue_group_of(post->type),
+		.group = stall_group_of(post->type),
 		.sign = STALL_IN_REQUEST,
 		.since_ns = post->since_ns,
 	};
@@ -126,8 +116,8 @@ static void look_at_ring(struct overdue *overdue, const struct crew *crew,
 void overdue_look(struct overdue *overdue, struct crew *crew, straggler_list *stragglers)
 {
 	const struct wire_region *shared = collector_region(crew->probes->collector)->shared;
-	size_t ring_limit = MIN(wire_load(&shared->ring_limit), WIRE_RINGS);
-	for (size_t index = 0; index < ring_limit; index++) {
+	size_t ring_count = region_ring_count(shared);
+	for (size_t index = 0; index < ring_count; index++) {
 		struct post *post = &overdue->posts[index];
 		const struct crew_member *member = crew_owner_of_ring(crew, index);
 		/* A request that has died with its process never did end, so its straggler stands.

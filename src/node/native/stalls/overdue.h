@@ -26,4 +26,3 @@ void overdue_look(struct overdue *overdue, struct crew *crew, straggler_list *st
 
 /* NULL if the thread has never been in a request. */
 const struct post *overdue_post_of(const struct overdue *overdue, pid_t pid, pid_t tid);
-const struct symbol *overdue_group_of(struct frame type); /* NULL if it has no name */

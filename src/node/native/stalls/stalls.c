@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "node/native/stalls/verdict.h"
+#include "node/stall_finding.h"
 #include "trace/naming.h"
 
 /* As the scout's: a sample stops its thread for some tens of microseconds. */
@@ -133,13 +134,7 @@ void stalls_observe(struct stalls *stalls, struct crew *crew, const struct obser
 void stalls_report(const struct stalls *stalls, const struct config *config, struct report *report)
 {
 	finding_list standing = verdict_on(&stalls->stragglers, &stalls->overdue.norms, config);
-	vec_for_each(finding, &standing) {
-		vec_for_each(group, &report->groups) {
-			if (group->name == finding->group)
-				finding->latency = group->latency;
-		}
-		findings_add(&report->findings, finding);
-		report->verdict = VERDICT_FOUND;
-	}
+	vec_for_each(finding, &standing)
+		stall_add_to_report(*finding, report);
 	vec_free(&standing);
 }

@@ -1,14 +1,6 @@
 #include "node/native/stalls/verdict.h"
 
-static bool is_ignored(const struct finding *finding, const struct config *config)
-{
-	for (size_t i = 0; i < finding->stack_count; i++) {
-		struct frame frame = finding->stack[i];
-		if (patterns_name_point(&config->ignored, frame.service, frame.name))
-			return true;
-	}
-	return false;
-}
+#include "node/stall_finding.h"
 
 /* What has ended since it was named may have made its age an ordinary one. */
 static bool is_stuck(const struct straggler *straggler, const struct norms *norms)
@@ -104,7 +96,7 @@ finding_list verdict_on(const straggler_list *stragglers, const struct norms *no
 	vec_for_each(each, stragglers) {
 		struct straggler *straggler = *each;
 		if (straggler->is_located && is_stuck(straggler, norms) &&
-		    !is_ignored(&straggler->finding, config))
+		    !stall_is_ignored(&straggler->finding, config))
 			vec_push(&stuck, straggler);
 	}
 	finding_list findings = { 0 };

@@ -212,6 +212,13 @@ void flows_add(struct flows *flows, const struct tap_message *message, int64_t t
 		add_return(now, message);
 }
 
+void flows_disengage(struct flows *flows, pid_t tid, int64_t since_ns)
+{
+	struct server_thread *thread = registry_get(&flows->threads, registry_key(tid));
+	if (thread && thread->engagement.type && thread->engagement.since_ns == since_ns)
+		turn_to((struct moment){ flows, thread, thread->seen_ns }, NULL);
+}
+
 /* A pool's thread that has replied waits for more work in a way that cannot be told. */
 static bool has_gone_quiet(const struct served *request, int64_t now_ns)
 {

@@ -98,4 +98,6 @@ void flows_note_go(struct flows *flows, pid_t pid); /* whose goroutines move bet
 void flows_open_window(struct flows *flows, int64_t now_ns);
 void flows_close_window(struct flows *flows, int64_t now_ns);
 void flows_add(struct flows *flows, const struct tap_message *message, int64_t time_ns);
+/* For a thread that has left this engagement unseen, or has ended in it. */
+void flows_disengage(struct flows *flows, pid_t tid, int64_t since_ns);
 struct yield flows_take(struct flows *flows, int64_t now_ns);

@@ -30,8 +30,7 @@ void code_image_release(struct code_image *image); /* accepts NULL */
 struct named_stack {
 	struct hunt_frame *frames; /* outermost first; the caller frees them */
 	size_t depth;
-	struct source_line
-		jit_source; /* of the innermost own function, if a JIT compiler made it */
+	struct source_line jit_source; /* of the innermost own function, if a JIT made it */
 };
 
 struct named_stack code_image_name_stack(struct code_image *image, const struct tap_stack *copy);
