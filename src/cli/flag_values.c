@@ -11,13 +11,6 @@ int parse_format(struct options *options, const char *value, struct error *err)
 	return trace_writer_parse(value, &options->writer, err);
 }
 
-int parse_good(struct options *options, const char *value, struct error *err)
-{
-	(void)err;
-	vec_push(&options->good, value);
-	return 0;
-}
-
 int parse_header(struct options *options, const char *value, struct error *err)
 {
 	if (!client_header_is_valid(value))
@@ -64,20 +57,6 @@ int parse_split(struct options *options, const char *value, struct error *err)
 	return condition_parse(slice_of(value), &options->split, err);
 }
 
-int parse_cluster_metric(struct options *options, const char *value, struct error *err)
-{
-	(void)err;
-	vec_push(&options->cluster_on, value);
-	return 0;
-}
-
-int parse_what_if(struct options *options, const char *value, struct error *err)
-{
-	(void)err;
-	vec_push(&options->what_ifs, value);
-	return 0;
-}
-
 int parse_sample_rate(struct options *options, const char *value, struct error *err)
 {
 	return selector_parse_rate(value, &options->selector.sample_rate, err);
@@ -89,16 +68,32 @@ int parse_column(struct options *options, const char *value, struct error *err)
 	return formats_check_column(value, err);
 }
 
-static int parse_positive_time(const char *value, int64_t *out_ns, struct error *err)
+int parse_period(const char *value, int64_t *out_ns, struct error *err)
 {
-	if (duration_parse(slice_of(value), out_ns) && *out_ns > 0)
+	if (duration_parse(slice_of(value), out_ns) && *out_ns > 0 && *out_ns <= TIME_MAX_NS)
 		return 0;
-	return error_set(err, -EINVAL, "expected a time with its unit, such as 30s or 5m");
+	return error_set(err, -EINVAL, "expected a time with its unit, such as 30s, 5m or 7d");
+}
+
+bool parse_amount(const char *value, const struct unit *units, size_t unit_count, double *out)
+{
+	size_t digits = strspn(value, "0123456789.");
+	struct slice unit = slice_trim(slice_of(value + digits));
+	double number = 0;
+	if (!slice_to_double((struct slice){ value, digits }, &number))
+		return false;
+	for (size_t i = 0; i < unit_count; i++) {
+		if (slice_is_nocase(unit, units[i].name)) {
+			*out = number * units[i].factor;
+			return true;
+		}
+	}
+	return false;
 }
 
 int parse_duration(struct options *options, const char *value, struct error *err)
 {
-	return parse_positive_time(value, &options->duration_ns, err);
+	return parse_period(value, &options->duration_ns, err);
 }
 
 int parse_slower_than(struct options *options, const char *value, struct error *err)
@@ -111,42 +106,7 @@ int parse_slower_than(struct options *options, const char *value, struct error *
 
 int parse_patience(struct options *options, const char *value, struct error *err)
 {
-	return parse_positive_time(value, &options->node.patience_ns, err);
-}
-
-int parse_allowed(struct options *options, const char *value, struct error *err)
-{
-	(void)err;
-	vec_push(&options->node.allowed, symbol_of(value));
-	return 0;
-}
-
-int parse_attached(struct options *options, const char *value, struct error *err)
-{
-	(void)err;
-	vec_push(&options->node.attached, symbol_of(value));
-	return 0;
-}
-
-int parse_probe(struct options *options, const char *value, struct error *err)
-{
-	(void)err;
-	vec_push(&options->probes, symbol_of(value));
-	return 0;
-}
-
-int parse_probed_body(struct options *options, const char *value, struct error *err)
-{
-	(void)err;
-	vec_push(&options->probed_bodies, symbol_of(value));
-	return 0;
-}
-
-int parse_request(struct options *options, const char *value, struct error *err)
-{
-	(void)err;
-	vec_push(&options->requests, symbol_of(value));
-	return 0;
+	return parse_period(value, &options->node.patience_ns, err);
 }
 
 int parse_redacted(struct options *options, const char *value, struct error *err)
@@ -157,38 +117,21 @@ int parse_redacted(struct options *options, const char *value, struct error *err
 	return 0;
 }
 
-int parse_spread_to(struct options *options, const char *value, struct error *err)
-{
-	(void)err;
-	vec_push(&options->spread_to, symbol_of(value));
-	return 0;
-}
-
 int parse_budget(struct options *options, const char *value, struct error *err)
 {
-	static const struct {
-		const char *name;
-		double factor;
-	} units[] = {
-		{ "%", 0.01 },   { "B/s", 1 },        { "KB/s", 1e3 },     { "MB/s", 1e6 },
-		{ "GB/s", 1e9 }, { "KiB/s", 0x1p10 }, { "MiB/s", 0x1p20 }, { "GiB/s", 0x1p30 },
+	static const struct unit shares[] = { { "%", 0.01 } };
+	static const struct unit rates[] = {
+		{ "B/s", 1 },        { "KB/s", 1e3 },     { "MB/s", 1e6 },     { "GB/s", 1e9 },
+		{ "KiB/s", 0x1p10 }, { "MiB/s", 0x1p20 }, { "GiB/s", 0x1p30 },
 	};
-	struct slice text = slice_of(value);
-	if (slice_is(text, "none")) {
-		options->budget = (struct budget){ INFINITY, INFINITY };
+	struct budget *budget = &options->budget;
+	if (strcmp(value, "none") == 0) {
+		*budget = (struct budget){ INFINITY, INFINITY };
 		return 0;
 	}
-	size_t digits = strspn(value, "0123456789.");
-	struct slice unit = slice_trim(slice_range(text, digits, text.length));
-	double amount = 0;
-	bool is_number = slice_to_double(slice_range(text, 0, digits), &amount);
-	for (size_t i = 0; is_number && i < ARRAY_LEN(units); i++) {
-		if (!slice_is_nocase(unit, units[i].name))
-			continue;
-		*(i ? &options->budget.bytes_per_s : &options->budget.cpu_share) =
-			amount * units[i].factor;
+	if (parse_amount(value, shares, ARRAY_LEN(shares), &budget->cpu_share) ||
+	    parse_amount(value, rates, ARRAY_LEN(rates), &budget->bytes_per_s))
 		return 0;
-	}
 	return error_set(err, -EINVAL,
 	                 "expected a share of CPU such as 1%%, a rate such as 200KB/s, or none");
 }
@@ -211,13 +154,6 @@ int parse_row_format(struct options *options, const char *value, struct error *e
 {
 	options->has_row_format = true;
 	return row_format_parse(value, &options->row_format, err);
-}
-
-int parse_query(struct options *options, const char *value, struct error *err)
-{
-	(void)err;
-	vec_push(&options->queries, value);
-	return 0;
 }
 
 /* Several, as pgrep and pidof print them. */

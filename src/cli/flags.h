@@ -3,14 +3,21 @@
 
 #include "cli/command.h"
 
+enum flag_store {
+	STORE_ONE,   /* a string; or true, for a flag that takes no value */
+	STORE_TEXTS, /* in a string_list */
+	STORE_GLOBS,
+};
+
 struct flag {
 	const char *name;
 	enum flag_group group;
 	const char *value; /* what to call its value; NULL if it takes none */
 	const char *help;
-	/* Without `parse`, the flag sets the bool or the string at `offset` in the options. */
+	/* Without `parse`, the flag is stored as it is, at `offset` in the options. */
 	int (*parse)(struct options *options, const char *value, struct error *err);
 	size_t offset;
+	enum flag_store store;
 	const char *(*choice_at)(size_t index); /* its values, if few; NULL past the last */
 	const char *short_name;
 	bool repeats;

@@ -38,9 +38,9 @@ void help_write_command(FILE *out, const struct command *command)
 			        trace_writer_at(i)->summary);
 	}
 	if (command->flag_groups & FLAGS_INPUT)
-		fputs("\nAn INPUT is a file, a folder or - for standard input: OTLP, Jaeger, "
-		      "Zipkin,\n"
-		      "OSProfiler, a CSV table of spans or an event log; plain, gzip or zstd.\n",
+		fputs("\nAn INPUT is a file, a folder, a URL or - for standard input: OTLP,\n"
+		      "Jaeger, Zipkin, OSProfiler, CTF, a CSV table of spans or an event log;\n"
+		      "plain, gzip or zstd.\n",
 		      out);
 	fprintf(out, "\nExample: pythia %s %s\n", command->name, command->example);
 }

@@ -1,3 +1,4 @@
+/* --help and --version. */
 #pragma once
 
 #include "cli/command.h"

@@ -1,21 +1,6 @@
 #include "cli/html.h"
 
-#include "page/page.h"
-
 #define NAMES_SHOWN 3
-
-int html_check_flags(const struct options *options, struct error *err)
-{
-	if (options->html && strcmp(options->html, options->output ?: "-") == 0)
-		return error_set(err, -EINVAL,
-		                 "--html and the report would both go to %s; give --output another "
-		                 "file",
-		                 strcmp(options->html, "-") ? options->html : "standard output");
-	if (options->html && options->save && strcmp(options->html, options->save) == 0)
-		return error_set(err, -EINVAL, "--html and --save would both go to %s",
-		                 options->html);
-	return options->html ? page_check(err) : 0;
-}
 
 struct dossier_material html_material_of(const struct input *input)
 {

@@ -5,9 +5,6 @@
 #include "cli/output.h"
 #include "dossier/dossier.h"
 
-/* An error is wrong usage. */
-int html_check_flags(const struct options *options, struct error *err);
-
 /* What a page is of, such as the names of the files. */
 void html_describe_subject(struct buffer *out, const struct options *options);
 

@@ -76,10 +76,8 @@ static int load(struct input *input, const struct options *options, struct error
 	struct report *report = &input->report;
 	struct read_options reading = input_read_options(options, input->progress, &report->skew);
 	reading.events = &report->events;
-	int rc = options->config ? config_load(&input->config, options->config, err) : 0;
-	if (!rc)
-		rc = input_read(options, &options->inputs, &options->selector, &reading, set,
-		                &report->warnings, err);
+	int rc = input_read(options, &options->inputs, &options->selector, &reading, set,
+	                    &report->warnings, err);
 	if (rc)
 		return rc;
 
@@ -97,23 +95,34 @@ static int load(struct input *input, const struct options *options, struct error
 	return 0;
 }
 
+int input_open(struct input *input, const struct options *options, struct error *err)
+{
+	*input = (struct input){ .config = config_default(), .progress = progress_new() };
+	return options->config ? config_load(&input->config, options->config, err) : 0;
+}
+
+void input_close(struct input *input)
+{
+	progress_free(input->progress);
+	report_free(&input->report);
+	selection_free(&input->selection);
+	trace_set_free(&input->set);
+	config_free(&input->config);
+}
+
 int input_use(const struct options *options,
               int (*use)(const struct options *options, struct input *input, struct error *err),
               struct error *err)
 {
-	struct input input = { .config = config_default(), .progress = progress_new() };
-	int rc = load(&input, options, err);
+	struct input input;
+	int rc = input_open(&input, options, err) ?: load(&input, options, err);
 	if (rc) {
 		progress_hide(input.progress);
 		output_warnings(&input.report.warnings);
 	} else {
 		rc = use(options, &input, err);
 	}
-	progress_free(input.progress);
-	report_free(&input.report);
-	selection_free(&input.selection);
-	trace_set_free(&input.set);
-	config_free(&input.config);
+	input_close(&input);
 	return rc;
 }
 

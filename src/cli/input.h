@@ -17,6 +17,10 @@ struct input {
 	const struct selection *baseline; /* of a second input, while that lasts; or NULL */
 };
 
+/* An empty one, with its configuration. It must be closed either way. */
+int input_open(struct input *input, const struct options *options, struct error *err);
+void input_close(struct input *input);
+
 /* How the flags say that any INPUT is to be read. */
 struct read_options input_read_options(const struct options *options, struct progress *progress,
                                        struct skew *skew);

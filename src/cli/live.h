@@ -1,5 +1,4 @@
-/* What `run` and `attach` share: the loop on a live plane, from opening the output to the report.
- */
+/* What `run` and `attach` share: the loop on a live plane, up to the report. */
 #pragma once
 
 #include "cli/command.h"

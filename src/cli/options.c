@@ -3,8 +3,10 @@
 #include "base/suggestion.h"
 #include "cli/flag_values.h"
 #include "cli/flags.h"
-#include "cli/html.h"
+#include "cli/input.h"
 #include "cli/no_inject.h"
+#include "cli/output.h"
+#include "page/page.h"
 #include "trace/privacy.h"
 #include "trace/screen_keys.h"
 
@@ -38,6 +40,19 @@ static int find_flag(const struct command *command, struct slice name, const str
 	return error_set(err, -EINVAL, "unknown flag %.*s", SLICE_ARGS(name));
 }
 
+static void store(struct options *options, const struct flag *flag, const char *value)
+{
+	void *member = (char *)options + flag->offset;
+	if (flag->store == STORE_GLOBS)
+		vec_push((glob_list *)member, symbol_of(value));
+	else if (flag->store == STORE_TEXTS)
+		vec_push((string_list *)member, value);
+	else if (value)
+		*(const char **)member = value;
+	else
+		*(bool *)member = true;
+}
+
 static int set_value(struct parser *parser, const struct flag *flag, const char *value,
                      struct error *err)
 {
@@ -50,7 +65,7 @@ static int set_value(struct parser *parser, const struct flag *flag, const char 
 	vec_push(&parser->seen, flag);
 
 	if (!flag->parse) {
-		*(const char **)((char *)parser->options + flag->offset) = value;
+		store(parser->options, flag, value);
 		return 0;
 	}
 	int rc = flag->parse(parser->options, value, err);
@@ -75,7 +90,8 @@ static int parse_flag(struct parser *parser, const char *argument, struct error 
 	}
 	if (equals)
 		return error_set(err, -EINVAL, "%s takes no value", flag->name);
-	*(bool *)((char *)parser->options + flag->offset) = true;
+	vec_push(&parser->seen, flag);
+	store(parser->options, flag, NULL);
 	return 0;
 }
 
@@ -109,9 +125,9 @@ static int check_kind_of_input(const struct parser *parser, struct error *err)
 {
 	const struct options *options = parser->options;
 	size_t texts = parser->command->flag_groups & FLAGS_QUERY ? 1 : 0;
-	if ((options->inputs.count > texts) + (options->pids.count > 0) +
-	            (options->program != NULL) >
-	    1)
+	int kinds = (options->inputs.count > texts) + (options->pids.count > 0) +
+	            (options->program != NULL);
+	if (kinds > 1)
 		return error_set(err, -EINVAL, "choose one of an input, --pid and -- COMMAND");
 	bool is_live = options_are_live(options);
 	vec_for_each(flag, &parser->seen) {
@@ -122,12 +138,11 @@ static int check_kind_of_input(const struct parser *parser, struct error *err)
 	return 0;
 }
 
-static int check_whole(const struct options *options, const struct command *command,
+/* For a command that does not check its operands by itself. */
+static int check_input(const struct options *options, const struct command *command,
                        struct error *err)
 {
 	const struct selector *selector = &options->selector;
-	if (command->check_operands)
-		return command->check_operands(options, err);
 	if (command->operands_end_flags && !options->program)
 		return error_set(err, -EINVAL, "%s needs a command to start", command->name);
 	if ((command->flag_groups & FLAGS_QUERY) && !options->inputs.count)
@@ -145,7 +160,20 @@ static int check_whole(const struct options *options, const struct command *comm
 	struct read_options reading = input_read_options(options, NULL, NULL);
 	if (options->log_pattern && formats_check_log_pattern(&reading, err))
 		return -EINVAL;
-	return command->check_flags ? command->check_flags(options, err) : 0;
+	return 0;
+}
+
+static int check_whole(const struct options *options, const struct command *command,
+                       struct error *err)
+{
+	int rc = output_check_flags(options, err) ?: no_inject_check_flags(options, err);
+	if (!rc && options->html)
+		rc = page_check(err);
+	if (!rc && command->check_operands)
+		rc = command->check_operands(options, err);
+	else if (!rc)
+		rc = check_input(options, command, err);
+	return rc || !command->check_flags ? rc : command->check_flags(options, err);
 }
 
 /* Before the other checks, some of which refuse what would read a hidden value. */
@@ -177,11 +205,7 @@ int options_parse(struct options *options, const struct command *command, char *
 	vec_free(&parser.seen);
 	if (rc || options->help || options->version)
 		return rc;
-	if (options->audit_log && strcmp(options->audit_log, "-") == 0)
-		return error_set(err, -EINVAL, "--audit-log needs a file; /dev/stderr is one");
-	if (set_privacy(options, err))
-		return -EINVAL;
-	return html_check_flags(options, err) ?: no_inject_check_flags(options, err) ?: check_whole(options, command, err);
+	return set_privacy(options, err) ?: check_whole(options, command, err);
 }
 
 void options_free(struct options *options)

@@ -7,6 +7,36 @@
 #include "cli/command.h"
 #include "report/render.h"
 
+static bool are_same(const char *a, const char *b)
+{
+	return a && b && strcmp(a, b) == 0;
+}
+
+/* Whole lines of two writers can share a stream, but in a file each overwrites the other's. */
+static bool is_stream(const char *path)
+{
+	struct stat file;
+	return are_same(path, "-") || (stat(path, &file) == 0 && !S_ISREG(file.st_mode));
+}
+
+int output_check_flags(const struct options *options, struct error *err)
+{
+	if (are_same(options->audit_log, "-"))
+		return error_set(err, -EINVAL, "--audit-log needs a file; /dev/stderr is one");
+	if (are_same(options->html, options->output ?: "-"))
+		return error_set(err, -EINVAL,
+		                 "--html and the report would both go to %s; give --output another "
+		                 "file",
+		                 are_same(options->html, "-") ? "standard output" : options->html);
+	if (are_same(options->html, options->save))
+		return error_set(err, -EINVAL, "--html and --save would both go to %s",
+		                 options->html);
+	if (are_same(options->save, options->output) && !is_stream(options->save))
+		return error_set(err, -EINVAL, "--save and the report would both go to %s",
+		                 options->save);
+	return 0;
+}
+
 int output_open(struct output *output, const char *path, struct error *err)
 {
 	if (!path || strcmp(path, "-") == 0) {

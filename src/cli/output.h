@@ -9,6 +9,9 @@ struct output {
 	const char *name;
 };
 
+/* That no two results would go to one place. An error is wrong usage. */
+int output_check_flags(const struct options *options, struct error *err);
+
 int output_open(struct output *output, const char *path, struct error *err);
 /* Fails if any write did. */
 int output_close(struct output *output, struct error *err);

@@ -1,15 +1,8 @@
 #include "cli/serve_values.h"
 
-#include "base/units.h"
+#include "cli/flag_values.h"
 
 #define MAX_SHARES 65536
-
-static int parse_period(const char *value, int64_t *out_ns, struct error *err)
-{
-	if (duration_parse(slice_of(value), out_ns) && *out_ns > 0 && *out_ns <= TIME_MAX_NS)
-		return 0;
-	return error_set(err, -EINVAL, "expected a time with its unit, such as 5m or 7d");
-}
 
 int parse_window(struct options *options, const char *value, struct error *err)
 {
@@ -23,25 +16,16 @@ int parse_retention(struct options *options, const char *value, struct error *er
 
 int parse_retention_size(struct options *options, const char *value, struct error *err)
 {
-	static const struct {
-		const char *name;
-		double bytes;
-	} units[] = {
+	static const struct unit units[] = {
 		{ "KB", 1e3 },     { "MB", 1e6 },     { "GB", 1e9 },     { "TB", 1e12 },
 		{ "KiB", 0x1p10 }, { "MiB", 0x1p20 }, { "GiB", 0x1p30 }, { "TiB", 0x1p40 },
 	};
-	size_t digits = strspn(value, "0123456789.");
-	struct slice unit = slice_trim(slice_of(value + digits));
-	double amount = 0;
-	bool is_number = slice_to_double((struct slice){ value, digits }, &amount);
-	for (size_t i = 0; is_number && i < ARRAY_LEN(units); i++) {
-		double bytes = amount * units[i].bytes;
-		if (slice_is_nocase(unit, units[i].name) && bytes >= 1 && bytes < 0x1p63) {
-			options->server.retention_bytes = (uint64_t)bytes;
-			return 0;
-		}
-	}
-	return error_set(err, -EINVAL, "expected a size with its unit, such as 500MB or 2TiB");
+	double bytes = 0;
+	if (!parse_amount(value, units, ARRAY_LEN(units), &bytes) || bytes < 1 || bytes >= 0x1p63)
+		return error_set(err, -EINVAL,
+		                 "expected a size with its unit, such as 500MB or 2TiB");
+	options->server.retention_bytes = (uint64_t)bytes;
+	return 0;
 }
 
 int parse_roles(struct options *options, const char *value, struct error *err)

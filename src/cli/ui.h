@@ -13,8 +13,7 @@ int ui_check_flags(const struct options *options, struct error *err);
 
 /* After the session has its queries. *out must be closed either way. */
 int ui_open(struct session *session, struct ui **out, struct error *err);
-/* Once the session has started: prints the address, and gives the plane that the loop is to steer.
- */
+/* Once the session has started: prints the address, and gives the plane for the loop. */
 int ui_start(struct ui *ui, struct plane **out, struct error *err);
 
 void ui_add_traces(struct ui *ui, const struct trace *traces, size_t count); /* to its store */

@@ -3,8 +3,9 @@
 
 static int check(const struct options *options, struct error *err)
 {
-	return options->pids.count ? ui_check_flags(options, err)
-	                           : error_set(err, -EINVAL, "attach needs the id of a process");
+	if (!options->pids.count)
+		return error_set(err, -EINVAL, "attach needs the id of a process");
+	return 0;
 }
 
 const struct command command_attach = {
@@ -15,5 +16,6 @@ const struct command command_attach = {
 	.flag_groups = FLAGS_JSON | FLAGS_DIAGNOSIS | FLAGS_LOOP | FLAGS_LIVE | FLAGS_PROCESSES,
 	.operands_are_pids = true,
 	.check_operands = check,
+	.check_flags = ui_check_flags,
 	.run = live_diagnose,
 };

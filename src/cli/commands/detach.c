@@ -107,10 +107,10 @@ static int run(const struct options *options, struct error *err)
 
 static int check(const struct options *options, struct error *err)
 {
-	return options->pids.count
-	               ? 0
-	               : error_set(err, -EINVAL,
-	                           "detach needs the id of a process; `pythia status` lists them");
+	if (!options->pids.count)
+		return error_set(err, -EINVAL,
+		                 "detach needs the id of a process; `pythia status` lists them");
+	return 0;
 }
 
 const struct command command_detach = {

@@ -68,9 +68,8 @@ static int explain(const struct options *options, struct input *input,
 	if (!rc)
 		rc = model_infer(source, inference, &report, warnings, err);
 	progress_hide(input->progress);
-	if (!rc)
-		rc = write_model(options, &report, &input->report, err)
-		             ?: write_page(options, input, &report, err);
+	rc = rc ?: write_model(options, &report, &input->report, err);
+	rc = rc ?: write_page(options, input, &report, err);
 	model_report_free(&report);
 	return rc;
 }
@@ -124,12 +123,14 @@ static int explain_log(const struct options *options, struct input *input,
 /* Unlike input_use(), this keeps an event log as it is, and all traces under --trace. */
 static int run(const struct options *options, struct error *err)
 {
-	struct input input = { .config = config_default(), .progress = progress_new() };
+	struct input input;
+	int rc = input_open(&input, options, err);
 	struct read_options reading =
 		input_read_options(options, input.progress, &input.report.skew);
 	reading.log = event_log_new();
-	int rc = input_read(options, &options->inputs, &options->selector, &reading, &input.set,
-	                    &input.report.warnings, err);
+	if (!rc)
+		rc = input_read(options, &options->inputs, &options->selector, &reading, &input.set,
+		                &input.report.warnings, err);
 	if (!rc)
 		rc = event_log_request_count(reading.log)
 		             ? explain_log(options, &input, reading.log, err)
@@ -138,11 +139,7 @@ static int run(const struct options *options, struct error *err)
 	output_warnings(&input.report.warnings);
 
 	event_log_free(reading.log);
-	progress_free(input.progress);
-	report_free(&input.report);
-	selection_free(&input.selection);
-	trace_set_free(&input.set);
-	config_free(&input.config);
+	input_close(&input);
 	return rc;
 }
 

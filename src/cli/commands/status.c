@@ -179,8 +179,8 @@ static int run(const struct options *options, struct error *err)
 	struct module_cache *cache = module_cache_new();
 	presence_list all = { 0 };
 	struct output output;
-	int rc = list_chosen(options, cache, &all, err)
-	                 ?: output_open(&output, options->output, err);
+	int rc = list_chosen(options, cache, &all, err);
+	rc = rc ?: output_open(&output, options->output, err);
 	if (!rc) {
 		(options->json ? write_json : write_text)(output.stream, &all);
 		rc = output_close(&output, err);
