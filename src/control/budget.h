@@ -32,9 +32,9 @@ double meter_bytes_per_s(const struct meter *meter); /* of records, so far */
 
 struct claim {
 	const point_set *points;
-	bool granted;         /* in and out */
-	uint8_t sample_shift; /* in and out: a granted claim keeps its rate while that is near right
-	                       */
+	/* In and out: a claim that is granted keeps its rate while that is nearly right. */
+	bool granted;
+	uint8_t sample_shift;
 };
 
 typedef VEC(struct point_switch) switch_list;

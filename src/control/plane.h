@@ -66,8 +66,8 @@ struct sighting {
 
 /* What the loop wants to know of points that are not listed yet. */
 struct exploration {
-	int64_t scout_after_ns;  /* sample threads that have been in one request this long; 0 for
-	                            none */
+	/* Sample threads that have been in one request this long; 0 for none. */
+	int64_t scout_after_ns;
 	const uint32_t *callers; /* read what these call */
 	size_t caller_count;
 };

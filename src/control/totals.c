@@ -55,7 +55,7 @@ void totals_add(struct totals *totals, const struct symbol *group, const struct 
 	double weight = request->trace->weight;
 	totals->weight += weight;
 	total->count++;
-	total->errors += request->trace->spans[0].status == SPAN_STATUS_ERROR;
+	total->errors += request_has_failed(request);
 	total->min_ns = fmin(total->min_ns, latency_ns);
 	total->max_ns = fmax(total->max_ns, latency_ns);
 
@@ -75,33 +75,17 @@ void totals_free(struct totals *totals)
 	map_free(&totals->index);
 }
 
-struct columns {
-	VEC(double) values, weights;
-};
-
 /* At most about `limit` of those kept, weighted to stand for the whole group. */
-static void append_kept(struct columns *out, const struct group_total *total, size_t limit)
+static void append_kept(struct sample_list *out, const struct group_total *total, size_t limit)
 {
 	size_t stride = total->kept.count / limit + 1;
 	double weight = 0;
 	for (size_t i = 0; i < total->kept.count; i += stride)
 		weight += total->kept.items[i].weight;
 	for (size_t i = 0; i < total->kept.count; i += stride) {
-		vec_push(&out->values, total->kept.items[i].latency_ns);
-		vec_push(&out->weights, total->kept.items[i].weight * total->weight / weight);
+		const struct kept *kept = &total->kept.items[i];
+		sample_list_add(out, kept->latency_ns, kept->weight * total->weight / weight);
 	}
-}
-
-static struct sample sample_of(const struct columns *columns)
-{
-	return (struct sample){ columns->values.items, columns->weights.items,
-		                columns->values.count };
-}
-
-static void columns_free(struct columns *columns)
-{
-	vec_free(&columns->values);
-	vec_free(&columns->weights);
 }
 
 struct population totals_population(struct totals *totals)
@@ -111,23 +95,23 @@ struct population totals_population(struct totals *totals)
 	bool has_real_work = false;
 	vec_for_each(total, &totals->groups)
 		has_real_work |= !naming_is_housekeeping(total->name);
-	struct columns columns = { 0 };
+	struct sample_list latencies = { 0 };
 	vec_for_each(total, &totals->groups) {
 		if (!has_real_work || !naming_is_housekeeping(total->name))
-			append_kept(&columns, total, POPULATION_SAMPLE);
+			append_kept(&latencies, total, POPULATION_SAMPLE);
 	}
 	totals->population_weight = totals->weight;
-	totals->population = population_of(sample_of(&columns));
-	columns_free(&columns);
+	totals->population = population_of(sample_list_view(&latencies));
+	sample_list_free(&latencies);
 	return totals->population;
 }
 
 static struct latency_summary summarize(const struct group_total *total)
 {
-	struct columns columns = { 0 };
-	append_kept(&columns, total, KEPT_MAX + 1);
-	struct latency_summary summary = latency_summarize(sample_of(&columns));
-	columns_free(&columns);
+	struct sample_list latencies = { 0 };
+	append_kept(&latencies, total, KEPT_MAX + 1);
+	struct latency_summary summary = latency_summarize(sample_list_view(&latencies));
+	sample_list_free(&latencies);
 	if (total->kept.count == total->count)
 		return summary;
 

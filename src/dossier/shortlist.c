@@ -5,14 +5,10 @@
 /* With --service or --operation, an id may stand for many requests. */
 #define REQUESTS_PER_NAMED_TRACE 8
 
-static const struct symbol *group_of(struct naming *naming, const struct trace *request,
-                                     struct buffer *name)
+static const struct symbol *group_of(struct naming *naming, const struct trace *request)
 {
-	buffer_clear(name);
-	naming_write_request_type(naming, request, name);
-	if (request->spans[0].status == SPAN_STATUS_ERROR)
-		buffer_append(name, slice_of(FAILED_GROUP_SUFFIX));
-	return symbol_intern(buffer_slice(name));
+	return group_name_of_type(naming_request_type(naming, request),
+	                          request->spans[0].status == SPAN_STATUS_ERROR);
 }
 
 static int compare_slowest_in_group(const void *left, const void *right)
@@ -111,11 +107,9 @@ static void advance_named(shortlist *list, const struct dossier *dossier)
 static void add_requests(shortlist *list, const struct selection *selection)
 {
 	struct naming naming = { 0 };
-	struct buffer name = { 0 };
 	vec_for_each(request, &selection->requests)
 		vec_push(list, (struct shortlisted){ .request = request,
-		                                     .group = group_of(&naming, request, &name) });
-	buffer_free(&name);
+		                                     .group = group_of(&naming, request) });
 	naming_free(&naming);
 }
 

@@ -41,6 +41,11 @@ static double fit_line(const double *numbers, struct sample response, double *fi
 	return correlation;
 }
 
+static double freedom_of(struct predictor predictor)
+{
+	return predictor.numbers ? 1 : (double)predictor.category_count - 1;
+}
+
 struct association cca(struct predictor predictor, struct sample response)
 {
 	double *series = NEW(double, response.count);
@@ -56,9 +61,16 @@ struct association cca(struct predictor predictor, struct sample response)
 	free(series);
 
 	double count = independent_count(sample_effective_count(response), persistence);
-	double predictors = predictor.numbers ? 1 : (double)predictor.category_count - 1;
 	return (struct association){
 		.correlation = correlation,
-		.p_value = regression_p_value(correlation * correlation, predictors, count),
+		.p_value =
+			regression_p_value(correlation * correlation, freedom_of(predictor), count),
 	};
+}
+
+double cca_adjusted_r_squared(struct predictor predictor, double correlation, size_t count)
+{
+	double all = (double)count - 1;
+	double left = fmax(all - freedom_of(predictor), 1);
+	return fmax(0, 1 - (1 - correlation * correlation) * all / left);
 }

@@ -23,5 +23,9 @@ struct association {
 
 struct association cca(struct predictor predictor, struct sample response);
 
+/* The square of a correlation over `count` observations, less what the predictor's freedom would
+ * explain by chance; at least 0. */
+double cca_adjusted_r_squared(struct predictor predictor, double correlation, size_t count);
+
 /* The response's weighted mean per category. The caller frees them. */
 double *category_means(struct predictor predictor, struct sample response);

@@ -7,6 +7,23 @@
 /* Rounding leaves a constant with a variance about this small, relative to its square. */
 #define ROUNDING_NOISE 1e-26
 
+void sample_list_add(struct sample_list *list, double value, double weight)
+{
+	vec_push(&list->values, value);
+	vec_push(&list->weights, weight);
+}
+
+struct sample sample_list_view(const struct sample_list *list)
+{
+	return (struct sample){ list->values.items, list->weights.items, list->values.count };
+}
+
+void sample_list_free(struct sample_list *list)
+{
+	vec_free(&list->values);
+	vec_free(&list->weights);
+}
+
 static double weighted_mean(struct sample sample, double *out_weight)
 {
 	double weight = 0;
@@ -140,6 +157,14 @@ double sample_quantile(struct sample sample, double fraction)
 	double quantile = sample_ordered_quantile(sample, order, fraction);
 	free(order);
 	return quantile;
+}
+
+double value_at_rank(const double *values, size_t count, size_t rank)
+{
+	size_t *order = sample_order((struct sample){ .values = values, .count = count });
+	double value = values[order[rank]];
+	free(order);
+	return value;
 }
 
 double *sample_ordered_ranks(struct sample sample, const size_t *order)

@@ -3,7 +3,7 @@
  * was really observed. */
 #pragma once
 
-#include <stddef.h>
+#include "base/vec.h"
 
 struct sample {
 	const double *values, *weights;
@@ -16,6 +16,15 @@ static inline struct sample sample_with(struct sample sample, const double *valu
 	sample.values = values;
 	return sample;
 }
+
+/* A sample that is gathered one by one. A zeroed one is empty and ready. */
+struct sample_list {
+	VEC(double) values, weights;
+};
+
+void sample_list_add(struct sample_list *list, double value, double weight);
+struct sample sample_list_view(const struct sample_list *list); /* valid until the next add */
+void sample_list_free(struct sample_list *list);
 
 struct moments {
 	double weight, mean, variance;
@@ -38,6 +47,8 @@ size_t *sample_order(struct sample sample);
 /* The least value with `fraction` of the weight at or below it. */
 double sample_ordered_quantile(struct sample sample, const size_t *order, double fraction);
 double sample_quantile(struct sample sample, double fraction);
+/* Without weights: the value that would have this index if they were sorted. */
+double value_at_rank(const double *values, size_t count, size_t rank);
 /* Each value's rank, ties sharing their mean rank. The caller frees them. */
 double *sample_ordered_ranks(struct sample sample, const size_t *order);
 double *sample_ranks(struct sample sample);

@@ -75,7 +75,7 @@ static double inflation(const struct test *test)
 }
 
 /* The scores are the values. Strata that disagree on the leap count as noise. */
-static void test_leap(const struct test *test, struct evidence out[2])
+static void test_leap(const struct test *test, struct side_evidence out[2])
 {
 	double weight = 0;
 	double difference = 0;
@@ -103,7 +103,7 @@ static void test_leap(const struct test *test, struct evidence out[2])
 }
 
 /* The scores are ranks. Their sum's mean and variance are those over all permutations. */
-static void test_shift(const struct test *test, struct evidence out[2])
+static void test_shift(const struct test *test, struct side_evidence out[2])
 {
 	double excess = 0;
 	double variance = 0;
@@ -122,7 +122,7 @@ static void test_shift(const struct test *test, struct evidence out[2])
 
 /* Of the observations that rank at `least_rank` or above. */
 static void test_cut(struct test *test, const double *ranks, double least_rank,
-                     struct evidence out[2])
+                     struct side_evidence out[2])
 {
 	for (size_t i = 0; i < test->samples.count; i++)
 		test->scores[i] = ranks[i] >= least_rank;
@@ -137,8 +137,7 @@ static void test_cut(struct test *test, const double *ranks, double least_rank,
 				{ (size_t)cell->sums[!sample], (size_t)cell->counts[!sample] },
 			};
 		}
-		/* The logarithm of a small p-value grows in step with the number of observations.
-		 */
+		/* A small p-value's logarithm grows in step with the observations. */
 		double p = exceedances_p_value(strata, test->samples.stratum_count);
 		if (p < fmin(PROMISING_P, out[sample].tail))
 			out[sample].tail = fmin(out[sample].tail, pow(p, 1 / inflation(test)));
@@ -165,7 +164,7 @@ static size_t count_above_gap(struct sample sample, const size_t *order)
 /* The cuts leave 4, 8, 16... observations above them. Further ones lie where the best cut is if the
  * samples, or a few values, are apart. None depends on which value is whose. Ties stay together. */
 static void test_tail(struct test *test, const double *ranks, const size_t *order, size_t above_gap,
-                      struct evidence out[2])
+                      struct side_evidence out[2])
 {
 	size_t count = test->samples.count;
 	size_t further[] = { test->counts[0], test->counts[1], above_gap };
@@ -178,9 +177,9 @@ static void test_tail(struct test *test, const double *ranks, const size_t *orde
 		out[sample].tail = fmin(1, out[sample].tail * tried);
 }
 
-void two_samples_test(struct two_samples samples, struct evidence out[2])
+void two_samples_test(struct two_samples samples, struct side_evidence out[2])
 {
-	out[0] = out[1] = (struct evidence){ 1, 1, 1 };
+	out[0] = out[1] = (struct side_evidence){ 1, 1, 1 };
 	if (!samples.count)
 		return;
 	struct test test = {
@@ -213,7 +212,7 @@ void two_samples_test(struct two_samples samples, struct evidence out[2])
 	free(test.cells);
 }
 
-double evidence_p_value(struct evidence evidence)
+double evidence_p_value(struct side_evidence evidence)
 {
 	return fmin(1,
 	            EVIDENCE_TEST_COUNT * fmin(evidence.shift, fmin(evidence.tail, evidence.leap)));

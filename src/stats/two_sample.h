@@ -21,7 +21,7 @@ struct two_samples {
 };
 
 /* One-sided p-values against the samples' being alike. */
-struct evidence {
+struct side_evidence {
 	/* Most values are larger: Hodges and Lehmann's test of aligned ranks. */
 	double shift;
 	/* More values are very large: the exact test of how many exceed a pooled quantile, after
@@ -35,7 +35,7 @@ struct evidence {
 
 #define EVIDENCE_TEST_COUNT 3
 
-double evidence_p_value(struct evidence evidence); /* of all three together */
+double evidence_p_value(struct side_evidence evidence); /* of all three together */
 
 /* Sets, for each sample, the evidence that it is the larger. */
-void two_samples_test(struct two_samples samples, struct evidence out[2]);
+void two_samples_test(struct two_samples samples, struct side_evidence out[2]);

@@ -20,9 +20,9 @@ static void add(struct pair *pair, uint32_t sample, uint32_t stratum, double val
 }
 
 /* That the second sample is the larger. */
-static struct evidence evidence_of(const struct pair *pair, size_t stratum_count)
+static struct side_evidence evidence_of(const struct pair *pair, size_t stratum_count)
 {
-	struct evidence evidence[2];
+	struct side_evidence evidence[2];
 	two_samples_test((struct two_samples){ pair->items, pair->count, stratum_count }, evidence);
 	return evidence[1];
 }

@@ -81,19 +81,14 @@ static int compare_suspicions(const void *left, const void *right)
 
 static struct group summarize_group(const struct peers *peers)
 {
-	size_t count = peers->flows.count;
-	double *values = NEW(double, count);
-	double *weights = NEW(double, count);
+	struct sample_list latencies = { 0 };
 	struct group group = { .name = peers->type, .parent = GROUP_NONE };
-	for (size_t i = 0; i < count; i++) {
-		const struct flow *flow = peers->flows.items[i];
-		values[i] = flow_span_ns(flow, 0);
-		weights[i] = flow->trace->weight;
-		group.errors += flow->trace->spans[0].status == SPAN_STATUS_ERROR;
+	vec_for_each(flow, &peers->flows) {
+		sample_list_add(&latencies, flow_span_ns(*flow, 0), (*flow)->trace->weight);
+		group.errors += (*flow)->trace->spans[0].status == SPAN_STATUS_ERROR;
 	}
-	group.latency = latency_summarize((struct sample){ values, weights, count });
-	free(values);
-	free(weights);
+	group.latency = latency_summarize(sample_list_view(&latencies));
+	sample_list_free(&latencies);
 	return group;
 }
 

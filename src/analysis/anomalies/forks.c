@@ -5,7 +5,7 @@
 #define RARE_ONE_IN 10
 #define COINCIDENCE_MAX 1e-5
 
-struct comparison {
+struct flow_pair {
 	const struct peers *peers;
 	const struct flow *flow;
 	size_t copies;
@@ -30,9 +30,9 @@ static uint32_t *align(const struct flow *flow, const struct flow *neighbour)
 }
 
 /* Sets how surprising the flow's choice is, and returns the part of all flows that made it. */
-static double weigh(const struct comparison *comparison, struct fork *fork)
+static double weigh(const struct flow_pair *pair, struct fork *fork)
 {
-	const struct peers *peers = comparison->peers;
+	const struct peers *peers = pair->peers;
 	struct tally reached = peers_tally(peers, peers->table->paths.items[fork->path].caller);
 	struct tally called = peers_tally(peers, fork->path);
 	size_t good_alike = fork->is_missing ? reached.good - called.good : called.good;
@@ -40,7 +40,7 @@ static double weigh(const struct comparison *comparison, struct fork *fork)
 
 	double all = (double)reached.flows + reached.good;
 	double one_in = all / (double)fork->alike;
-	bool is_rare = one_in >= RARE_ONE_IN || comparison->neighbour.flow->is_good;
+	bool is_rare = one_in >= RARE_ONE_IN || pair->neighbour.flow->is_good;
 	if (!good_alike && fork->alike <= peers->k && is_rare)
 		fork->surprise = 1 + log2(one_in);
 	return (double)(fork->alike + good_alike) / all;
@@ -48,32 +48,31 @@ static double weigh(const struct comparison *comparison, struct fork *fork)
 
 /* Choices that are each common may still be a combination that others avoid: one kind of job
  * always sends its output, and another never does. */
-static void weigh_all(struct comparison *comparison)
+static void weigh_all(struct flow_pair *pair)
 {
 	double chance = 1;
-	vec_for_each(fork, &comparison->forks)
-		chance = fmin(chance, weigh(comparison, fork));
+	vec_for_each(fork, &pair->forks)
+		chance = fmin(chance, weigh(pair, fork));
 
 	/* Were the choice independent of the rest, the neighbour's copies would make it too. */
-	double others = comparison->neighbour.weight;
-	double shortfall = others * chance / (1 - chance) / (double)comparison->copies;
+	double others = pair->neighbour.weight;
+	double shortfall = others * chance / (1 - chance) / (double)pair->copies;
 	if (shortfall < RARE_ONE_IN || pow(1 - chance, others) > COINCIDENCE_MAX)
 		return;
-	vec_for_each(fork, &comparison->forks) {
+	vec_for_each(fork, &pair->forks) {
 		fork->surprise = 1 + log2(shortfall);
-		fork->alike = comparison->copies;
+		fork->alike = pair->copies;
 	}
 }
 
 /* Lists the shortest paths that `side` has and `other` lacks. */
-static void list_forks(struct comparison *comparison, const struct flow *side,
-                       const struct flow *other)
+static void list_forks(struct flow_pair *pair, const struct flow *side, const struct flow *other)
 {
-	bool is_missing = side != comparison->flow;
+	bool is_missing = side != pair->flow;
 	uint32_t *counterparts = is_missing ? align(other, side) : NULL;
 	for (uint32_t i = 0; i < side->visit_count; i++) {
 		const struct visit *visit = &side->visits[i];
-		uint32_t caller = comparison->peers->table->paths.items[visit->path].caller;
+		uint32_t caller = pair->peers->table->paths.items[visit->path].caller;
 		if (flow_visit(other, visit->path) ||
 		    (caller != PATH_NONE && !flow_visit(other, caller)))
 			continue;
@@ -82,7 +81,7 @@ static void list_forks(struct comparison *comparison, const struct flow *side,
 			.is_missing = is_missing,
 			.position = is_missing ? counterparts[visit->span] + 1 : visit->span,
 		};
-		vec_push(&comparison->forks, fork);
+		vec_push(&pair->forks, fork);
 	}
 	free(counterparts);
 }
@@ -107,11 +106,11 @@ static int compare_forks(const void *left, const void *right, void *context)
 fork_list forks_between(const struct peers *peers, const struct flow *flow, size_t copies,
                         struct reference neighbour)
 {
-	struct comparison comparison = { peers, flow, copies, neighbour, { 0 } };
-	list_forks(&comparison, flow, neighbour.flow);
-	list_forks(&comparison, neighbour.flow, flow);
-	weigh_all(&comparison);
-	fork_list forks = comparison.forks;
+	struct flow_pair pair = { peers, flow, copies, neighbour, { 0 } };
+	list_forks(&pair, flow, neighbour.flow);
+	list_forks(&pair, neighbour.flow, flow);
+	weigh_all(&pair);
+	fork_list forks = pair.forks;
 	if (forks.count > 1)
 		qsort_r(forks.items, forks.count, sizeof(struct fork), compare_forks,
 		        peers->table->paths.items);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "stats/sample.h"
+
 static void count_visits(struct peers *peers, const struct flow *flow)
 {
 	bool has_ended = !(flow->trace->spans[0].flags & SPAN_UNFINISHED);
@@ -46,8 +48,7 @@ peers_list peers_by_type(const struct flow_table *table)
 	}
 	map_free(&positions);
 
-	/* One bug strikes more often in more flows, and its victims must not vouch for each other.
-	 */
+	/* One bug strikes more often in more flows, and its victims must not pass as usual. */
 	vec_for_each(peers, &list)
 		peers->k = MAX(NEIGHBOURS_MIN, (size_t)(sqrt((double)peers->flows.count) / 3));
 	vec_sort(&list, compare_sizes);
@@ -77,20 +78,9 @@ bool peers_are_comparable(const struct peers *peers)
 	return peers->flows.count > peers->k || peers->good.count;
 }
 
-static int compare_descending(const void *left, const void *right)
-{
-	return COMPARE(*(const double *)right, *(const double *)left);
-}
-
 double peers_ordinary(const struct peers *peers, const double *values, double part)
 {
 	size_t count = peers->flows.count;
 	size_t set_aside = MAX(peers->k, (size_t)(part * (double)count));
-	if (set_aside >= count)
-		return 0;
-	double *sorted = memory_duplicate(values, count, sizeof(*values));
-	array_sort(sorted, count, sizeof(*sorted), compare_descending);
-	double ordinary = sorted[set_aside];
-	free(sorted);
-	return ordinary;
+	return set_aside < count ? value_at_rank(values, count, count - 1 - set_aside) : 0;
 }

@@ -4,6 +4,7 @@
 #include "analysis/anomalies/neighbours.h"
 #include "analysis/anomalies/suspicion.h"
 #include "base/units.h"
+#include "stats/thinning.h"
 
 #define FIRST_REFERENCES 128
 #define SECOND_REFERENCES 512
@@ -17,14 +18,11 @@ static void add_sample(reference_list *references, const flow_list *flows, size_
 {
 	size_t count = MIN(flows->count, limit);
 	for (size_t i = 0; i < count; i++) {
-		/* One from each stretch, but not at a fixed step, which a periodic load would
-		 * defeat. */
-		size_t start = i * flows->count / count;
-		size_t length = (i + 1) * flows->count / count - start;
+		struct pick pick = thinning_pick(flows->count, count, i, count);
 		struct reference reference = {
-			.flow = flows->items[start + hash_pair(i, count) % length],
+			.flow = flows->items[pick.index],
 			/* An outlier that happens to be drawn must not vouch for others alone. */
-			.weight = fmin((double)length, ceil((double)k / NEIGHBOURS_MIN)),
+			.weight = fmin((double)pick.run_length, ceil((double)k / NEIGHBOURS_MIN)),
 		};
 		vec_push(references, reference);
 	}

@@ -87,10 +87,8 @@ static double **choose_sites(const struct cohort *cohort)
 	size_t site_count = cohort->table->sites.count;
 	double *totals_ns = NEW(double, site_count);
 	for (size_t member = 0; member < cohort->count; member++) {
-		const struct request *request = cohort->members[member];
-		for (uint32_t i = 0; i < request->piece_count; i++)
-			totals_ns[piece_site(cohort->table, &request->pieces[i])] +=
-				request->pieces[i].time_ns;
+		request_for_each_piece(piece, cohort->members[member])
+			totals_ns[piece_site(cohort->table, piece)] += piece->time_ns;
 	}
 	size_t *order = sample_order((struct sample){ .values = totals_ns, .count = site_count });
 	double **times_ns = NEW(double *, site_count);
@@ -110,9 +108,7 @@ static void add_sites(struct metrics *metrics)
 	const struct cohort *cohort = metrics->cohort;
 	double **times_ns = choose_sites(cohort);
 	for (size_t member = 0; member < cohort->count; member++) {
-		const struct request *request = cohort->members[member];
-		for (uint32_t i = 0; i < request->piece_count; i++) {
-			const struct piece *piece = &request->pieces[i];
+		request_for_each_piece(piece, cohort->members[member]) {
 			double *site_ns = times_ns[piece_site(cohort->table, piece)];
 			if (site_ns)
 				site_ns[member] += piece->time_ns;

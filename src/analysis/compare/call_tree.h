@@ -1,5 +1,4 @@
-/* The edges' times summed up the tree of calling contexts: what a differential flame graph shows.
- */
+/* The edges' times summed up the tree of calling contexts, for a differential flame graph. */
 #pragma once
 
 #include "analysis/edges/edge_table.h"

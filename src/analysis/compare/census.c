@@ -25,9 +25,9 @@ static void time_spans(struct taker *taker)
 	uint32_t count = request->trace->spans[0].descendants + 1;
 	struct span_tally *tallies = vec_reserve(&taker->spans, count);
 	memset(tallies, 0, count * sizeof(*tallies));
-	for (uint32_t i = 0; i < request->piece_count && !request->pieces[i].segment.branch; i++) {
-		tallies[request->pieces[i].segment.span].path_ns += request->pieces[i].time_ns;
-		tallies[request->pieces[i].segment.span].is_on_path = true;
+	request_for_each_critical_piece(piece, request) {
+		tallies[piece->segment.span].path_ns += piece->time_ns;
+		tallies[piece->segment.span].is_on_path = true;
 	}
 	for (uint32_t i = count - 1; i > 0; i--)
 		tallies[request->trace->spans[i].parent].path_ns += tallies[i].path_ns;

@@ -118,19 +118,13 @@ static void list_groups(const struct edge_table *table, struct report *report)
 	vec_for_each(part, &groups.parts) {
 		struct cohort cohort = cohort_make(table, &part->members);
 		vec_push(&report->groups, cohort_as_group(&cohort, part->name, GROUP_NONE));
-		if (part->is_overflow)
-			warnings_add(
-				&report->warnings,
-				"more than %d groups: the %s requests of the rarest are counted "
-				"as %s, and not compared; choose some with --operation",
-				GROUPS_MAX, count_text(cohort.count).text, part->name->text);
 		cohort_free(&cohort);
 	}
+	partition_warn_of_overflow(&groups, "compared", &report->warnings);
 	partition_free(&groups);
 }
 
-/* Without a slow cluster there is nothing to compare, which is good news if one could have shown.
- */
+/* No slow cluster leaves nothing to compare, which is good news if one could have shown. */
 static void judge_unclustered(const struct roll *roll, struct report *report)
 {
 	size_t needed = roll->table.config->thresholds.min_requests;
@@ -180,10 +174,7 @@ int compare_requests(const struct compare_plan *plan, struct selection *selectio
 	else
 		rc = enrol_divided(&roll, plan, selection, report, err);
 
-	if (roll.untimed)
-		warnings_add(&report->warnings,
-		             "%s request%s left out: the root has no start or no end",
-		             count_text(roll.untimed).text, plural(roll.untimed));
+	warn_of_untimed(&report->warnings, roll.untimed);
 	if (!rc)
 		compare_sides(&roll, report);
 	vec_free(&roll.chosen);

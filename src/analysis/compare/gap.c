@@ -14,48 +14,22 @@ static double *figure_of(struct figures *figures, enum side side)
 	return side == SIDE_BEFORE ? &figures->before : &figures->after;
 }
 
-/* Of the latencies as the requests had them. */
-struct latencies {
-	VEC(double) values, weights;
-	uint64_t errors;
-	double error_weight;
-};
-
-static void add_latencies(struct latencies *latencies, const request_list *members)
-{
-	vec_for_each(member, members) {
-		const struct trace *trace = (*member)->trace;
-		bool failed = trace->spans[0].status == SPAN_STATUS_ERROR;
-		vec_push(&latencies->values, (*member)->latency_ns);
-		vec_push(&latencies->weights, trace->weight);
-		latencies->errors += failed;
-		latencies->error_weight += failed ? trace->weight : 0;
-	}
-}
-
-static struct sample latencies_sample(const struct latencies *latencies)
-{
-	return (struct sample){ latencies->values.items, latencies->weights.items,
-		                latencies->values.count };
-}
-
-static void latencies_free(struct latencies *latencies)
-{
-	vec_free(&latencies->values);
-	vec_free(&latencies->weights);
-}
-
 static void summarize_side(const struct study *study, enum side side, struct side_summary *out)
 {
-	struct latencies latencies = { 0 };
-	vec_for_each(stratum, &study->sides->strata)
-		add_latencies(&latencies, &stratum->members[side]);
-	if (latencies.values.count) {
-		out->latency = latency_summarize(latencies_sample(&latencies));
-		out->errors = latencies.errors;
-		out->error_rate = latencies.error_weight / out->latency.weight;
+	struct sample_list latencies = { 0 };
+	double error_weight = 0;
+	vec_for_each(stratum, &study->sides->strata) {
+		latencies_add(&latencies, &stratum->members[side]);
+		vec_for_each(member, &stratum->members[side]) {
+			out->errors += request_has_failed(*member);
+			error_weight += request_has_failed(*member) ? (*member)->trace->weight : 0;
+		}
 	}
-	latencies_free(&latencies);
+	if (latencies.values.count) {
+		out->latency = latency_summarize(sample_list_view(&latencies));
+		out->error_rate = error_weight / out->latency.weight;
+	}
+	sample_list_free(&latencies);
 }
 
 static void compare_failures(struct comparison *comparison)
@@ -75,9 +49,9 @@ static struct group_comparison compare_group(const struct study *study,
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		if (!stratum->members[side].count)
 			continue;
-		struct latencies latencies = { 0 };
-		add_latencies(&latencies, &stratum->members[side]);
-		struct sample sample = latencies_sample(&latencies);
+		struct sample_list latencies = { 0 };
+		latencies_add(&latencies, &stratum->members[side]);
+		struct sample sample = sample_list_view(&latencies);
 		struct moments moments = sample_moments(sample);
 		*figure_of(&group.count, side) = (double)sample.count;
 		*figure_of(&group.share, side) = moments.weight / study->weights[side];
@@ -85,7 +59,7 @@ static struct group_comparison compare_group(const struct study *study,
 		double count = independent_count(sample_effective_count(sample),
 		                                 sample_autocorrelation(sample));
 		*variance += moments.variance / fmax(count - 1, 1);
-		latencies_free(&latencies);
+		sample_list_free(&latencies);
 	}
 	return group;
 }
@@ -145,9 +119,7 @@ static struct figures *time_edges(const struct study *study, const struct compar
 		struct figures share = comparison->groups.items[label.stratum].share;
 		double weight = request->trace->weight / study->weights[label.side] *
 		                midpoint(share) / *figure_of(&share, label.side);
-		for (const struct piece *piece = request->pieces;
-		     piece < request->pieces + request->piece_count && !piece->segment.branch;
-		     piece++)
+		request_for_each_critical_piece(piece, request)
 			*figure_of(&edges[piece->edge], label.side) += weight * piece->time_ns;
 	}
 	return edges;

@@ -70,14 +70,14 @@ void series_free(struct series *series)
 	vec_free(&series->strata);
 }
 
-void series_test(const struct series *series, struct evidence out[SIDE_COUNT])
+void series_test(const struct series *series, struct side_evidence out[SIDE_COUNT])
 {
 	two_samples_test((struct two_samples){ series->observations.items,
 	                                       series->observations.count, series->strata.count },
 	                 out);
 }
 
-double series_p_value(const struct series *series, struct evidence evidence, bool is_vouched)
+double series_p_value(const struct series *series, struct side_evidence evidence, bool is_vouched)
 {
 	if (!is_vouched && series->visits.count < LEAP_VISITS_MIN)
 		evidence.leap = 1;

@@ -40,9 +40,9 @@ struct series series_make(const struct study *study, const visit_list *visits,
                           uint32_t only_stratum);
 void series_free(struct series *series);
 
-void series_test(const struct series *series, struct evidence out[SIDE_COUNT]);
+void series_test(const struct series *series, struct side_evidence out[SIDE_COUNT]);
 /* Of all tests together. A leap among a few counts only if other evidence vouches for it. */
-double series_p_value(const struct series *series, struct evidence evidence, bool is_vouched);
+double series_p_value(const struct series *series, struct side_evidence evidence, bool is_vouched);
 
 /* The weight of a visit, if its side had the strata in the proportions of `mix`. Those of a side
  * sum to 1. */

@@ -80,7 +80,7 @@ static void test_family(const struct study *study, const struct family *family,
 		scores[visit->request] = (struct mean){ 0 };
 	}
 	struct series series = series_make(study, &visits, INDEX_NONE);
-	struct evidence evidence[SIDE_COUNT];
+	struct side_evidence evidence[SIDE_COUNT];
 	series_test(&series, evidence);
 	for (enum side side = 0; side < SIDE_COUNT; side++)
 		out_p[side] = series_p_value(&series, evidence[side], false);

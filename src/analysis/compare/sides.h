@@ -23,8 +23,7 @@ struct stratum {
 struct sides {
 	const struct edge_table *table;
 	VEC(struct stratum) strata; /* the largest first */
-	/* The attribute that the sides were told apart by, and which so explains nothing; or NULL.
-	 */
+	/* The attribute that told the sides apart, and so explains nothing; or NULL. */
 	const struct symbol *key;
 };
 

@@ -23,8 +23,7 @@ static void visit_sites(struct survey *survey, uint32_t index)
 {
 	const struct edge_table *table = survey->study->table;
 	const struct request *request = &table->requests.items[index];
-	const struct piece *end = request->pieces + request->piece_count;
-	for (const struct piece *piece = request->pieces; piece < end; piece++) {
+	request_for_each_piece(piece, request) {
 		struct tally *tally = &survey->tallies[piece_site(table, piece)];
 		bool is_last = piece->segment.before == SPAN_NONE;
 		tally->all_calls += is_last;
@@ -32,7 +31,7 @@ static void visit_sites(struct survey *survey, uint32_t index)
 		tally->path_calls += is_last && !piece->segment.branch;
 		tally->path_ns += piece->segment.branch ? 0 : piece->time_ns;
 	}
-	for (const struct piece *piece = request->pieces; piece < end; piece++) {
+	request_for_each_piece(piece, request) {
 		uint32_t site = piece_site(table, piece);
 		struct tally tally = survey->tallies[site];
 		if (!tally.all_calls)
@@ -132,9 +131,10 @@ struct site_change *site_changes_find(const struct study *study)
 			visit_sites(&survey, i);
 	}
 	share_out(survey.changes, count);
-	for (size_t i = 0; i < count; i++)
-		survey.changes[i].service_p[SIDE_BEFORE] = survey.changes[i].service_p[SIDE_AFTER] =
-			1;
+	for (size_t i = 0; i < count; i++) {
+		survey.changes[i].service_p[SIDE_BEFORE] = 1;
+		survey.changes[i].service_p[SIDE_AFTER] = 1;
+	}
 	if (!study->is_circular)
 		services_test(study, survey.changes);
 	for (size_t i = 0; i < count; i++)

@@ -22,9 +22,7 @@ static double limit_ns(const struct series *series, enum side side)
 		if (series->observations.items[i].sample == side)
 			times[next++] = series->visits.items[i]->call_ns;
 	}
-	size_t *order = sample_order((struct sample){ .values = times, .count = count });
-	double limit = times[order[count - 2 - count / FREAKS_ONE_IN]];
-	free(order);
+	double limit = value_at_rank(times, count, count - 2 - count / FREAKS_ONE_IN);
 	free(times);
 	return limit;
 }
@@ -136,8 +134,7 @@ struct top {
 	uint32_t stratum; /* of the median */
 };
 
-/* Of the part of a side that has the largest excesses. The latency is the usual one of its strata.
- */
+/* Of the part of a side with the largest excesses. The latency is the usual one of its strata. */
 static struct top top_of(const struct excesses *excesses, const struct sums *usual, enum side side,
                          double share)
 {

@@ -33,7 +33,7 @@ static void judge(const struct series *series, const struct burden burdens[SIDE_
                   struct slowdown out[SIDE_COUNT])
 {
 	bool is_circular = series->study->is_circular;
-	struct evidence evidence[SIDE_COUNT] = { 0 };
+	struct side_evidence evidence[SIDE_COUNT] = { 0 };
 	if (!is_circular)
 		series_test(series, evidence);
 	for (enum side side = 0; side < SIDE_COUNT; side++) {

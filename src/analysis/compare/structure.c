@@ -72,7 +72,7 @@ static struct structure_change describe(const struct edge_table *table,
 static double p_value_of(const struct inquiry *inquiry, const struct series *series,
                          enum side larger)
 {
-	struct evidence evidence[SIDE_COUNT];
+	struct side_evidence evidence[SIDE_COUNT];
 	series_test(series, evidence);
 	return evidence[larger].tail * 2 * (double)inquiry->census->kinds.count;
 }

@@ -9,9 +9,7 @@ static double median_latency_ns(const struct stratum *stratum)
 		vec_for_each(member, &stratum->members[side])
 			values[next++] = (*member)->latency_ns;
 	}
-	size_t *order = sample_order((struct sample){ .values = values, .count = count });
-	double median_ns = values[order[count / 2]];
-	free(order);
+	double median_ns = value_at_rank(values, count, count / 2);
 	free(values);
 	return median_ns;
 }

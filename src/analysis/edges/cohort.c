@@ -27,12 +27,26 @@ struct cohort cohort_make(const struct edge_table *table, const request_list *me
 	return cohort;
 }
 
+struct cohort cohort_of_all(const struct edge_table *table)
+{
+	request_list all = edge_table_list_requests(table);
+	struct cohort cohort = cohort_make(table, &all);
+	vec_free(&all);
+	return cohort;
+}
+
 void cohort_free(struct cohort *cohort)
 {
 	free(cohort->members);
 	free((void *)cohort->latency.values);
 	free((void *)cohort->latency.weights);
 	free(cohort->order);
+}
+
+void latencies_add(struct sample_list *latencies, const request_list *requests)
+{
+	vec_for_each(request, requests)
+		sample_list_add(latencies, (*request)->latency_ns, (*request)->trace->weight);
 }
 
 struct latency_summary latency_summarize(struct sample latency)
@@ -91,10 +105,7 @@ static contribution_list contributions(const struct cohort *cohort, bool by_edge
 	contribution_list list = { 0 };
 	struct map positions = { 0 };
 	for (size_t member = 0; member < cohort->count; member++) {
-		const struct request *request = cohort->members[member];
-		for (uint32_t i = 0; i < request->piece_count && !request->pieces[i].segment.branch;
-		     i++) {
-			const struct piece *piece = &request->pieces[i];
+		request_for_each_critical_piece(piece, cohort->members[member]) {
 			uint32_t site = piece_site(cohort->table, piece);
 			if (only_site != INDEX_NONE && site != only_site)
 				continue;
@@ -124,6 +135,28 @@ contribution_list cohort_edges_of_site(const struct cohort *cohort, uint32_t sit
 	return contributions(cohort, true, site);
 }
 
+struct contribution *cohort_contexts(const struct cohort *cohort)
+{
+	const struct edge_table *table = cohort->table;
+	struct contribution *contexts = NEW(struct contribution, table->contexts.count);
+	for (size_t member = 0; member < cohort->count; member++) {
+		request_for_each_critical_piece(piece, cohort->members[member]) {
+			uint32_t context = table->edges.items[piece->edge].context;
+			contribute(&contexts[context], cohort, member, piece);
+		}
+	}
+	/* A context is numbered after its caller, so this adds up from the leaves. */
+	for (uint32_t i = table->contexts.count; i-- > 0;) {
+		uint32_t parent = table->contexts.items[i].parent;
+		contexts[i].index = i;
+		if (parent == INDEX_NONE)
+			continue;
+		contexts[parent].mean_ns += contexts[i].mean_ns;
+		contexts[parent].variance_share += contexts[i].variance_share;
+	}
+	return contexts;
+}
+
 int contribution_compare_means(const void *left, const void *right)
 {
 	const struct contribution *a = left;
@@ -143,11 +176,13 @@ int contribution_compare_shares(const void *left, const void *right)
 struct group cohort_as_group(const struct cohort *cohort, const struct symbol *name,
                              uint32_t parent)
 {
-	struct group group = { .name = name,
-		               .parent = parent,
-		               .latency = cohort_summarize(cohort) };
+	struct group group = {
+		.name = name,
+		.parent = parent,
+		.latency = cohort_summarize(cohort),
+	};
 	for (size_t i = 0; i < cohort->count; i++)
-		group.errors += cohort->members[i]->trace->spans[0].status == SPAN_STATUS_ERROR;
+		group.errors += request_has_failed(cohort->members[i]);
 
 	contribution_list sites = cohort_sites(cohort);
 	vec_sort(&sites, contribution_compare_means);

@@ -4,8 +4,6 @@
 #include "analysis/edges/edge_table.h"
 #include "stats/sample.h"
 
-typedef VEC(const struct request *) request_list;
-
 struct cohort {
 	const struct edge_table *table;
 	const struct request **members; /* in order of start */
@@ -19,15 +17,17 @@ struct cohort {
 
 /* Copies the list, which must not be empty. */
 struct cohort cohort_make(const struct edge_table *table, const request_list *members);
+struct cohort cohort_of_all(const struct edge_table *table); /* which must not be empty */
 void cohort_free(struct cohort *cohort);
 
-/* Of the latencies as the requests had them, accepted time included. */
+/* These are of the latencies as the requests had them, accepted time included. */
+void latencies_add(struct sample_list *latencies, const request_list *requests);
 struct latency_summary latency_summarize(struct sample latency);
 struct latency_summary cohort_summarize(const struct cohort *cohort);
 struct group cohort_as_group(const struct cohort *cohort, const struct symbol *name,
                              uint32_t parent);
 
-/* What one site, or one edge, contributes to the cohort's critical paths. */
+/* What one site, edge or context contributes to the cohort's critical paths. */
 struct contribution {
 	uint32_t index;
 	double mean_ns, calls;
@@ -41,6 +41,8 @@ contribution_list cohort_sites(const struct cohort *cohort);
 contribution_list cohort_edges(const struct cohort *cohort);
 contribution_list cohort_edges_of_site(const struct cohort *cohort, uint32_t site);
 
+/* One for each of the table's contexts, with all that it calls. The caller frees them. */
+struct contribution *cohort_contexts(const struct cohort *cohort);
 /* For vec_sort: the largest first. */
 int contribution_compare_means(const void *left, const void *right);
 int contribution_compare_shares(const void *left, const void *right);

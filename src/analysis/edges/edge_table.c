@@ -125,10 +125,12 @@ static void cut_into_pieces(struct edge_table *table, struct request *request)
 		struct piece piece = make_piece(table, request, *segment);
 		double critical_ns = segment->branch ? 0 : piece.time_ns;
 		request->latency_ns += critical_ns;
-		if (table->contexts.items[request->contexts[segment->span]].ignored)
+		if (table->contexts.items[request->contexts[segment->span]].ignored) {
 			request->ignored_ns += critical_ns;
-		else
-			pieces[request->piece_count++] = piece;
+			continue;
+		}
+		pieces[request->piece_count++] = piece;
+		request->critical_count += !segment->branch;
 	}
 	request->pieces = pieces;
 }
@@ -136,7 +138,7 @@ static void cut_into_pieces(struct edge_table *table, struct request *request)
 struct request *edge_table_add(struct edge_table *table, const struct trace *trace,
                                const struct symbol *type)
 {
-	if (trace->spans[0].flags & (SPAN_UNTIMED | SPAN_UNFINISHED))
+	if (!trace_is_timed(trace))
 		return NULL;
 
 	struct request request = {
@@ -147,6 +149,14 @@ struct request *edge_table_add(struct edge_table *table, const struct trace *tra
 	cut_into_pieces(table, &request);
 	vec_push(&table->requests, request);
 	return vec_last(&table->requests);
+}
+
+request_list edge_table_list_requests(const struct edge_table *table)
+{
+	request_list all = { 0 };
+	vec_for_each(request, &table->requests)
+		vec_push(&all, request);
+	return all;
 }
 
 void edge_table_free(struct edge_table *table)

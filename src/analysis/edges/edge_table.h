@@ -9,6 +9,7 @@
  * All are numbered in order of first sight. The table borrows its traces. */
 #pragma once
 
+#include "analysis/edges/timed.h"
 #include "config/config.h"
 #include "result/group.h"
 #include "trace/critical_path.h"
@@ -42,11 +43,21 @@ struct request {
 	const struct symbol *type;
 	const uint32_t *contexts;   /* per span under the root */
 	const struct piece *pieces; /* the critical path in order of time, then the side branches */
-	uint32_t piece_count;
+	uint32_t piece_count, critical_count;
 	double latency_ns; /* less what recording cost */
 	double ignored_ns; /* the part of it that has no pieces, being accepted */
 	bool bystander;    /* not to be analysed: here only because it may fill a queue */
 };
+
+typedef VEC(const struct request *) request_list;
+
+/* `piece` points at each in turn. */
+#define request_for_each_piece(piece, request) FOR_FIRST_PIECES(piece, request, piece_count)
+#define request_for_each_critical_piece(piece, request)                                            \
+	FOR_FIRST_PIECES(piece, request, critical_count)
+#define FOR_FIRST_PIECES(piece, request, count)                                                    \
+	for (const struct piece *piece = (request)->pieces; /* NOLINT(bugprone-macro-*) */         \
+	     (piece) < (request)->pieces + (request)->count; (piece)++)
 
 /* Set `config`, perhaps `oracle`, and zero the rest. */
 struct edge_table {
@@ -66,9 +77,10 @@ struct edge_table {
 };
 
 /* Adds requests in order of start. `type` may be NULL, to work it out. The result is valid until
- * the next call; it is NULL if the root has no duration to speak of. */
+ * the next call; it is NULL unless the trace is timed. */
 struct request *edge_table_add(struct edge_table *table, const struct trace *trace,
                                const struct symbol *type);
+request_list edge_table_list_requests(const struct edge_table *table); /* the caller frees it */
 void edge_table_free(struct edge_table *table);
 
 struct frame edge_table_frame(const struct edge_table *table, uint32_t operation); /* takes NONE */
@@ -85,6 +97,11 @@ static inline uint32_t request_operation(const struct edge_table *table,
                                          const struct request *request, uint32_t span)
 {
 	return table->contexts.items[request->contexts[span]].operation;
+}
+
+static inline bool request_has_failed(const struct request *request)
+{
+	return request->trace->spans[0].status == SPAN_STATUS_ERROR;
 }
 
 /* The span that answers this one's call; SPAN_NONE if its own time is no link. */

@@ -1,5 +1,7 @@
 #include "analysis/edges/grouping.h"
 
+#include "base/units.h"
+
 #define SERVICES_NAMED_MAX 4
 
 static struct partition_part *find_part(struct partition *partition, struct map *positions,
@@ -23,9 +25,9 @@ static bool follows_path(const struct edge_table *table, const struct request *r
                          const pattern_list *path)
 {
 	size_t matched = 0;
-	for (uint32_t i = 0; i < request->piece_count && matched < path->count; i++) {
-		struct segment segment = request->pieces[i].segment;
-		if (segment.branch || segment.after != SPAN_NONE)
+	request_for_each_critical_piece(piece, request) {
+		struct segment segment = piece->segment;
+		if (matched == path->count || segment.after != SPAN_NONE)
 			continue;
 		struct frame entered =
 			edge_table_frame(table, request_operation(table, request, segment.span));
@@ -79,29 +81,35 @@ static void fold_rarest(struct partition *partition)
 	overflow->is_overflow = true;
 }
 
-static const struct symbol *name_as(const struct edge_table *table, const struct request *request,
-                                    bool failed)
+const struct symbol *group_name_of_type(const struct symbol *type, bool has_failed)
 {
-	if (!failed && !table->config->expectations.count)
-		return request->type;
+	if (!has_failed)
+		return type;
 	struct buffer text = { 0 };
-	buffer_append(&text, symbol_slice(request->type));
-	vec_for_each(expectation, &table->config->expectations)
-		append_expectation(&text, table, request, expectation);
-	buffer_append(&text, slice_of(failed ? FAILED_GROUP_SUFFIX : ""));
+	buffer_append(&text, symbol_slice(type));
+	buffer_append(&text, slice_of(FAILED_GROUP_SUFFIX));
 	const struct symbol *name = symbol_intern(buffer_slice(&text));
 	buffer_free(&text);
 	return name;
 }
 
-static bool has_failed(const struct request *request)
+static const struct symbol *refined_type(const struct edge_table *table,
+                                         const struct request *request)
 {
-	return request->trace->spans[0].status == SPAN_STATUS_ERROR;
+	if (!table->config->expectations.count)
+		return request->type;
+	struct buffer text = { 0 };
+	buffer_append(&text, symbol_slice(request->type));
+	vec_for_each(expectation, &table->config->expectations)
+		append_expectation(&text, table, request, expectation);
+	const struct symbol *name = symbol_intern(buffer_slice(&text));
+	buffer_free(&text);
+	return name;
 }
 
 const struct symbol *group_name_of(const struct edge_table *table, const struct request *request)
 {
-	return name_as(table, request, has_failed(request));
+	return group_name_of_type(refined_type(table, request), request_has_failed(request));
 }
 
 struct partition group_by_type(const struct edge_table *table)
@@ -114,7 +122,7 @@ struct partition group_by_type(const struct edge_table *table)
 		const struct symbol *name = group_name_of(table, request);
 		struct partition_part *part = find_part(&partition, &positions, name->hash);
 		part->name = name;
-		part->succeeded = has_failed(request) ? name_as(table, request, false) : NULL;
+		part->succeeded = request_has_failed(request) ? refined_type(table, request) : NULL;
 		vec_push(&part->members, request);
 	}
 	map_free(&positions);
@@ -135,7 +143,7 @@ static void list_services(struct services *services, const struct request *reque
 {
 	services->names.count = 0;
 	map_clear(&services->seen);
-	for (uint32_t i = 0; i < request->piece_count && !request->pieces[i].segment.branch; i++) {
+	for (uint32_t i = 0; i < request->critical_count; i++) {
 		const struct span *span = &request->trace->spans[request->pieces[i].segment.span];
 		const struct symbol *service = span->resource->service;
 		if (map_get_or_add(&services->seen, service->hash, 0, i) == i)
@@ -191,6 +199,27 @@ struct partition group_by_services(const struct cohort *cohort)
 	map_free(&positions);
 	map_free(&passes);
 	return partition;
+}
+
+const struct partition_part *partition_find(const struct partition *partition, const char *name)
+{
+	vec_for_each(part, &partition->parts) {
+		if (strcmp(part->name->text, name) == 0)
+			return part;
+	}
+	return NULL;
+}
+
+void partition_warn_of_overflow(const struct partition *partition, const char *treated,
+                                struct warnings *warnings)
+{
+	if (!partition->parts.count || !vec_last(&partition->parts)->is_overflow)
+		return;
+	warnings_add(warnings,
+	             "more than %d groups: the %s requests of the rarest are counted as %s, and "
+	             "not %s; choose some with --operation",
+	             GROUPS_MAX, count_text(vec_last(&partition->parts)->members.count).text,
+	             OVERFLOW_GROUP_NAME, treated);
 }
 
 void partition_free(struct partition *partition)

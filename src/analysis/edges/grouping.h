@@ -8,9 +8,8 @@
 
 struct partition_part {
 	const struct symbol *name;
-	const struct symbol
-		*succeeded; /* for failed requests: the name of those that did not fail */
-	bool is_overflow;   /* the rarest groups beyond GROUPS_MAX, which are not alike */
+	const struct symbol *succeeded; /* of failed requests: the name of those that did not */
+	bool is_overflow; /* the rarest groups beyond GROUPS_MAX, which are not alike */
 	request_list members;
 };
 
@@ -21,8 +20,15 @@ struct partition {
 /* By request type, refined by the configured expectations, with failed requests apart. */
 struct partition group_by_type(const struct edge_table *table);
 const struct symbol *group_name_of(const struct edge_table *table, const struct request *request);
+/* The same, before any expectation refines it. */
+const struct symbol *group_name_of_type(const struct symbol *type, bool has_failed);
 
 /* By the services on the critical path. A part is named for those that not all requests pass. */
 struct partition group_by_services(const struct cohort *cohort);
 
+const struct partition_part *partition_find(const struct partition *partition,
+                                            const char *name); /* or NULL */
+/* Says if some groups are counted together, and so are not `treated` ("compared"). */
+void partition_warn_of_overflow(const struct partition *partition, const char *treated,
+                                struct warnings *warnings);
 void partition_free(struct partition *partition);

@@ -137,12 +137,8 @@ void common_view_init(struct common_view *view, const struct cohort *whole, stru
 		traces[i] = trace_view(sieve.request->trace, passes, &sieve, &view->arena);
 		edge_table_add(&view->table, &traces[i], sieve.request->type);
 	}
-	request_list viewed = { 0 };
-	vec_for_each(request, &view->table.requests)
-		vec_push(&viewed, request);
-	view->cohort = cohort_make(&view->table, &viewed);
+	view->cohort = cohort_of_all(&view->table);
 	view->is_folded = sieve.has_hidden;
-	vec_free(&viewed);
 	vec_free(&recorded);
 	free(sieve.is_kept);
 }

@@ -35,23 +35,20 @@ static void add_periods(struct evidence *evidence, const struct cohort *whole)
 	evidence->start_ns = first_ns;
 	evidence->period_ns = (last_ns - first_ns) / EVIDENCE_PERIODS + 1;
 
-	VEC(double) latencies[EVIDENCE_PERIODS] = { 0 }, weights[EVIDENCE_PERIODS] = { 0 };
+	struct sample_list latencies[EVIDENCE_PERIODS] = { 0 };
 	for (size_t i = 0; i < whole->count; i++) {
 		const struct request *request = whole->members[i];
 		size_t period = (start_of(request) - first_ns) / evidence->period_ns;
-		vec_push(&latencies[period], request->latency_ns);
-		vec_push(&weights[period], request->trace->weight);
+		sample_list_add(&latencies[period], request->latency_ns, request->trace->weight);
 	}
 	for (size_t i = 0; i < EVIDENCE_PERIODS; i++) {
-		struct sample latency = { latencies[i].items, weights[i].items,
-			                  latencies[i].count };
-		if (latency.count)
-			evidence->periods[i] =
-				(struct evidence_period){ latency.count,
-				                          sample_quantile(latency, 0.5),
-				                          sample_quantile(latency, 0.99) };
-		vec_free(&latencies[i]);
-		vec_free(&weights[i]);
+		struct sample latency = sample_list_view(&latencies[i]);
+		evidence->periods[i] = (struct evidence_period){
+			.count = latency.count,
+			.p50_ns = sample_quantile(latency, 0.5),
+			.p99_ns = sample_quantile(latency, 0.99),
+		};
+		sample_list_free(&latencies[i]);
 	}
 }
 

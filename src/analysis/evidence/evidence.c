@@ -23,11 +23,8 @@ void evidence_source_free(struct evidence_source *source)
 
 const request_list *evidence_source_group(const struct evidence_source *source, const char *name)
 {
-	vec_for_each(group, &source->groups.parts) {
-		if (strcmp(group->name->text, name) == 0)
-			return &group->members;
-	}
-	return NULL;
+	const struct partition_part *group = partition_find(&source->groups, name);
+	return group ? &group->members : NULL;
 }
 
 /* The diagnosis of variance sets lone outliers aside. */
@@ -59,19 +56,14 @@ static void examine(struct evidence *evidence, const struct cohort *examined,
 	cohort_free(&diagnosed);
 }
 
-static const struct symbol *type_of(const struct request *request)
-{
-	struct config plain = { 0 };
-	return group_name_of(&(struct edge_table){ .config = &plain }, request);
-}
-
 struct evidence evidence_gather(const struct evidence_source *source, const request_list *members,
                                 struct evidence_options options)
 {
 	struct evidence evidence = { 0 };
 	if (!members || !members->count)
 		return evidence;
-	evidence.type = type_of(members->items[0]);
+	const struct request *first = members->items[0];
+	evidence.type = group_name_of_type(first->type, request_has_failed(first));
 	struct cohort whole = cohort_make(&source->table, members);
 	evidence_add_distribution(&evidence, &whole);
 

@@ -33,10 +33,10 @@ static void choose_steps(struct evidence *evidence, const struct cohort *cohort,
 	vec_for_each(site, &sites) {
 		double weight = fmax(site->mean_ns / fmax(cohort->moments.mean, 1),
 		                     fabs(site->variance_share));
-		if (site->index == focus.site || weight >= WEIGHT_MIN)
-			vec_push(&ranked,
-			         (struct ranked_site){ *site, site->index == focus.site ? INFINITY
-			                                                                : weight });
+		if (site->index == focus.site)
+			weight = INFINITY;
+		if (weight >= WEIGHT_MIN)
+			vec_push(&ranked, (struct ranked_site){ *site, weight });
 	}
 	vec_sort(&ranked, compare_weights);
 	for (size_t i = 0; i < MIN(ranked.count, EVIDENCE_STEPS_MAX); i++) {
@@ -80,21 +80,13 @@ static void find_chief_edges(struct evidence *evidence, const struct cohort *coh
 	vec_free(&edges);
 }
 
-static uint32_t count_critical_pieces(const struct request *request)
-{
-	uint32_t count = 0;
-	while (count < request->piece_count && !request->pieces[count].segment.branch)
-		count++;
-	return count;
-}
-
 static void time_request(struct evidence *evidence, const struct edge_table *table,
                          const struct request *request, const struct map *steps,
                          struct placing *placings)
 {
 	size_t bin = evidence_bin_of(evidence, request->latency_ns);
 	double weight = request->trace->weight / evidence->bins[bin].examined_weight;
-	uint32_t count = count_critical_pieces(request);
+	uint32_t count = request->critical_count;
 	for (uint32_t i = 0; i < count; i++) {
 		const struct piece *piece = &request->pieces[i];
 		uint32_t index = map_get(steps, piece_site(table, piece), 0);

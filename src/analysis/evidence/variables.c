@@ -23,19 +23,14 @@ typedef VEC(struct choice) choice_list;
 static struct choice try_coding(const struct cohort *cohort, const struct candidate *candidate,
                                 struct coding coding)
 {
-	double *values = coding_pick(&coding, cohort->latency.values);
-	double *weights = coding_pick(&coding, cohort->latency.weights);
-	double r = cca(coding_predictor(&coding), (struct sample){ values, weights, coding.count })
-	                   .correlation;
-	free(values);
-	free(weights);
-
+	struct predictor predictor = coding_predictor(&coding);
+	struct sample_list rows = coding_pick(&coding, cohort->latency);
+	double correlation = cca(predictor, sample_list_view(&rows)).correlation;
+	sample_list_free(&rows);
 	/* Many categories fit anything, and a few readings explain only a few requests. */
-	double count = (double)coding.count;
-	double freedom = count - (coding.numbers ? 2 : (double)coding.levels.count);
-	double adjusted = 1 - (1 - r * r) * (count - 1) / fmax(freedom, 1);
-	return (struct choice){ candidate, coding, r,
-		                fmax(adjusted, 0) * count / (double)cohort->count };
+	double adjusted = cca_adjusted_r_squared(predictor, correlation, coding.count);
+	double merit = adjusted * (double)coding.count / (double)cohort->count;
+	return (struct choice){ candidate, coding, correlation, merit };
 }
 
 static size_t rank_among(const struct finding *named, const struct candidate *candidate)

@@ -128,9 +128,9 @@ static double gain(const struct residuals *residuals, const struct gap_column *c
 	return sum;
 }
 
-struct evidence evidence_for(struct residuals *residuals, const struct gap_column *candidate)
+struct wait_evidence evidence_for(struct residuals *residuals, const struct gap_column *candidate)
 {
-	struct evidence evidence = { 0 };
+	struct wait_evidence evidence = { 0 };
 	size_t count = candidate->sorted.count;
 	if (count < ROWS_MIN)
 		return evidence;

@@ -17,7 +17,7 @@ struct residuals {
 	gap_list scratch;
 };
 
-struct evidence {
+struct wait_evidence {
 	/* It usually comes last: its gaps vary less than the residuals, by this many nats. */
 	double tightening;
 	bool is_tighter;
@@ -32,9 +32,9 @@ struct evidence {
 void residuals_update(struct residuals *residuals);
 void residuals_free(struct residuals *residuals);
 
-struct evidence evidence_for(struct residuals *residuals, const struct gap_column *candidate);
+struct wait_evidence evidence_for(struct residuals *residuals, const struct gap_column *candidate);
 
-static inline bool evidence_suffices(struct evidence evidence)
+static inline bool evidence_suffices(struct wait_evidence evidence)
 {
 	return evidence.is_tighter || evidence.late_count || evidence.is_piled;
 }

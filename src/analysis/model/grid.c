@@ -18,7 +18,7 @@ struct trial {
 
 struct trials {
 	VEC(struct trial) all;
-	VEC(double) latencies_ns, weights; /* of the requests as they were */
+	struct sample_list latencies; /* of the requests as they were */
 };
 
 static void plan(struct trials *trials, const struct execution_source *source,
@@ -58,8 +58,7 @@ static void run(struct trials *trials, const struct causal_model *model,
 		double latency_ns = (double)(schedule.layout.end_ns - schedule.layout.start_ns);
 		if (latency_ns > report->latency.max_ns) /* the survey has left it out */
 			continue;
-		vec_push(&trials->latencies_ns, latency_ns);
-		vec_push(&trials->weights, schedule.layout.execution.weight);
+		sample_list_add(&trials->latencies, latency_ns, schedule.layout.execution.weight);
 		vec_for_each(trial, &trials->all)
 			vec_push(&trial->latencies_ns,
 			         (double)timing_predict_ns(&schedule, trial->changes));
@@ -69,8 +68,7 @@ static void run(struct trials *trials, const struct causal_model *model,
 
 static void summarize(const struct trials *trials, struct what_if_grid *grid)
 {
-	struct sample latency = { trials->latencies_ns.items, trials->weights.items,
-		                  trials->weights.count };
+	struct sample latency = sample_list_view(&trials->latencies);
 	grid->latency = latency_summarize(latency);
 	for (size_t i = 0; i < trials->all.count; i++)
 		grid->predictions.items[i].latency = latency_summarize(
@@ -82,7 +80,7 @@ void model_predict_grid(const struct causal_model *model, struct model_report *r
 	struct trials trials = { 0 };
 	plan(&trials, model->source, report);
 	run(&trials, model, report);
-	if (trials.weights.count)
+	if (trials.latencies.values.count)
 		summarize(&trials, &report->grid);
 	else
 		vec_free(&report->grid.predictions);
@@ -92,6 +90,5 @@ void model_predict_grid(const struct causal_model *model, struct model_report *r
 		vec_free(&trial->latencies_ns);
 	}
 	vec_free(&trials.all);
-	vec_free(&trials.latencies_ns);
-	vec_free(&trials.weights);
+	sample_list_free(&trials.latencies);
 }

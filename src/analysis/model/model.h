@@ -151,6 +151,16 @@ static inline uint32_t tally_before(const struct tally *tally, uint32_t first, u
 	return tally->before[first * tally->size + second];
 }
 
+/* NULL if it does not wait for that group. */
+static inline const struct wait *node_wait_for(const struct node *node, uint32_t group)
+{
+	vec_for_each(wait, &node->waits) {
+		if (wait->group == group)
+			return wait;
+	}
+	return NULL;
+}
+
 /* NULL for a finish. */
 static inline const struct activity_kind *group_kind(const struct causal_model *model,
                                                      const struct scope *scope, uint32_t group)

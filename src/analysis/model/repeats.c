@@ -49,8 +49,7 @@ void scope_list_pipelines(const struct causal_model *model, const struct scope *
 	}
 }
 
-/* Whether a group comes again, more often than noise would have it, and only after the last time.
- */
+/* Whether a group comes again, more often than by noise, and only after the last time. */
 static bool is_looping(const struct scope *scope, const struct model_group *group)
 {
 	return group->node_count > 1 &&

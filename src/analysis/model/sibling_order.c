@@ -44,22 +44,12 @@ static uint32_t group_of(const struct sibling_order *order, uint32_t scope, cons
 	return map_get(&order->model.group_index, scope, span_source_kind(&order->spans, span));
 }
 
-/* The group's one node; NULL if it repeats, as its occurrences may then wait for different things.
- */
+/* The group's one node; NULL if it repeats, as each occurrence may wait for something else. */
 static const struct node *only_node(const struct scope *scope, uint32_t group)
 {
 	if (group == MAP_MISSING || scope->groups.items[group].node_count > 1)
 		return NULL;
 	return &scope->nodes.items[scope->groups.items[group].nodes[0]];
-}
-
-static const struct wait *wait_for(const struct node *node, uint32_t group)
-{
-	vec_for_each(wait, &node->waits) {
-		if (wait->group == group)
-			return wait;
-	}
-	return NULL;
 }
 
 static bool often_starts_without(const struct scope *scope, uint32_t later, uint32_t other)
@@ -85,7 +75,7 @@ static size_t choose(const void *context, const struct trace *trace, uint32_t la
 
 	for (size_t i = count; i-- > count - MIN(count, SIBLINGS_EXAMINED_MAX);) {
 		uint32_t group = group_of(order, index, &trace->spans[siblings[i].span]);
-		const struct wait *wait = wait_for(node, group);
+		const struct wait *wait = node_wait_for(node, group);
 		if (wait && wait->basis == BASIS_SEEN &&
 		    span->start_ns - siblings[i].end_ns <= wait->lag.most_ns)
 			return i;

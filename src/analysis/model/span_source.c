@@ -1,8 +1,7 @@
 #include "analysis/model/span_source.h"
 
+#include "analysis/edges/timed.h"
 #include "base/buffer.h"
-#include "base/text.h"
-#include "base/units.h"
 #include "trace/critical_path.h"
 
 /* These are no work of the program's, and count as their parent's own time. */
@@ -14,9 +13,7 @@ void span_source_add_all(struct span_source *spans, const struct selection *sele
 	size_t untimed = 0;
 	vec_for_each(request, &selection->requests)
 		untimed += !span_source_add(spans, request);
-	if (untimed)
-		warnings_add(warnings, "%s request%s left out: the root has no start or no end",
-		             count_text(untimed).text, plural(untimed));
+	warn_of_untimed(warnings, untimed);
 }
 
 uint32_t span_source_kind(const struct span_source *spans, const struct span *span)
@@ -86,7 +83,7 @@ static struct id_text id(const void *context, size_t request)
 
 bool span_source_add(struct span_source *spans, const struct trace *trace)
 {
-	if (trace->spans[0].flags & (SPAN_UNTIMED | SPAN_UNFINISHED))
+	if (!trace_is_timed(trace))
 		return false;
 	for (uint32_t i = 0; i <= trace->spans[0].descendants; i++) {
 		const struct span *span = &trace->spans[i];

@@ -23,7 +23,7 @@ struct learning {
 
 struct option {
 	struct gap_column *column;
-	struct evidence evidence;
+	struct wait_evidence evidence;
 };
 
 static int64_t quartile_ns(const struct gap_column *column, size_t quartile)
@@ -74,7 +74,8 @@ static bool choose_one(struct gap_table *table, struct residuals *residuals)
 	return best.column;
 }
 
-static struct lag lag_of(const struct gap_column *column, struct evidence evidence, int64_t tick_ns)
+static struct lag lag_of(const struct gap_column *column, struct wait_evidence evidence,
+                         int64_t tick_ns)
 {
 	size_t count = gaps_pile(&column->sorted, column->floor_ns, tick_ns);
 	if (!count)
@@ -94,7 +95,7 @@ static void drop_needless(struct gap_table *table, struct residuals *residuals)
 			continue;
 		column->is_chosen = false;
 		residuals_update(residuals);
-		struct evidence evidence = evidence_for(residuals, column);
+		struct wait_evidence evidence = evidence_for(residuals, column);
 		column->is_chosen = evidence_suffices(evidence);
 		column->wait.lag = lag_of(column, evidence, residuals->tick_ns);
 	}
@@ -216,15 +217,6 @@ static void learn_nodes(void *context, size_t worker)
 		learn_node(learning, node);
 }
 
-static bool waits_for(const struct node *node, uint32_t group)
-{
-	vec_for_each(wait, &node->waits) {
-		if (wait->group == group)
-			return true;
-	}
-	return false;
-}
-
 /* A rare occurrence does as the one before it. And a stage waits for each of its items, even if
  * all but the first are there long before. */
 static void inherit(const struct learning *learning, uint32_t index, const struct node *earlier)
@@ -239,7 +231,7 @@ static void inherit(const struct learning *learning, uint32_t index, const struc
 	}
 	vec_for_each(wait, &earlier->waits) {
 		if ((is_sparse || bit_matrix_has(&scope->pipelined, wait->group, node->group)) &&
-		    !waits_for(node, wait->group))
+		    !node_wait_for(node, wait->group))
 			vec_push(&node->waits, *wait);
 	}
 }

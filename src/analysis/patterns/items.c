@@ -274,21 +274,13 @@ static void finish_scopes(struct collector *collector)
 	}
 }
 
-static double median_latency_ns(const struct rows *rows)
-{
-	size_t *order =
-		sample_order((struct sample){ .values = rows->latencies_ns, .count = rows->count });
-	double median_ns = rows->latencies_ns[order[rows->count / 2]];
-	free(order);
-	return median_ns;
-}
-
 struct items items_collect(struct rows *rows, const struct symbol *ignored_key)
 {
+	double median_ns = value_at_rank(rows->latencies_ns, rows->count, rows->count / 2);
 	struct collector collector = {
 		.rows = rows,
 		.with_states = rows_new_set(rows),
-		.least_wait_ns = WAIT_SHARE_MIN * median_latency_ns(rows),
+		.least_wait_ns = WAIT_SHARE_MIN * median_ns,
 		.values.ignored_key = ignored_key,
 	};
 	for (; collector.row < rows->count; collector.row++)

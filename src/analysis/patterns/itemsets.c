@@ -46,8 +46,8 @@ int itemset_compare(const void *left, const void *right)
 	const struct itemset *a = left;
 	const struct itemset *b = right;
 	const int orders[] = {
-		COMPARE((float)b->strength,
-		        (float)a->strength), /* complements differ by rounding */
+		/* Complements differ by rounding. */
+		COMPARE((float)b->strength, (float)a->strength),
 		COMPARE(itemset_class(a), itemset_class(b)),
 		COMPARE(leans_after(b), leans_after(a)),
 		COMPARE(a->count, b->count),

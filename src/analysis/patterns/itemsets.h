@@ -19,9 +19,9 @@ struct itemset {
 typedef VEC(struct itemset) itemset_list;
 
 struct itemsets {
-	itemset_list promising;          /* those that may yet prove to be discoveries */
-	size_t tried[PATTERN_ITEMS_MAX]; /* by size; when the search is cut, all that it chose from
-	                                  */
+	itemset_list promising; /* those that may yet prove to be discoveries */
+	/* By size. When the search is cut, all that it chose from. */
+	size_t tried[PATTERN_ITEMS_MAX];
 	bool is_cut;
 };
 

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "stats/thinning.h"
+
 #define ROWS_PER_SIDE_MAX 8192
 
 struct row {
@@ -11,14 +13,11 @@ struct row {
 
 typedef VEC(struct row) row_list;
 
-/* One from each of so many equal runs. Its place in the run varies, lest it follow a period. */
 static void pick_rows(row_list *picked, const request_list *members, enum side side)
 {
 	size_t runs = MIN(members->count, ROWS_PER_SIDE_MAX);
 	for (size_t run = 0; run < runs; run++) {
-		size_t first = run * members->count / runs;
-		size_t length = (run + 1) * members->count / runs - first;
-		size_t member = first + hash_pair(run, side) % MAX(length, 1);
+		size_t member = thinning_pick(members->count, runs, run, side).index;
 		vec_push(picked, (struct row){ members->items[member], side });
 	}
 }

@@ -1,50 +1,23 @@
 #include "analysis/unused/unused.h"
 
+#include <math.h>
+
 #include "analysis/edges/grouping.h"
 
 #define MATTERS_PART 0.02
 
-/* What a context and its callees hold of one cohort's critical paths. */
-struct holding {
-	double time_part, variance_part;
-};
-
-static void add_member(struct holding *holdings, const struct cohort *cohort, size_t member)
-{
-	const struct request *request = cohort->members[member];
-	const struct moments *moments = &cohort->moments;
-	double weight = cohort->latency.weights[member] / moments->weight;
-	double deviation = cohort->latency.values[member] - moments->mean;
-	for (uint32_t i = 0; i < request->piece_count && !request->pieces[i].segment.branch; i++) {
-		const struct piece *piece = &request->pieces[i];
-		struct holding *holding = &holdings[request->contexts[piece->segment.span]];
-		if (moments->mean > 0)
-			holding->time_part += weight * piece->time_ns / moments->mean;
-		if (moments->variance > 0)
-			holding->variance_part +=
-				weight * piece->time_ns * deviation / moments->variance;
-	}
-}
-
 static void mark_in_cohort(const struct cohort *cohort, bool *matters)
 {
 	const struct edge_table *table = cohort->table;
-	struct holding *holdings = NEW(struct holding, table->contexts.count);
-	for (size_t member = 0; member < cohort->count; member++)
-		add_member(holdings, cohort, member);
-
-	/* A context is numbered after its caller, so this adds up from the leaves. */
-	for (size_t i = table->contexts.count; i-- > 0;) {
+	struct contribution *enclosed = cohort_contexts(cohort);
+	for (size_t i = 0; i < table->contexts.count; i++) {
 		const struct context *context = &table->contexts.items[i];
-		if (context->parent == INDEX_NONE || holdings[i].time_part >= MATTERS_PART ||
-		    holdings[i].variance_part >= MATTERS_PART)
+		double time_part = enclosed[i].mean_ns / fmax(cohort->moments.mean, 1);
+		if (context->parent == INDEX_NONE ||
+		    fmax(time_part, enclosed[i].variance_share) >= MATTERS_PART)
 			matters[context->operation] = true;
-		if (context->parent != INDEX_NONE) {
-			holdings[context->parent].time_part += holdings[i].time_part;
-			holdings[context->parent].variance_part += holdings[i].variance_part;
-		}
 	}
-	free(holdings);
+	free(enclosed);
 }
 
 static void mark_findings(const struct edge_table *table, const struct report *report,

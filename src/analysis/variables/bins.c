@@ -108,9 +108,8 @@ static void mark_consistently_slow(struct finding *finding)
 /* Categories have no order of their own, and take that of their mean latencies. */
 static struct binning choose_bins(const struct cohort *cohort, const struct coding *coding)
 {
-	double *values = coding_pick(coding, cohort->latency.values);
-	double *weights = coding_pick(coding, cohort->latency.weights);
-	struct sample latency = { values, weights, coding->count };
+	struct sample_list rows = coding_pick(coding, cohort->latency);
+	struct sample latency = sample_list_view(&rows);
 	struct binning binning = { .coding = coding, .keys = NEW(double, coding->count) };
 	if (!coding->numbers)
 		binning.category_keys = category_means(coding_predictor(coding), latency);
@@ -120,8 +119,7 @@ static struct binning choose_bins(const struct cohort *cohort, const struct codi
 
 	size_t max_bins = FINDING_BINS_MAX - (coding->count < cohort->count);
 	binning.split = split_by_key(binning.keys, latency, max_bins, BIN_COUNT_MIN);
-	free(values);
-	free(weights);
+	sample_list_free(&rows);
 	return binning;
 }
 

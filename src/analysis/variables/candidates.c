@@ -85,8 +85,7 @@ static const struct piece *find_passage(const struct collector *collector,
 {
 	const struct piece *best = NULL;
 	bool best_is_edge = false;
-	for (const struct piece *piece = request->pieces;
-	     piece < request->pieces + request->piece_count; piece++) {
+	request_for_each_piece(piece, request) {
 		const struct edge *edge = &collector->cohort->table->edges.items[piece->edge];
 		if (edge->site != collector->edge.site)
 			continue;

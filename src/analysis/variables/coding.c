@@ -85,10 +85,13 @@ struct predictor coding_predictor(const struct coding *coding)
 	return (struct predictor){ coding->numbers, coding->categories, coding->levels.count };
 }
 
-double *coding_pick(const struct coding *coding, const double *per_member)
+struct sample_list coding_pick(const struct coding *coding, struct sample members)
 {
-	double *picked = NEW(double, coding->count);
+	struct sample_list rows = { 0 };
+	vec_reserve(&rows.values, coding->count);
+	vec_reserve(&rows.weights, coding->count);
 	for (size_t i = 0; i < coding->count; i++)
-		picked[i] = per_member[coding->members[i]];
-	return picked;
+		sample_list_add(&rows, members.values[coding->members[i]],
+		                members.weights[coding->members[i]]);
+	return rows;
 }

@@ -27,5 +27,5 @@ struct coding coding_as_categories(const struct candidate *candidate);
 void coding_free(struct coding *coding);
 
 struct predictor coding_predictor(const struct coding *coding);
-/* The rows' part of a per-member array. The caller frees it. */
-double *coding_pick(const struct coding *coding, const double *per_member);
+/* The rows' part of a sample of all members. The caller frees it. */
+struct sample_list coding_pick(const struct coding *coding, struct sample members);

@@ -39,12 +39,11 @@ static visit_list list_visits(const struct edge_table *table, struct edge wanted
 {
 	visit_list visits = { 0 };
 	vec_for_each(request, &table->requests) {
-		for (uint32_t i = 0; i < request->piece_count; i++) {
-			struct edge edge = table->edges.items[request->pieces[i].edge];
+		request_for_each_piece(piece, request) {
+			struct edge edge = table->edges.items[piece->edge];
 			if (edge.site == wanted.site && edge.after == wanted.after &&
 			    edge.before == wanted.before)
-				vec_push(&visits,
-				         make_visit(request, &request->pieces[i], per_process));
+				vec_push(&visits, make_visit(request, piece, per_process));
 		}
 	}
 	return visits;

@@ -34,30 +34,23 @@ static struct association associate(const struct problem *problem, const struct 
                                     struct predictor predictor, const double *per_member,
                                     struct moments *out_moments)
 {
-	double *values = coding_pick(coding, per_member);
-	double *weights = coding_pick(coding, problem->place.weights);
-	struct sample response = { values, weights, coding->count };
+	struct sample_list rows = coding_pick(coding, sample_with(problem->place, per_member));
+	struct sample response = sample_list_view(&rows);
 	struct association association = cca(predictor, response);
 	if (out_moments)
 		*out_moments = sample_moments(response);
-	free(values);
-	free(weights);
+	sample_list_free(&rows);
 	return association;
 }
 
 static void measure(struct fit *fit, const struct problem *problem, struct predictor predictor)
 {
-	double count = (double)fit->coding.count;
-	double freedom = count - (predictor.numbers ? 2 : predictor.category_count);
 	struct moments covered;
 	struct association place =
 		associate(problem, &fit->coding, predictor, problem->place.values, &covered);
-	double adjusted =
-		1 - (1 - place.correlation * place.correlation) * (count - 1) / fmax(freedom, 1);
-
+	double adjusted = cca_adjusted_r_squared(predictor, place.correlation, fit->coding.count);
 	/* Rows that cover only some of the requests can explain only their part of the variance. */
-	fit->explained =
-		fmax(0, adjusted) * covered.variance * covered.weight / problem->place_squares;
+	fit->explained = adjusted * covered.variance * covered.weight / problem->place_squares;
 	fit->p_value = 1;
 	if (fit->explained < EXPLAINED_MIN)
 		return;
@@ -74,9 +67,8 @@ static void measure(struct fit *fit, const struct problem *problem, struct predi
 static void measure_as_steps(struct fit *fit, const struct problem *problem)
 {
 	const struct coding *coding = &fit->coding;
-	double *values = coding_pick(coding, problem->place.values);
-	double *weights = coding_pick(coding, problem->place.weights);
-	struct sample place = { values, weights, coding->count };
+	struct sample_list rows = coding_pick(coding, problem->place);
+	struct sample place = sample_list_view(&rows);
 	struct split split = split_by_key(coding->numbers, place, STEPS_MAX, STEP_COUNT_MIN);
 
 	uint32_t *steps = NEW(uint32_t, coding->count);
@@ -87,8 +79,7 @@ static void measure_as_steps(struct fit *fit, const struct problem *problem)
 	/* Each threshold was the best of this many. */
 	fit->p_value *= pow((double)coding->count, (double)split.bin_count - 1);
 	free(steps);
-	free(values);
-	free(weights);
+	sample_list_free(&rows);
 }
 
 static bool improves_on(const struct fit *freer, const struct fit *fit, double alpha)

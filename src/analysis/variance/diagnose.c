@@ -17,6 +17,7 @@ struct diagnosis {
 	const struct edge_table *table;
 	struct diagnosis_options options;
 	struct standards standards;
+	struct partition types;
 	struct report *report;
 	size_t judged, unjudged; /* requests */
 	bool undecided;
@@ -101,8 +102,7 @@ static void examine_bins(struct diagnosis *diagnosis, const struct cohort *cohor
                          const struct judgement *judgement, uint32_t parent)
 {
 	const struct finding *finding = &judgement->findings.items[0];
-	/* Within a bin all else looks large, and a trifle beside the first cause is no second one.
-	 */
+	/* Within a bin all else looks large, but a trifle is no second cause. */
 	double *min_impact_ns = &diagnosis->standards.thresholds.min_impact_ns;
 	double usual_min_ns = *min_impact_ns;
 	*min_impact_ns = MAX(usual_min_ns, SECOND_CAUSE_PART_MIN * finding->impact_ns);
@@ -163,14 +163,18 @@ static void examine_group(struct diagnosis *diagnosis, const struct cohort *whol
 
 /* Requests fail at all sorts of points, so their latency varies by nature. It matters only when
  * failing is the slower thing to do, as with timeouts. */
-static bool fails_fast(const struct report *report, const struct partition_part *part,
+static bool fails_fast(const struct diagnosis *diagnosis, const struct partition_part *part,
                        const struct cohort *cohort)
 {
-	vec_for_each(group, &report->groups) {
-		if (group->parent == GROUP_NONE && group->name == part->succeeded)
-			return cohort->moments.mean <= group->latency.mean_ns;
-	}
-	return false;
+	const struct partition_part *succeeded =
+		part->succeeded ? partition_find(&diagnosis->types, part->succeeded->text) : NULL;
+	if (!succeeded || succeeded->members.count < diagnosis->standards.thresholds.min_requests)
+		return false;
+	struct sample_list latencies = { 0 };
+	latencies_add(&latencies, &succeeded->members);
+	double success_ns = sample_moments(sample_list_view(&latencies)).mean;
+	sample_list_free(&latencies);
+	return cohort->moments.mean <= success_ns;
 }
 
 size_t diagnose_fewest_requests(struct thresholds thresholds)
@@ -196,20 +200,13 @@ static void examine_type(struct diagnosis *diagnosis, const struct partition_par
 {
 	struct cohort cohort = cohort_make(diagnosis->table, &part->members);
 	uint32_t group = add_group(diagnosis, &cohort, part->name, GROUP_NONE);
-	if (part->is_overflow)
-		warnings_add(&diagnosis->report->warnings,
-		             "more than %d groups: the %s requests of the rarest are counted as "
-		             "%s, and not "
-		             "diagnosed; choose some with --operation",
-		             GROUPS_MAX, count_text(cohort.count).text, part->name->text);
-
 	if (part->is_overflow || cohort.count < diagnosis->standards.thresholds.min_requests) {
 		diagnosis->unjudged += cohort.count;
 		if (!part->is_overflow)
 			examine_small_group(diagnosis, &cohort, group);
 	} else {
 		diagnosis->judged += cohort.count;
-		if (!fails_fast(diagnosis->report, part, &cohort))
+		if (!fails_fast(diagnosis, part, &cohort))
 			examine_group(diagnosis, &cohort, group);
 	}
 	cohort_free(&cohort);
@@ -221,18 +218,13 @@ static struct population population_in(const struct edge_table *table)
 	vec_for_each(request, &table->requests)
 		has_real_work |= !naming_is_housekeeping(request->type);
 
-	double *values = NEW(double, table->requests.count);
-	double *weights = NEW(double, table->requests.count);
-	size_t count = 0;
+	struct sample_list latencies = { 0 };
 	vec_for_each(request, &table->requests) {
-		if (has_real_work && naming_is_housekeeping(request->type))
-			continue;
-		values[count] = request->latency_ns;
-		weights[count++] = request->trace->weight;
+		if (!has_real_work || !naming_is_housekeeping(request->type))
+			sample_list_add(&latencies, request->latency_ns, request->trace->weight);
 	}
-	struct population population = population_of((struct sample){ values, weights, count });
-	free(values);
-	free(weights);
+	struct population population = population_of(sample_list_view(&latencies));
+	sample_list_free(&latencies);
 	return population;
 }
 
@@ -281,10 +273,11 @@ void diagnose(const struct edge_table *table, struct diagnosis_options options,
 	diagnosis.standards.population =
 		options.population ? *options.population : population_in(table);
 
-	struct partition types = group_by_type(table);
-	vec_for_each(part, &types.parts)
+	diagnosis.types = group_by_type(table);
+	vec_for_each(part, &diagnosis.types.parts)
 		examine_type(&diagnosis, part);
-	partition_free(&types);
+	partition_warn_of_overflow(&diagnosis.types, "diagnosed", &report->warnings);
+	partition_free(&diagnosis.types);
 	if (!options.is_excerpt)
 		warn_of_sampling(&diagnosis);
 	give_verdict(&diagnosis);
@@ -299,10 +292,7 @@ void diagnose_traces_with(const struct trace *traces, size_t count, const struct
 	size_t untimed = 0;
 	for (size_t i = 0; i < count; i++)
 		untimed += !edge_table_add(&table, &traces[i], NULL);
-	if (untimed)
-		warnings_add(&report->warnings,
-		             "%s request%s left out: the root has no start or no end",
-		             count_text(untimed).text, plural(untimed));
+	warn_of_untimed(&report->warnings, untimed);
 	diagnose(&table, options, report);
 	edge_table_free(&table);
 	sibling_order_free(&order);

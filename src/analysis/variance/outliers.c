@@ -34,7 +34,7 @@ static size_t count_lone(const struct cohort *cohort)
 /* A hunt explains a request that is slower than its threshold. */
 static bool deserves_warning(const struct config *config, const struct request *request)
 {
-	return request->piece_count && request->latency_ns >= config->thresholds.min_impact_ns &&
+	return request->critical_count && request->latency_ns >= config->thresholds.min_impact_ns &&
 	       (!config->hunted_ns || request->latency_ns < (double)config->hunted_ns);
 }
 
@@ -53,10 +53,8 @@ static void warn(const struct cohort *cohort, const struct request *request,
                  const struct symbol *group, struct warnings *warnings)
 {
 	const struct piece *longest = request->pieces;
-	for (uint32_t i = 1; i < request->piece_count && !request->pieces[i].segment.branch; i++) {
-		if (request->pieces[i].time_ns > longest->time_ns)
-			longest = &request->pieces[i];
-	}
+	request_for_each_critical_piece(piece, request)
+		longest = piece->time_ns > longest->time_ns ? piece : longest;
 	struct frame frame =
 		edge_table_place(cohort->table, piece_site(cohort->table, longest)).operation;
 	struct buffer text = { 0 };

@@ -29,12 +29,10 @@ static void time_member(struct suspects *suspects, const struct map *positions,
                         const struct cohort *cohort, size_t member)
 {
 	struct tally tallies[SUSPECTS_MAX] = { 0 };
-	const struct request *request = cohort->members[member];
-	for (uint32_t i = 0; i < request->piece_count; i++) {
-		uint32_t position =
-			map_get(positions, piece_site(cohort->table, &request->pieces[i]), 0);
+	request_for_each_piece(piece, cohort->members[member]) {
+		uint32_t position = map_get(positions, piece_site(cohort->table, piece), 0);
 		if (position != MAP_MISSING)
-			tally_piece(&tallies[position], &request->pieces[i]);
+			tally_piece(&tallies[position], piece);
 	}
 	for (size_t i = 0; i < suspects->count; i++) {
 		struct tally tally = tallies[i];

@@ -100,8 +100,7 @@ static void measure_by_metrics(struct passage *passage, const struct edge_table 
 	memset(passage->wait_ns, 0, sizeof(passage->wait_ns));
 	passage->overlaps.count = 0;
 	passage->is_known = passage->is_from_metrics = true;
-	for (const struct piece *piece = request->pieces;
-	     piece < request->pieces + request->piece_count && !piece->segment.branch; piece++) {
+	request_for_each_critical_piece(piece, request) {
 		if (piece->segment.before == SPAN_NONE && is_at(table, piece, locus))
 			passage->is_known &=
 				add_metrics(passage, request->trace, piece->segment.span);
@@ -115,8 +114,7 @@ void passage_measure(struct passage *passage, const struct edge_table *table,
 	*passage = (struct passage){ .overlaps = passage->overlaps };
 	passage->overlaps.count = 0;
 	double known_ns = 0;
-	for (const struct piece *piece = request->pieces;
-	     piece < request->pieces + request->piece_count && !piece->segment.branch; piece++) {
+	request_for_each_critical_piece(piece, request) {
 		if (!is_at(table, piece, locus))
 			continue;
 		passage->total_ns += (double)piece->segment.duration_ns;

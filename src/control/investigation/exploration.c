@@ -4,9 +4,8 @@
 #include "control/investigation/leads.h"
 
 #define SIGHTINGS_WANTED 24
-#define SIGHTINGS_CONVINCING                                                                       \
-	8 /* of a function, after which its callees would have been seen too                       \
-	   */
+/* Of a function, after which its callees would have been seen too. */
+#define SIGHTINGS_CONVINCING 8
 #define SIGHTINGS_PART_MIN 0.08
 #define EARLY_SIGHTINGS_MAX (4 * SIGHTINGS_WANTED)
 #define FOUND_SPANS_MAX 64 /* at a time */

@@ -69,13 +69,9 @@ static void add_bystanders(struct scene *scene, const struct investigation *inve
 
 static struct latency_summary summarize(const struct edge_table *table)
 {
-	request_list all = { 0 };
-	vec_for_each(request, &table->requests)
-		vec_push(&all, request);
-	struct cohort cohort = cohort_make(table, &all);
+	struct cohort cohort = cohort_of_all(table);
 	struct latency_summary summary = cohort_summarize(&cohort);
 	cohort_free(&cohort);
-	vec_free(&all);
 	return summary;
 }
 

@@ -114,9 +114,7 @@ static void learn(struct dossier *dossier, const char *type, const request_list 
 static void learn_all(struct dossier *dossier, const struct edge_table *table,
                       const struct warnings *sampling)
 {
-	request_list all = { 0 };
-	vec_for_each(request, &table->requests)
-		vec_push(&all, request);
+	request_list all = edge_table_list_requests(table);
 	learn(dossier, NULL, &all, sampling);
 	vec_free(&all);
 }
