@@ -22,6 +22,8 @@ FILE *dossier_answer(struct dossier *dossier, const char *route, const char *par
 FILE *dossier_answer_with(struct dossier *dossier, const char *route,
                           const char *const *parameters);
 
+void dossier_want_trace(struct dossier *dossier, const char *id); /* which may be empty */
+
 /* The bytes that this JSON would add to a report. */
 size_t dossier_encoded_size(struct slice json);
 

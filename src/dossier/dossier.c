@@ -34,6 +34,12 @@ FILE *dossier_answer(struct dossier *dossier, const char *route, const char *par
 	return dossier_answer_with(dossier, route, (const char *[]){ parameter, value, NULL });
 }
 
+void dossier_want_trace(struct dossier *dossier, const char *id)
+{
+	if (*id)
+		vec_push(&dossier->wanted_traces, trace_id_parse(slice_of(id)));
+}
+
 static void add_report(struct dossier *dossier)
 {
 	struct report report = *dossier->material.report;

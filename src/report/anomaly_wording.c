@@ -1,14 +1,9 @@
 #include "base/units.h"
 #include "report/wording.h"
 
-static void append_frame(struct buffer *out, struct frame frame)
-{
-	place_describe(out, (struct place){ .operation = frame });
-}
-
 void wording_clue(struct buffer *out, const struct ranked_flow *flow)
 {
-	append_frame(out, flow->suspect);
+	frame_describe(out, flow->suspect);
 	switch (flow->clue) {
 	case CLUE_TIME:
 		buffer_printf(out, " took a larger part of the time");
@@ -35,12 +30,12 @@ void wording_anomaly_cause(struct buffer *out, const struct finding *finding)
 {
 	const struct anomaly *anomaly = &finding->anomaly;
 	bool is_one = anomaly->flow_count == 1;
-	buffer_printf(out, "%s ", is_one ? "One" : count_text(anomaly->flow_count).text);
+	buffer_printf(out, "%s ", leading_count_text(anomaly->flow_count).text);
 	if (!finding->other_group_count)
 		buffer_printf(out, "%s ", finding->group->text);
 	buffer_printf(out, "%s unusual because ", is_one ? "request is" : "requests are");
 	if (anomaly->worst.clue == CLUE_TIME) {
-		append_frame(out, finding->blamed);
+		frame_describe(out, finding->blamed);
 		buffer_printf(out, " took %s, against %s in a similar request",
 		              duration_text(finding->tail_ns).text,
 		              duration_text(finding->usual_ns).text);

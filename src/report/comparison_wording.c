@@ -4,27 +4,17 @@
 #include "base/units.h"
 #include "report/wording.h"
 
-struct short_text percent_text(double share)
-{
-	struct short_text percent;
-	bool is_small = share > 0 && share < 0.095;
-	snprintf(percent.text, sizeof(percent.text), is_small ? "%.2g%%" : "%.0f%%", 100 * share);
-	return percent;
-}
-
 /* Names the callee where there is one, since client spans are often called just "GET". */
 static void append_call(struct buffer *out, struct place call)
 {
-	place_describe(out, (struct place){ .operation = call.callee.name ? call.callee
-	                                                                  : call.operation });
+	frame_describe(out, place_far_end(call));
 }
 
 static struct short_text times_text(double calls)
 {
 	struct short_text times = { "once" };
 	if (fabs(calls - 1) >= 0.005)
-		snprintf(times.text, sizeof(times.text), calls < 100 ? "%.3g times" : "%.0f times",
-		         calls);
+		snprintf(times.text, sizeof(times.text), "%.30s times", amount_text(calls).text);
 	return times;
 }
 
@@ -42,7 +32,7 @@ static void append_new_call(struct buffer *out, const struct structure_change *c
 
 void wording_structure(struct buffer *out, const struct structure_change *change)
 {
-	place_describe(out, (struct place){ .operation = change->caller });
+	frame_describe(out, change->caller);
 	if (change->kind == STRUCTURE_NEW) {
 		append_new_call(out, change);
 		return;

@@ -5,7 +5,7 @@
 static void append_requests(struct buffer *out, const struct finding *finding)
 {
 	uint64_t count = finding->stall.count;
-	buffer_printf(out, "%s ", count == 1 ? "One" : count_text(count).text);
+	buffer_printf(out, "%s ", leading_count_text(count).text);
 	if (finding->group && !finding->other_group_count)
 		buffer_printf(out, "%s ", finding->group->text);
 	buffer_printf(out, "request%s", plural(count));
@@ -63,9 +63,8 @@ static void append_outside_work(struct buffer *out, const struct finding *findin
 static void append_turns(struct buffer *out, const struct finding *finding)
 {
 	uint64_t count = finding->stall.count;
-	buffer_printf(out, "%s turn%s of %s's event loop took ",
-	              count == 1 ? "One" : count_text(count).text, plural(count),
-	              finding->blamed.service->text);
+	buffer_printf(out, "%s turn%s of %s's event loop took ", leading_count_text(count).text,
+	              plural(count), finding->blamed.service->text);
 	append_duration(out, &finding->stall);
 	buffer_printf(out, " over several requests");
 }
@@ -158,8 +157,8 @@ void wording_hunted_next_step(struct buffer *out, const struct finding *finding)
 	else if (sign == STALL_SET_ASIDE)
 		buffer_printf(out,
 		              "If another thread works on it, use --no-inject, or name their queue "
-		              "in a --config "
-		              "file. If it waits by design, list %s under `ignore` there.",
+		              "in a --config file. If it waits by design, list %s under `ignore` "
+		              "there.",
 		              finding->blamed.name->text);
 	else if (finding->waits_for_others)
 		buffer_printf(out, "What it waited for had a stall itself, so look at that first.");

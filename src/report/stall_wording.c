@@ -36,7 +36,7 @@ static void append_activity(struct buffer *out, const struct finding *finding)
 static void append_requests(struct buffer *out, const struct finding *finding)
 {
 	size_t count = finding->stall.thread_count;
-	buffer_printf(out, "%s ", count == 1 ? "One" : count_text(count).text);
+	buffer_printf(out, "%s ", leading_count_text(count).text);
 	if (finding->group && !finding->other_group_count)
 		buffer_printf(out, "%s ", finding->group->text);
 	buffer_printf(out, "%s not ended after %s%s because %s ",
@@ -54,7 +54,7 @@ static void append_spinners(struct buffer *out, const struct finding *finding)
 		[STALL_ALONE] = "that may be background work",
 	};
 	size_t count = finding->stall.thread_count;
-	buffer_printf(out, "%s %s been ", count == 1 ? "One" : count_text(count).text,
+	buffer_printf(out, "%s %s been ", leading_count_text(count).text,
 	              count == 1 ? "thread has" : "threads have");
 	append_activity(out, finding);
 	buffer_printf(out, "%s for at least %s, with no sleep or I/O; %s",

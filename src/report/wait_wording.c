@@ -114,10 +114,10 @@ void wording_blocker(struct buffer *out, const struct blocker *blocker)
 void wording_disk(struct buffer *out, const struct disk_traffic *disk)
 {
 	if (disk->reads >= 0.05)
-		buffer_printf(out, "%.3g reads%s", disk->reads,
+		buffer_printf(out, "%s reads%s", amount_text(disk->reads).text,
 		              disk->writes >= 0.05 ? " and " : "");
 	if (disk->writes >= 0.05 || disk->reads < 0.05)
-		buffer_printf(out, "%.3g writes", disk->writes);
+		buffer_printf(out, "%s writes", amount_text(disk->writes).text);
 	buffer_printf(out, " of %s in a slow request", bytes_text(disk->bytes_each).text);
 	if (disk->seek_share > 0)
 		buffer_printf(out, "; %.0f%% need a seek, of %s on average", 100 * disk->seek_share,

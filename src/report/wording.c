@@ -90,7 +90,7 @@ static void append_dependence(struct buffer *out, const struct finding *finding)
 			              variable->name->text, slowest_bin(finding)->label);
 	} else if (variable->source == VARIABLE_REPEATS) {
 		buffer_printf(out, "they call ");
-		place_describe(out, (struct place){ .operation = variable->owner });
+		frame_describe(out, variable->owner);
 		buffer_printf(out, is_optional_call(finding) ? ", which the others do not"
 		                                             : " more often");
 	} else if (finding->bin_count) {
@@ -105,31 +105,25 @@ static void append_dependence(struct buffer *out, const struct finding *finding)
 	}
 }
 
-void wording_cause(struct buffer *out, const struct finding *finding)
+static const char *tense_of(const struct finding *finding)
 {
-	if (finding->kind == FINDING_ANOMALY) {
-		wording_anomaly_cause(out, finding);
-		return;
-	}
-	if (finding->kind == FINDING_STALL) {
-		wording_stall_cause(out, finding);
-		return;
-	}
-	if (finding->kind == FINDING_REGRESSION) {
-		wording_regression_cause(out, finding);
-		return;
-	}
-	const char *tense = finding->ended_ns ? "were" : "are";
-	if (finding->kind == FINDING_SLOW) {
-		buffer_printf(out, "%s requests %s consistently slow because ",
-		              finding->group->text, tense);
-		append_stretch(out, finding);
-		buffer_printf(out, " takes %s of their %s.", duration_text(finding->impact_ns).text,
-		              duration_text(finding->latency.mean_ns).text);
-		wording_wait(out, &finding->wait);
-		return;
-	}
-	buffer_printf(out, "Some %s requests %s slow because ", finding->group->text, tense);
+	return finding->ended_ns ? "were" : "are";
+}
+
+static void append_slowness(struct buffer *out, const struct finding *finding)
+{
+	buffer_printf(out, "%s requests %s consistently slow because ", finding->group->text,
+	              tense_of(finding));
+	append_stretch(out, finding);
+	buffer_printf(out, " takes %s of their %s.", duration_text(finding->impact_ns).text,
+	              duration_text(finding->latency.mean_ns).text);
+	wording_wait(out, &finding->wait);
+}
+
+static void append_variance(struct buffer *out, const struct finding *finding)
+{
+	buffer_printf(out, "Some %s requests %s slow because ", finding->group->text,
+	              tense_of(finding));
 	if (finding_is_symptom(finding) && !finding->waits_for_others) {
 		buffer_printf(out, "they wait %s while their thread in %s serves other requests",
 		              duration_text(finding->tail_ns).text, finding->blamed.service->text);
@@ -191,17 +185,12 @@ void wording_link_next_step(struct buffer *out, const char *blamed_service)
 	              blamed_service);
 }
 
-void wording_next_step(struct buffer *out, const struct finding *finding)
+/* Where the time is not the place's own doing, or the search is not over. */
+static bool advise_to_look_elsewhere(struct buffer *out, const struct finding *finding)
 {
 	const char *service = finding->blamed.service->text;
 	const char *operation = finding->blamed.name->text;
-	if (finding->kind == FINDING_ANOMALY)
-		wording_anomaly_next_step(out, finding);
-	else if (finding->kind == FINDING_STALL)
-		wording_stall_next_step(out, finding);
-	else if (finding->kind == FINDING_REGRESSION)
-		wording_regression_next_step(out, finding);
-	else if (finding->waits_for_others)
+	if (finding->waits_for_others)
 		buffer_printf(out,
 		              "They may be queuing behind the slow requests of %s, so look at "
 		              "those first.",
@@ -224,11 +213,16 @@ void wording_next_step(struct buffer *out, const struct finding *finding)
 		              "The search had not reached the bottom of %s; give it more requests "
 		              "or a larger --budget.",
 		              operation);
-	else if (wording_wait_next_step(out, finding))
-		return;
-	else if (finding_is_explained(finding))
-		append_advice_on_variable(out, finding);
-	else if (finding->is_spread)
+	else
+		return false;
+	return true;
+}
+
+static void advise_on_unexplained(struct buffer *out, const struct finding *finding)
+{
+	const char *service = finding->blamed.service->text;
+	const char *operation = finding->blamed.name->text;
+	if (finding->is_spread)
 		buffer_printf(out,
 		              "No one call stands out, so look for what stops all of %s: garbage "
 		              "collection, a CPU limit, swapping.",
@@ -255,4 +249,36 @@ void wording_next_step(struct buffer *out, const struct finding *finding)
 		              "Nothing recorded explains it. Add spans or variables inside %s, and "
 		              "read the logs of %s for the example traces.",
 		              operation, service);
+}
+
+static void advise_on_place(struct buffer *out, const struct finding *finding)
+{
+	if (advise_to_look_elsewhere(out, finding) || wording_wait_next_step(out, finding))
+		return;
+	if (finding_is_explained(finding))
+		append_advice_on_variable(out, finding);
+	else
+		advise_on_unexplained(out, finding);
+}
+
+typedef void sentence_writer(struct buffer *out, const struct finding *finding);
+
+static const struct {
+	sentence_writer *cause, *next_step;
+} writers[] = {
+	[FINDING_VARIANCE] = { append_variance, advise_on_place },
+	[FINDING_SLOW] = { append_slowness, advise_on_place },
+	[FINDING_ANOMALY] = { wording_anomaly_cause, wording_anomaly_next_step },
+	[FINDING_STALL] = { wording_stall_cause, wording_stall_next_step },
+	[FINDING_REGRESSION] = { wording_regression_cause, wording_regression_next_step },
+};
+
+void wording_cause(struct buffer *out, const struct finding *finding)
+{
+	writers[finding->kind].cause(out, finding);
+}
+
+void wording_next_step(struct buffer *out, const struct finding *finding)
+{
+	writers[finding->kind].next_step(out, finding);
 }

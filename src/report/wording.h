@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "base/units.h"
 #include "result/finding.h"
+#include "result/numbers.h"
 
 void wording_cause(struct buffer *out, const struct finding *finding);
 void wording_next_step(struct buffer *out, const struct finding *finding);
@@ -25,7 +26,7 @@ void wording_regression_next_step(struct buffer *out, const struct finding *find
 void wording_link_next_step(struct buffer *out, const char *blamed_service);
 /* "web's checkout calls db's query 12 times, instead of once". */
 void wording_structure(struct buffer *out, const struct structure_change *change);
-struct short_text percent_text(double share);
+
 /* What sets a flow apart: "worker's finish_job did not call send_output". */
 void wording_clue(struct buffer *out, const struct ranked_flow *flow);
 

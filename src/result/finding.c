@@ -1,5 +1,7 @@
 #include "result/finding.h"
 
+#include <stdio.h>
+
 #include "base/map.h"
 
 const char *finding_kind_name(enum finding_kind kind)
@@ -21,6 +23,13 @@ uint32_t finding_id(const struct finding *finding)
 	return (uint32_t)hash_pair(hash_pair(kind, finding->blamed.service->hash), operation);
 }
 
+struct short_text finding_id_text(uint32_t id)
+{
+	struct short_text text;
+	snprintf(text.text, sizeof(text.text), "%08x", id);
+	return text;
+}
+
 bool finding_passes(const struct finding *finding, struct frame frame)
 {
 	for (size_t i = 0; i < finding->stack_count; i++) {
@@ -30,7 +39,7 @@ bool finding_passes(const struct finding *finding, struct frame frame)
 	return false;
 }
 
-void finding_push_frame(struct finding *finding, const struct symbol *name)
+static void append_frame(struct finding *finding, struct frame frame)
 {
 	struct frame *middle = &finding->stack[FINDING_STACK_HEAD];
 	if (finding->stack_count == FINDING_STACK_MAX) {
@@ -38,7 +47,19 @@ void finding_push_frame(struct finding *finding, const struct symbol *name)
 		        (--finding->stack_count - FINDING_STACK_HEAD) * sizeof(*middle));
 		finding->stack_omitted++;
 	}
-	finding->stack[finding->stack_count++] = (struct frame){ finding->blamed.service, name };
+	finding->stack[finding->stack_count++] = frame;
+}
+
+void finding_set_stack(struct finding *finding, const struct frame *innermost_first, size_t count)
+{
+	finding->stack_count = finding->stack_omitted = 0;
+	while (count--)
+		append_frame(finding, innermost_first[count]);
+}
+
+void finding_push_frame(struct finding *finding, const struct symbol *name)
+{
+	append_frame(finding, (struct frame){ finding->blamed.service, name });
 }
 
 void finding_add_other_group(struct finding *finding, const struct symbol *group)

@@ -2,6 +2,7 @@
  * it can be copied freely and outlives the traces that it came from. */
 #pragma once
 
+#include "base/units.h"
 #include "result/anomaly.h"
 #include "result/group.h"
 #include "result/regression.h"
@@ -78,8 +79,7 @@ struct finding {
 	struct place place;
 	/* The children between which an operation spends the time; NULL names at its own ends. */
 	struct frame after, before;
-	const struct symbol
-		*within; /* a callee that is inlined, hot or a library's, and has its time */
+	const struct symbol *within; /* the callee, if it is inlined, hot or a library's */
 	bool has_children;
 	bool is_native;            /* in a program that nobody instrumented */
 	bool is_function;          /* and no span that somebody wrote */
@@ -128,12 +128,14 @@ const char *finding_kind_name(enum finding_kind kind);
 
 /* The same for the same cause, in any group and any run. */
 uint32_t finding_id(const struct finding *finding);
+struct short_text finding_id_text(uint32_t id);
 bool finding_passes(const struct finding *finding, struct frame frame); /* on its stack */
 
 /* Whether a variable tells why it is slow, as a metric does not. */
 bool finding_is_explained(const struct finding *finding);
 bool finding_is_symptom(const struct finding *finding); /* of other requests' slowness */
 
+void finding_set_stack(struct finding *finding, const struct frame *innermost_first, size_t count);
 /* Appends an operation of the blamed service to its stack. */
 void finding_push_frame(struct finding *finding, const struct symbol *name);
 void finding_add_other_group(struct finding *finding, const struct symbol *group);

@@ -18,6 +18,8 @@ static inline bool frame_equals(struct frame a, struct frame b)
 	return a.service == b.service && a.name == b.name;
 }
 
+void frame_describe(struct buffer *out, struct frame frame); /* appends "mysql's SQL SELECT" */
+
 /* Where time is spent: in an operation itself, or, with a callee, on the link between the two. */
 struct place {
 	struct frame operation;
@@ -27,6 +29,12 @@ struct place {
 static inline bool place_equals(struct place a, struct place b)
 {
 	return frame_equals(a.operation, b.operation) && frame_equals(a.callee, b.callee);
+}
+
+/* The callee of a link, or else the operation. */
+static inline struct frame place_far_end(struct place place)
+{
+	return place.callee.name ? place.callee : place.operation;
 }
 
 /* Appends "mysql's SQL SELECT", or "the link from frontend to mysql's SQL SELECT". */
@@ -47,8 +55,7 @@ struct time_sink {
 	double variance_share;
 };
 
-/* Groups form a tree: a request type, then the services on the critical path or a variable's bins.
- */
+/* Groups form a tree: a request type, then the services on its path or a variable's bins. */
 struct group {
 	const struct symbol *name;
 	uint32_t parent; /* an index into the same list, or GROUP_NONE */

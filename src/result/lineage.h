@@ -1,5 +1,4 @@
-/* Lineage: each decision of the loop, with its evidence, its outcome and a request that shows it.
- */
+/* Lineage: each decision of the loop, with its evidence, outcome and a request that shows it. */
 #pragma once
 
 #include "base/vec.h"

@@ -58,8 +58,7 @@ struct frequent_pattern {
 	const struct symbol *group;
 	struct pattern_item items[PATTERN_ITEMS_MAX];
 	size_t item_count;
-	struct pattern_item
-		companions[PATTERN_COMPANIONS_MAX]; /* hold in nearly the same requests */
+	struct pattern_item companions[PATTERN_COMPANIONS_MAX]; /* of nearly the same requests */
 	size_t companion_count;
 	struct support before, after;
 	double p_value, q_value; /* the latter allows for all the patterns that were tried */

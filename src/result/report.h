@@ -30,8 +30,8 @@ struct instrumentation {
 	uint64_t surveyed_requests, dropped;
 	uint64_t kernel_events, kernel_events_lost;
 	double watched_share; /* of the time, with --no-inject; else 0 */
-	double overhead; /* recording's share of the traced CPU time, or of one core if that is more
-	                  */
+	/* Recording's share of the traced CPU time, or of one core if that is more. */
+	double overhead;
 	double bytes_per_s;                            /* of records */
 	double cpu_share_allowed, bytes_per_s_allowed; /* the budget; INFINITY for none */
 	int64_t longest_pause_ns;                      /* of a traced thread */
@@ -71,8 +71,7 @@ struct report {
 
 const char *verdict_name(enum verdict verdict);
 
-/* Adds the finding, or merges it with the same cause in another group, and keeps the list ranked.
- */
+/* Adds the finding, or merges it with the same cause in another group. The list stays ranked. */
 void findings_add(finding_list *findings, const struct finding *finding);
 
 struct instrumentation *instrumentation_copy(const struct instrumentation *instrumentation);

@@ -59,17 +59,12 @@ struct example suspicion_example(const struct suspicion *suspicion)
 
 static void describe_stack(struct finding *finding, const struct suspicion *suspicion)
 {
-	size_t count = path_at(suspicion, suspicion->path)->depth + 1;
-	finding->stack_count = MIN(count, FINDING_STACK_MAX);
-	finding->stack_omitted = count - finding->stack_count;
-	for (uint32_t index = suspicion->path; index != PATH_NONE;) {
-		const struct call_path *path = path_at(suspicion, index);
-		if (path->depth < FINDING_STACK_HEAD)
-			finding->stack[path->depth] = path->frame;
-		else if (path->depth >= FINDING_STACK_HEAD + finding->stack_omitted)
-			finding->stack[path->depth - finding->stack_omitted] = path->frame;
-		index = path->caller;
-	}
+	VEC(struct frame) frames = { 0 }; /* innermost first */
+	for (uint32_t path = suspicion->path; path != PATH_NONE;
+	     path = path_at(suspicion, path)->caller)
+		vec_push(&frames, path_at(suspicion, path)->frame);
+	finding_set_stack(finding, frames.items, frames.count);
+	vec_free(&frames);
 }
 
 static void describe_impact(struct finding *finding, const struct suspicion *suspicion)

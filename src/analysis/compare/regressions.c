@@ -83,7 +83,7 @@ static void add_diffuse_finding(const struct study *study, const visit_list *vis
 	struct place place = largest->place;
 	struct symptom symptom = {
 		.place = place,
-		.blamed = place.callee.name ? place.callee : place.operation,
+		.blamed = place_far_end(place),
 		.site = INDEX_NONE,
 		.context = largest->context,
 		.visits = visits,

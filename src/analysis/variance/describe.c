@@ -14,12 +14,7 @@ static void describe_stack(struct finding *finding, const struct edge_table *tab
 		vec_push(&frames,
 		         edge_table_frame(table, table->contexts.items[context].operation));
 
-	finding->stack_count = MIN(frames.count, FINDING_STACK_MAX);
-	finding->stack_omitted = frames.count - finding->stack_count;
-	for (size_t i = 0; i < finding->stack_count; i++) {
-		size_t depth = i < FINDING_STACK_HEAD ? i : i + finding->stack_omitted;
-		finding->stack[i] = frames.items[frames.count - 1 - depth];
-	}
+	finding_set_stack(finding, frames.items, frames.count);
 	vec_free(&frames);
 }
 

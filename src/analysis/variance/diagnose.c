@@ -5,6 +5,7 @@
 #include "analysis/variance/outliers.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "result/numbers.h"
 #include "stats/significance.h"
 
 #define SUBGROUPS_MAX 8
@@ -236,10 +237,9 @@ static void warn_of_sampling(const struct diagnosis *diagnosis)
 		    finding_is_symptom(finding) || weight < SAMPLED_WEIGHT)
 			continue;
 		warnings_add(&diagnosis->report->warnings,
-		             "these traces are sampled (about 1 in %.3g), which hides most other "
-		             "requests: "
-		             "a queue may not show as concurrency",
-		             weight);
+		             "these traces are sampled (about 1 in %s), which hides most other "
+		             "requests: a queue may not show as concurrency",
+		             amount_text(weight).text);
 		return;
 	}
 }

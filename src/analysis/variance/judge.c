@@ -281,8 +281,7 @@ struct judgement judge_slowness(const struct cohort *cohort, const struct standa
 	if (share >= SHARE_MIN && is_worth_reporting(cohort, standards, suspect->site.mean_ns)) {
 		struct finding finding = {
 			.kind = FINDING_SLOW,
-			.blamed = suspect->place.callee.name ? suspect->place.callee
-			                                     : suspect->place.operation,
+			.blamed = place_far_end(suspect->place),
 			.share = share,
 			.impact_ns = suspect->site.mean_ns,
 			.stake_ns = stake_of(cohort, standards, suspect->site.mean_ns),

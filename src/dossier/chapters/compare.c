@@ -13,31 +13,25 @@
 #define CLUSTER_EXAMPLES 3
 #define FLOWS_LINKED 20
 
-static void want(struct dossier *dossier, const char *id)
-{
-	if (*id)
-		vec_push(&dossier->wanted_traces, trace_id_parse(slice_of(id)));
-}
-
 static void want_examples(struct dossier *dossier, const struct report *report)
 {
 	vec_for_each(finding, &report->findings) {
 		if (finding->example_count)
-			want(dossier, finding->examples[0].trace.text);
+			dossier_want_trace(dossier, finding->examples[0].trace.text);
 	}
 	vec_for_each(pattern, &report->comparison->patterns.found)
-		want(dossier, pattern->example.text);
+		dossier_want_trace(dossier, pattern->example.text);
 	vec_for_each(cluster, &report->comparison->clusters.all)
-		want(dossier, cluster->trace_ids[0]);
+		dossier_want_trace(dossier, cluster->trace_ids[0]);
 }
 
 static void want_flows(struct dossier *dossier, const struct report *report)
 {
 	for (size_t i = 0; i < MIN(report->flows.count, FLOWS_LINKED); i++) {
 		const struct ranked_flow *flow = &report->flows.items[i];
-		want(dossier, flow->trace.text);
+		dossier_want_trace(dossier, flow->trace.text);
 		if (flow->score >= ANOMALY_SCORE_MIN)
-			want(dossier, flow->neighbour.text);
+			dossier_want_trace(dossier, flow->neighbour.text);
 	}
 }
 

@@ -1,5 +1,4 @@
-/* The evidence for each finding, and then on each other group, largest first, while there is room.
- */
+/* The evidence for each finding, then on the other groups, largest first, while there is room. */
 #include "analysis/evidence/evidence.h"
 #include "dossier/chapters.h"
 #include "report/json/evidence.h"
@@ -29,7 +28,7 @@ static void want_examples(struct dossier *dossier, const struct evidence *eviden
 	for (size_t bin = EVIDENCE_BINS; bin-- > 0;) {
 		const char *id = evidence->bins[bin].slowest.trace.text;
 		if (*id && filled++ % stride == 0)
-			vec_push(&dossier->wanted_traces, trace_id_parse(slice_of(id)));
+			dossier_want_trace(dossier, id);
 	}
 }
 
@@ -47,10 +46,9 @@ static void add_answer(struct chapter *chapter, const struct symbol *group,
 	want_examples(chapter->dossier, &evidence, options.finding_id ? 1 : OTHERS_EXAMPLE_STRIDE);
 	evidence_free(&evidence);
 
-	char id[16];
-	snprintf(id, sizeof(id), "%08x", options.finding_id);
+	struct short_text id = finding_id_text(options.finding_id);
 	const char *parameters[] = { "group", group->text, options.finding_id ? "finding" : NULL,
-		                     id, NULL };
+		                     id.text, NULL };
 	chapter->encoded_bytes += dossier_encoded_size(buffer_slice(&answer));
 	if (chapter->encoded_bytes <= ENCODED_BYTES_MAX)
 		fputs(answer.data, dossier_answer_with(chapter->dossier, "/evidence", parameters));

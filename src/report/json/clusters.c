@@ -6,8 +6,7 @@ static void write_trait(struct json_writer *json, const struct cluster_trait *tr
 {
 	json_write_object(json, NULL);
 	json_write_string(json, "metric", trait->metric);
-	json_write_frame(json, trait->place.operation);
-	json_write_link(json, trait->place);
+	json_write_place(json, trait->place);
 	if (trait->is_time) {
 		json_write_time(json, "median_us", trait->median);
 		json_write_time(json, "baseline_median_us", trait->baseline_median);

@@ -22,7 +22,7 @@ static void write_times(struct json_writer *json, struct figures time_ns)
 /* A link goes under its callee, as a finding's does where only one link is slow. */
 static void write_place(struct json_writer *json, struct place place)
 {
-	json_write_frame(json, place.callee.name ? place.callee : place.operation);
+	json_write_frame(json, place_far_end(place));
 	json_write_link(json, place);
 }
 
@@ -34,9 +34,7 @@ static void write_change(struct json_writer *json, const char *key,
 	json_write_object(json, key);
 	json_write_string(json, "kind", structure_kind_name(change->kind));
 	json_write_slice(json, "summary", buffer_slice(&sentence));
-	json_write_object(json, "caller");
-	json_write_frame(json, change->caller);
-	json_write_object_end(json);
+	json_write_frame_object(json, "caller", change->caller);
 	write_place(json, change->call);
 	write_figures(json, "calls", change->calls);
 	write_figures(json, "share", change->share);
@@ -128,10 +126,7 @@ static void write_call_tree(struct json_writer *json, const struct comparison *c
 	vec_for_each(path, &comparison->call_tree) {
 		json_write_object(json, NULL);
 		json_write_frame(json, path->frame);
-		if (path->parent == CALLER_NONE)
-			json_write_null(json, "parent");
-		else
-			json_write_int(json, "parent", path->parent);
+		json_write_index(json, "parent", path->parent);
 		write_times(json, path->time_ns);
 		json_write_object(json, "own");
 		write_times(json, path->own_ns);

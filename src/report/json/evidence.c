@@ -66,14 +66,10 @@ static void write_series(struct json_writer *json, const struct evidence *eviden
 static void write_step(struct json_writer *json, const struct evidence_step *step)
 {
 	json_write_object(json, NULL);
-	json_write_frame(json, step->time.place.operation);
-	json_write_link(json, step->time.place);
+	json_write_time_sink(json, &step->time);
 	json_write_symbol(json, "after", step->after.name);
 	json_write_symbol(json, "before", step->before.name);
 	json_write_bool(json, "is_finding", step->is_finding);
-	json_write_time(json, "mean_us", step->time.mean_ns);
-	json_write_double(json, "calls", step->time.calls);
-	json_write_double(json, "variance_share", step->time.variance_share);
 	WRITE_COLUMN(json, "means_us", EVIDENCE_BINS, micros(step->means_by_bin_ns[i]));
 	json_write_object_end(json);
 }

@@ -71,8 +71,7 @@ static void write_companions(struct json_writer *json, const struct finding *fin
 	for (size_t i = 0; i < finding->companion_count; i++) {
 		const struct companion *companion = &finding->companions[i];
 		json_write_object(json, NULL);
-		json_write_frame(json, companion->place.operation);
-		json_write_link(json, companion->place);
+		json_write_place(json, companion->place);
 		json_write_double(json, "share", companion->share);
 		json_write_double(json, "correlation", companion->correlation);
 		json_write_double(json, "covariance_share", companion->covariance_share);
@@ -133,9 +132,7 @@ static void write_stall(struct json_writer *json, const struct stall *stall)
 
 void json_write_finding_members(struct json_writer *json, const struct finding *finding)
 {
-	char id[16];
-	snprintf(id, sizeof(id), "%08x", finding_id(finding));
-	json_write_string(json, "id", id);
+	json_write_string(json, "id", finding_id_text(finding_id(finding)).text);
 	json_write_string(json, "kind", finding_kind_name(finding->kind));
 	write_sentence(json, "summary", finding, wording_cause);
 	write_requests(json, finding);

@@ -6,13 +6,10 @@ static void write_comparison(struct json_writer *json, const struct ranked_flow 
 	json_write_double(json, "score", flow->score);
 	json_write_string(json, "profile", anomaly_profile_name(flow->clue));
 	json_write_string(json, "clue", anomaly_clue_name(flow->clue));
-	if (flow->missing.name) {
-		json_write_object(json, "missing");
-		json_write_frame(json, flow->missing);
-		json_write_object_end(json);
-	} else {
+	if (flow->missing.name)
+		json_write_frame_object(json, "missing", flow->missing);
+	else
 		json_write_null(json, "missing");
-	}
 	if (!flow->neighbour.text[0]) {
 		json_write_null(json, "compared_with");
 		return;

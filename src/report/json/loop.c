@@ -30,10 +30,7 @@ static void write_span(struct json_writer *json, const struct span *span, int64_
 {
 	json_write_object(json, NULL);
 	json_write_frame(json, (struct frame){ span->resource->service, span->name });
-	if (span->parent == SPAN_NONE)
-		json_write_null(json, "parent");
-	else
-		json_write_int(json, "parent", span->parent);
+	json_write_index(json, "parent", span->parent);
 	json_write_micros(json, "offset_us", span->start_ns - origin_ns);
 	json_write_micros(json, "duration_us", span_duration_ns(span));
 
@@ -84,10 +81,7 @@ static void write_context(struct json_writer *json, const struct context_point *
 {
 	json_write_object(json, NULL);
 	write_name(json, &context->point);
-	if (context->parent == CONTEXT_NONE)
-		json_write_null(json, "parent");
-	else
-		json_write_int(json, "parent", context->parent);
+	json_write_index(json, "parent", context->parent);
 	json_write_string(json, "state", point_setting_name(context->setting));
 	if (context->setting == SETTING_ON)
 		json_write_double(json, "sample_rate", 1.0 / (1U << context->sample_shift));

@@ -7,11 +7,8 @@ static void write_frames(struct json_writer *json, const char *key, const struct
                          size_t count)
 {
 	json_write_array(json, key);
-	for (size_t i = 0; i < count; i++) {
-		json_write_object(json, NULL);
-		json_write_frame(json, frames[i]);
-		json_write_object_end(json);
-	}
+	for (size_t i = 0; i < count; i++)
+		json_write_frame_object(json, NULL, frames[i]);
 	json_write_array_end(json);
 }
 

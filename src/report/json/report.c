@@ -11,13 +11,8 @@ static void write_group_members(struct json_writer *json, const struct group *gr
 	json_write_int(json, "errors", (int64_t)group->errors);
 	json_write_array(json, "time");
 	for (size_t i = 0; i < group->sink_count; i++) {
-		const struct time_sink *sink = &group->sinks[i];
 		json_write_object(json, NULL);
-		json_write_frame(json, sink->place.operation);
-		json_write_link(json, sink->place);
-		json_write_time(json, "mean_us", sink->mean_ns);
-		json_write_double(json, "calls", sink->calls);
-		json_write_double(json, "variance_share", sink->variance_share);
+		json_write_time_sink(json, &group->sinks[i]);
 		json_write_object_end(json);
 	}
 	json_write_array_end(json);

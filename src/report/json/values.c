@@ -21,6 +21,14 @@ void json_write_symbol(struct json_writer *json, const char *key, const struct s
 		json_write_null(json, key);
 }
 
+void json_write_index(struct json_writer *json, const char *key, uint32_t index)
+{
+	if (index == UINT32_MAX)
+		json_write_null(json, key);
+	else
+		json_write_int(json, key, index);
+}
+
 void json_write_warnings(struct json_writer *json, const struct warnings *warnings)
 {
 	json_write_array(json, "warnings");
@@ -40,6 +48,13 @@ void json_write_frame(struct json_writer *json, struct frame frame)
 	json_write_symbol(json, "operation", frame.name);
 }
 
+void json_write_frame_object(struct json_writer *json, const char *key, struct frame frame)
+{
+	json_write_object(json, key);
+	json_write_frame(json, frame);
+	json_write_object_end(json);
+}
+
 void json_write_link(struct json_writer *json, struct place place)
 {
 	if (!place.callee.name) {
@@ -47,13 +62,23 @@ void json_write_link(struct json_writer *json, struct place place)
 		return;
 	}
 	json_write_object(json, "link");
-	json_write_object(json, "from");
+	json_write_frame_object(json, "from", place.operation);
+	json_write_frame_object(json, "to", place.callee);
+	json_write_object_end(json);
+}
+
+void json_write_place(struct json_writer *json, struct place place)
+{
 	json_write_frame(json, place.operation);
-	json_write_object_end(json);
-	json_write_object(json, "to");
-	json_write_frame(json, place.callee);
-	json_write_object_end(json);
-	json_write_object_end(json);
+	json_write_link(json, place);
+}
+
+void json_write_time_sink(struct json_writer *json, const struct time_sink *sink)
+{
+	json_write_place(json, sink->place);
+	json_write_time(json, "mean_us", sink->mean_ns);
+	json_write_double(json, "calls", sink->calls);
+	json_write_double(json, "variance_share", sink->variance_share);
 }
 
 void json_write_latency(struct json_writer *json, const struct latency_summary *latency)

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "report/text/parts.h"
+#include "result/numbers.h"
 
 #define TRAITS_SHOWN 2
 #define GROUPS_SHOWN 5
@@ -10,17 +11,13 @@
 
 static struct short_text value_text(const struct cluster_trait *trait, double value)
 {
-	if (trait->is_time)
-		return duration_text(value);
-	struct short_text number;
-	snprintf(number.text, sizeof(number.text), "%.6g", value);
-	return number;
+	return trait->is_time ? duration_text(value) : amount_text(value);
 }
 
 static void write_row(FILE *out, const struct request_cluster *cluster)
 {
 	fprintf(out, "%9s  ", count_text(cluster->latency.count).text);
-	text_write_padded(out, duration_text(cluster->latency.p50_ns).text, DURATION_WIDTH);
+	text_write_duration(out, cluster->latency.p50_ns, DURATION_WIDTH);
 	int indent = (int)strlen(" Requests  ") + DURATION_WIDTH + (int)strlen("slow  ");
 	fputs(cluster->is_slow ? "slow  " : "fast  ", out);
 	if (!cluster->trait_count)

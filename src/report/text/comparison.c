@@ -7,28 +7,14 @@
 #include "report/wording.h"
 
 #define ROWS_MAX 6
+#define INDENT 3
 #define TIME_WIDTH 10
 /* Of the largest difference. Smaller ones go with the rest. */
 #define DIFFERENCE_PART_MIN 0.02
 
-static struct short_text change_text(double ns)
-{
-	struct short_text change;
-	snprintf(change.text, sizeof(change.text), "%c%.30s", ns <= -0.5 ? '-' : '+',
-	         duration_text(fabs(ns)).text);
-	return change;
-}
-
 static void write_time(FILE *out, struct short_text time)
 {
 	text_write_padded(out, time.text, TIME_WIDTH);
-}
-
-static void write_omitted(FILE *out, size_t count)
-{
-	if (count > ROWS_MAX)
-		fprintf(out, "   and %zu more; --json lists all\n", count - ROWS_MAX);
-	fputc('\n', out);
 }
 
 void text_write_no_regression(FILE *out, const struct comparison *comparison)
@@ -104,7 +90,7 @@ static void describe_difference(struct buffer *out, const struct comparison *com
 	}
 	if (caller) {
 		buffer_printf(out, ", under ");
-		place_describe(out, (struct place){ .operation = caller->frame });
+		frame_describe(out, caller->frame);
 	}
 }
 
@@ -172,7 +158,7 @@ static void write_mix(FILE *out, const struct comparison *comparison)
 		write_time(out, percent_text(groups[i].share.after));
 		text_print_line(out, "%s", groups[i].name->text);
 	}
-	write_omitted(out, count);
+	text_end_list(out, INDENT, ROWS_MAX, count);
 	free(groups);
 }
 
@@ -190,7 +176,7 @@ static void write_structure(FILE *out, const struct comparison *comparison)
 		text_print_line(out, "%s", sentence.data);
 	}
 	buffer_free(&sentence);
-	write_omitted(out, comparison->structure.count);
+	text_end_list(out, INDENT, ROWS_MAX, comparison->structure.count);
 }
 
 static void write_notes(FILE *out, const char *heading, const side_note_list *notes)
@@ -198,18 +184,15 @@ static void write_notes(FILE *out, const char *heading, const side_note_list *no
 	if (!notes->count)
 		return;
 	fprintf(out, "%s\n", heading);
-	struct buffer place = { 0 };
 	for (size_t i = 0; i < MIN(notes->count, ROWS_MAX); i++) {
 		const struct side_note *note = &notes->items[i];
-		buffer_clear(&place);
-		place_describe(&place, note->place);
-		if (note->group)
-			buffer_printf(&place, ", in %s", note->group->text);
 		write_figures(out, note->time_ns);
-		text_print_line(out, "%s", place.data);
+		text_write_place(out, note->place);
+		if (note->group)
+			text_print(out, ", in %s", note->group->text);
+		fputc('\n', out);
 	}
-	buffer_free(&place);
-	write_omitted(out, notes->count);
+	text_end_list(out, INDENT, ROWS_MAX, notes->count);
 }
 
 void text_write_comparison(FILE *out, const struct comparison *comparison)

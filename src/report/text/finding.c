@@ -5,11 +5,6 @@
 #include "report/text/parts.h"
 #include "report/wording.h"
 
-void text_start_line(FILE *out, const char *label, size_t line)
-{
-	fprintf(out, "   %-10s ", line ? "" : label);
-}
-
 /* Any request at all shows, since the few slow ones are the point. */
 static void write_sketch(FILE *out, const struct latency_summary *latency)
 {
@@ -45,8 +40,8 @@ static void write_share(FILE *out, const struct finding *finding)
 {
 	text_start_line(out, "Share", 0);
 	if (finding->kind == FINDING_SLOW) {
-		fprintf(out, "%.0f%% of the latency, in %.3g call%s a request\n",
-		        100 * finding->share, finding->calls,
+		fprintf(out, "%.0f%% of the latency, in %s call%s a request\n",
+		        100 * finding->share, amount_text(finding->calls).text,
 		        fabs(finding->calls - 1) < 0.005 ? "" : "s");
 		return;
 	}
@@ -70,9 +65,9 @@ static void write_score(FILE *out, const struct finding *finding)
 	fputc('\n', out);
 	if (flow->neighbour.text[0]) {
 		text_start_line(out, "Compared", 0);
-		fprintf(out, "with %s%s, at a distance of %.3g\n",
+		fprintf(out, "with %s%s, at a distance of %s\n",
 		        flow->is_neighbour_good ? "the known-good " : "", flow->neighbour.text,
-		        flow->distance);
+		        amount_text(flow->distance).text);
 	}
 }
 
@@ -109,7 +104,7 @@ static void write_bins(FILE *out, const struct finding *finding)
 		fputs("  ", out);
 		text_write_padded(out, bin->label, width);
 		fprintf(out, " %7s requests, mean ", count_text(bin->count).text);
-		text_write_padded(out, duration_text(bin->mean_ns).text, strlen("1.00 ms"));
+		text_write_duration(out, bin->mean_ns, strlen("1.00 ms"));
 		fprintf(out, "  CoV %.2f%s\n", bin->cov,
 		        bin->is_consistently_slow ? ", consistently slow" : "");
 	}
@@ -121,13 +116,10 @@ static void write_variables(FILE *out, const struct finding *finding)
 		const struct variable *variable = &finding->variables[i];
 		bool is_of_process = variable->source == VARIABLE_PROCESS;
 		text_start_line(out, "Variable", i);
-		text_print(out, "%s of %s: r = %.2f with latency, ", variable->name->text,
-		           (is_of_process ? variable->owner.service : variable->owner.name)->text,
-		           variable->correlation);
-		if (variable->p_value < 1e-9)
-			fputs("p < 1e-9\n", out);
-		else
-			fprintf(out, "p = %.1g\n", variable->p_value);
+		text_print_line(
+			out, "%s of %s: r = %.2f with latency, %s", variable->name->text,
+			(is_of_process ? variable->owner.service : variable->owner.name)->text,
+			variable->correlation, p_value_text(variable->p_value).text);
 		if (!i)
 			write_bins(out, finding);
 	}
@@ -135,16 +127,13 @@ static void write_variables(FILE *out, const struct finding *finding)
 
 static void write_companions(FILE *out, const struct finding *finding)
 {
-	struct buffer place = { 0 };
 	for (size_t i = 0; i < finding->companion_count; i++) {
 		const struct companion *companion = &finding->companions[i];
-		buffer_clear(&place);
-		place_describe(&place, companion->place);
 		text_start_line(out, "Goes with", i);
-		text_print_line(out, "%s: %.0f%% of the variance, r = %.2f", place.data,
-		                100 * companion->share, companion->correlation);
+		text_write_place(out, companion->place);
+		fprintf(out, ": %.0f%% of the variance, r = %.2f\n", 100 * companion->share,
+		        companion->correlation);
 	}
-	buffer_free(&place);
 }
 
 static void write_examples(FILE *out, const struct finding *finding)

@@ -23,7 +23,7 @@ void text_write_flows(FILE *out, const struct report *report)
 		buffer_clear(&clue);
 		wording_clue(&clue, flow);
 		fprintf(out, "%9.2f  ", flow->score);
-		text_write_padded(out, duration_text(flow->latency_ns).text, DURATION_WIDTH);
+		text_write_duration(out, flow->latency_ns, DURATION_WIDTH);
 		text_print_line(out, "%-*s  %s", id_width, flow->trace.text,
 		                flow->score > 0 ? clue.data : "nothing");
 	}

@@ -8,25 +8,22 @@
 
 static void write_sinks(FILE *out, const struct group *group)
 {
-	struct buffer place = { 0 };
 	for (size_t i = 0; i < MIN(group->sink_count, SINKS_SHOWN); i++) {
 		const struct time_sink *sink = &group->sinks[i];
 		if (sink->mean_ns <= 0)
 			break;
-		buffer_clear(&place);
-		place_describe(&place, sink->place);
-		text_print_line(out, "%37s%3.0f%% in %s", "",
-		                100 * sink->mean_ns / group->latency.mean_ns, place.data);
+		fprintf(out, "%37s%3.0f%% in ", "", 100 * sink->mean_ns / group->latency.mean_ns);
+		text_write_place(out, sink->place);
+		fputc('\n', out);
 	}
-	buffer_free(&place);
 }
 
 static void write_row(FILE *out, const struct group *group)
 {
 	const struct latency_summary *latency = &group->latency;
 	fprintf(out, "%9s  ", count_text(latency->count).text);
-	text_write_padded(out, duration_text(latency->p50_ns).text, DURATION_WIDTH);
-	text_write_padded(out, duration_text(latency->p99_ns).text, DURATION_WIDTH);
+	text_write_duration(out, latency->p50_ns, DURATION_WIDTH);
+	text_write_duration(out, latency->p99_ns, DURATION_WIDTH);
 	text_print_line(out, "%4.2f  %s", latency->cov, group->name->text);
 }
 

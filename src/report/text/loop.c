@@ -2,10 +2,12 @@
 #include "base/units.h"
 #include "report/render.h"
 #include "report/text/parts.h"
+#include "result/numbers.h"
 
 #define POINTS_NAMED_MAX 4
 #define STEPS_SHOWN 16
 #define UNUSED_SHOWN 8
+#define UNUSED_INDENT 11
 #define OVERHEAD_SHOWN_MIN 1e-5
 
 /* Services often share names, as the two ends of a call do. */
@@ -70,10 +72,7 @@ static void write_unused(FILE *out, const struct instrumentation *loop)
 		text_print_line(out, "%9s  %s's %s", count_text(unused->span_count).text,
 		                unused->operation.service->text, unused->operation.name->text);
 	}
-	if (loop->unused.count > UNUSED_SHOWN)
-		fprintf(out, "%9s  and %zu more; --json lists all\n", "",
-		        loop->unused.count - UNUSED_SHOWN);
-	fputc('\n', out);
+	text_end_list(out, UNUSED_INDENT, UNUSED_SHOWN, loop->unused.count);
 }
 
 static void write_search(FILE *out, const struct instrumentation *loop)
@@ -98,16 +97,15 @@ void text_write_loop(FILE *out, const struct instrumentation *loop)
 	write_unused(out, loop);
 	if (loop->watched_share)
 		fprintf(out,
-		        "Nothing entered any process; the kernel watched for %.3g%% of the time. ",
-		        100 * loop->watched_share);
+		        "Nothing entered any process; the kernel watched for %s%% of the time. ",
+		        amount_text(100 * loop->watched_share).text);
 	else
 		fprintf(out, "After %u cycle%s, %s of %s points are on (%s at the peak). ",
 		        loop->cycles, plural(loop->cycles), count_text(loop->enabled).text,
 		        count_text(loop->available).text, count_text(loop->peak_enabled).text);
-	fprintf(out, "Recording %s %s %.2g%% of CPU time.\n",
-	        loop->passes ? "would have cost" : "cost",
+	fprintf(out, "Recording %s %s %s of CPU time.\n", loop->passes ? "would have cost" : "cost",
 	        loop->overhead < OVERHEAD_SHOWN_MIN ? "under" : "about",
-	        100 * MAX(loop->overhead, OVERHEAD_SHOWN_MIN));
+	        percent_text(MAX(loop->overhead, OVERHEAD_SHOWN_MIN)).text);
 	if (loop->kernel_events)
 		fprintf(out, "The kernel gave %s events, and lost %s.\n",
 		        count_text(loop->kernel_events).text,

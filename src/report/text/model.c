@@ -6,6 +6,7 @@
 #include "report/text/parts.h"
 
 #define PERCENT_SHOWN_MIN 0.05
+#define INDENT 2
 #define COLUMN_WIDTH 10
 #define SEGMENTS_SHOWN 15
 #define SPARE_SHOWN 5
@@ -15,7 +16,12 @@
 
 static void write_duration(FILE *out, double ns)
 {
-	text_write_padded(out, duration_text(ns).text, COLUMN_WIDTH);
+	text_write_duration(out, ns, COLUMN_WIDTH);
+}
+
+static void write_slack(FILE *out, double ns, bool is_detached)
+{
+	text_write_padded(out, is_detached ? "endless" : duration_text(ns).text, COLUMN_WIDTH);
 }
 
 static void write_change(FILE *out, const struct change *change)
@@ -80,9 +86,7 @@ static void write_segment(FILE *out, const struct segment_summary *segment)
 	write_duration(out, segment->all.own_ns);
 	fprintf(out, "%7.0f%%  ", 100 * segment->criticality);
 	write_duration(out, segment->duration_ns);
-	text_write_padded(out,
-	                  segment->is_detached ? "endless" : duration_text(segment->slack_ns).text,
-	                  COLUMN_WIDTH);
+	write_slack(out, segment->slack_ns, segment->is_detached);
 	text_print(out, "%s", segment->name->text);
 	if (segment->all.delay_ns > segment->all.own_ns / 10)
 		fprintf(out, " (and %s of delay)", duration_text(segment->all.delay_ns).text);
@@ -101,9 +105,7 @@ static void write_segments(FILE *out, const struct model_report *report)
 			shown++;
 		}
 	}
-	if (shown < report->segments.count)
-		fprintf(out, "  and %zu more; --json lists all\n", report->segments.count - shown);
-	fputc('\n', out);
+	text_end_list(out, INDENT, shown, report->segments.count);
 }
 
 static void write_anomalies(FILE *out, const struct model_report *report)
@@ -141,11 +143,7 @@ static void write_request(FILE *out, const struct model_report *report)
 		fputs(segment->is_critical ? "  * " : "    ", out);
 		write_duration(out, (double)segment->start_ns);
 		write_duration(out, (double)segment->duration_ns);
-		text_write_padded(out,
-		                  segment->is_detached
-		                          ? "endless"
-		                          : duration_text((double)segment->slack_ns).text,
-		                  COLUMN_WIDTH);
+		write_slack(out, (double)segment->slack_ns, segment->is_detached);
 		text_print_line(out, "%s", segment->name->text);
 	}
 	fputc('\n', out);

@@ -1,15 +1,10 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "report/model_render.h"
+#include "report/text/parts.h"
 
+#define INDENT 2
 #define RELATIONS_SHOWN 40
-
-static void write_rest(FILE *out, size_t count)
-{
-	if (count > RELATIONS_SHOWN)
-		fprintf(out, "  and %zu more; --json lists all\n", count - RELATIONS_SHOWN);
-	fputc('\n', out);
-}
 
 static void write_list(FILE *out, const char *title, const char *verb,
                        const relation_list *relations)
@@ -31,7 +26,7 @@ static void write_list(FILE *out, const char *title, const char *verb,
 		fputs(")\n", out);
 	}
 	if (count)
-		write_rest(out, count);
+		text_end_list(out, INDENT, RELATIONS_SHOWN, count);
 }
 
 static void write_loops(FILE *out, const struct model_report *report)
@@ -47,7 +42,7 @@ static void write_loops(FILE *out, const struct model_report *report)
 			           (*name)->text);
 		fputc('\n', out);
 	}
-	write_rest(out, report->loops.count);
+	text_end_list(out, INDENT, RELATIONS_SHOWN, report->loops.count);
 }
 
 void model_write_relations(FILE *out, const struct model_report *report)

@@ -23,6 +23,10 @@ void text_write_query(FILE *out, const struct query_result *result); /* under it
 void text_write_padded(FILE *out, const char *text, size_t width);
 size_t text_width(const char *text); /* once escaped */
 
+void text_write_duration(FILE *out, double ns, size_t width);
+void text_write_place(FILE *out, struct place place);
+/* Ends a list of `count` rows, saying so if fewer were shown, with an empty line. */
+void text_end_list(FILE *out, int indent, size_t shown, size_t count);
 /* Starts a line of a finding's evidence. Only the first line of a kind shows its label. */
 void text_start_line(FILE *out, const char *label, size_t line);
 void text_write_wait(FILE *out, const struct wait_summary *wait);

@@ -14,8 +14,8 @@ static void write_segment(FILE *out, const struct trace *trace, const struct seg
 	const struct span *span = &trace->spans[segment->span];
 	double offset_ns = (double)(segment->start_ns - root->start_ns);
 	fputs("  ", out);
-	text_write_padded(out, duration_text(offset_ns).text, DURATION_WIDTH);
-	text_write_padded(out, duration_text((double)segment->duration_ns).text, DURATION_WIDTH);
+	text_write_duration(out, offset_ns, DURATION_WIDTH);
+	text_write_duration(out, (double)segment->duration_ns, DURATION_WIDTH);
 	text_print(out, "%3.0f%%  %*s[%s] %s",
 	           100 * (double)segment->duration_ns / (double)span_duration_ns(root),
 	           (int)MIN(depth, INDENT_LEVELS_MAX), "", span->resource->service->text,

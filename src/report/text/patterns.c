@@ -6,9 +6,11 @@
 #include "base/units.h"
 #include "report/pattern_wording.h"
 #include "report/text/parts.h"
+#include "result/numbers.h"
 
 #define ROWS_PER_CLASS 4
 #define COMPANIONS_SHOWN 2
+#define INDENT 3
 #define RATE_WIDTH 7
 #define TIME_WIDTH 10
 
@@ -38,11 +40,7 @@ static void write_row(FILE *out, const struct layout *layout,
 	fputs("   ", out);
 	text_write_padded(out, rate_text(pattern->before).text, layout->rate_width);
 	text_write_padded(out, rate_text(pattern->after).text, layout->rate_width);
-	buffer_printf(&text, "%c%s", pattern->explained_ns < 0 ? '-' : '+',
-	              duration_text(fabs(pattern->explained_ns)).text);
-	text_write_padded(out, text.data, TIME_WIDTH);
-
-	buffer_clear(&text);
+	text_write_padded(out, change_text(pattern->explained_ns).text, TIME_WIDTH);
 	wording_pattern(&text, pattern);
 	if (pattern->other_groups)
 		buffer_printf(&text, " (in %s and %zu more group%s)", pattern->group->text,
@@ -51,7 +49,7 @@ static void write_row(FILE *out, const struct layout *layout,
 		buffer_printf(&text, " (in %s)", pattern->group->text);
 	text_print_line(out, "%s", text.data);
 
-	int indent = (int)(strlen("   ") + 2 * layout->rate_width + TIME_WIDTH);
+	int indent = (int)(INDENT + 2 * layout->rate_width + TIME_WIDTH);
 	for (size_t i = 0; i < MIN(pattern->companion_count, COMPANIONS_SHOWN); i++) {
 		buffer_clear(&text);
 		wording_item(&text, &pattern->companions[i]);
@@ -85,10 +83,8 @@ static void write_class(FILE *out, const struct layout *layout,
 		if (rows++ < ROWS_PER_CLASS)
 			write_row(out, layout, pattern);
 	}
-	if (rows > ROWS_PER_CLASS)
-		fprintf(out, "   and %zu more; --json lists all\n", rows - ROWS_PER_CLASS);
 	if (rows)
-		fputc('\n', out);
+		text_end_list(out, INDENT, ROWS_PER_CLASS, rows);
 }
 
 static void write_cuts(FILE *out, const struct mined_patterns *patterns)

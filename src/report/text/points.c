@@ -12,12 +12,9 @@ static void write_heading(FILE *out, const struct catalogue_point *point, bool i
 	if (!is_live)
 		buffer_printf(&line, "  %s time%s", count_text(point->count).text,
 		              plural(point->count));
+	const char *lead_in = is_live ? "  in " : " in ";
 	for (size_t i = 0; i < point->services.count; i++)
-		buffer_printf(&line, "%s%s",
-		              i         ? ", "
-		              : is_live ? "  in "
-		                        : " in ",
-		              point->services.items[i]->text);
+		buffer_printf(&line, "%s%s", i ? ", " : lead_in, point->services.items[i]->text);
 	text_print_line(out, "%s", line.data);
 	buffer_free(&line);
 }
@@ -36,7 +33,7 @@ static void append_exports(struct buffer *line, const struct catalogue_point *po
                            const struct map *common, bool wants_common)
 {
 	vec_for_each(export, &point->exports) {
-		if ((map_get(common, (uintptr_t) * export, 0) != MAP_MISSING) != wants_common)
+		if ((map_get(common, (*export)->hash, 0) != MAP_MISSING) != wants_common)
 			continue;
 		buffer_printf(line, "%s", line->length ? ", " : "");
 		plan_format_field(&(struct plan_field){ FIELD_ATTRIBUTE, *export }, line);
@@ -52,7 +49,7 @@ void points_write_text(FILE *out, const struct catalogue *catalogue)
 	struct map common = { 0 };
 	vec_for_each(export, &catalogue->points.items[0].exports) {
 		if (is_common(catalogue, *export))
-			map_set(&common, (uintptr_t) * export, 0, 0);
+			map_set(&common, (*export)->hash, 0, 0);
 	}
 
 	struct buffer line = { 0 };

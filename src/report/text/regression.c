@@ -22,10 +22,8 @@ static void write_evidence(FILE *out, const struct regression *regression)
 	text_start_line(out, "Evidence", 0);
 	fprintf(out, "%s request%s against %s", count_text(count).text, plural(count),
 	        count_text((uint64_t)regression->requests.before).text);
-	if (regression->p_value < 1e-9)
-		fputs(", p < 1e-9", out);
-	else if (!isnan(regression->p_value))
-		fprintf(out, ", p = %.1g", regression->p_value);
+	if (!isnan(regression->p_value))
+		fprintf(out, ", %s", p_value_text(regression->p_value).text);
 	fputc('\n', out);
 }
 
@@ -34,13 +32,10 @@ void text_write_regression(FILE *out, const struct finding *finding)
 	write_change(out, finding);
 	write_evidence(out, &finding->regression);
 
-	struct buffer place = { 0 };
 	for (size_t i = 0; i < finding->companion_count; i++) {
-		buffer_clear(&place);
-		place_describe(&place, finding->companions[i].place);
+		const struct companion *companion = &finding->companions[i];
 		text_start_line(out, "Goes with", i);
-		text_print_line(out, "%s: %s of the time lost", place.data,
-		                percent_text(finding->companions[i].share).text);
+		text_write_place(out, companion->place);
+		fprintf(out, ": %s of the time lost\n", percent_text(companion->share).text);
 	}
-	buffer_free(&place);
 }
