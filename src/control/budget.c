@@ -64,18 +64,23 @@ void meter_read(struct meter *meter, struct points *points, const struct observa
 	meter->now_ns = observation->now_ns;
 }
 
+static double seconds_so_far(const struct meter *meter)
+{
+	return fmax((double)(meter->now_ns - meter->start_ns) / NS_PER_S, SECONDS_MIN);
+}
+
 double meter_overhead(const struct meter *meter)
 {
-	double base_ns = (double)MAX(meter->usage.process_cpu_ns, meter->now_ns - meter->start_ns);
+	double base_ns =
+		fmax((double)meter->usage.process_cpu_ns, seconds_so_far(meter) * NS_PER_S);
 	double cost_ns = (double)meter->usage.records * meter->usage.record_cost_ns +
 	                 meter->usage.watching_ns + meter->usage.kernel_ns;
-	return base_ns > 0 ? cost_ns / base_ns : 0;
+	return cost_ns / base_ns;
 }
 
 double meter_bytes_per_s(const struct meter *meter)
 {
-	double seconds = (double)(meter->now_ns - meter->start_ns) / NS_PER_S;
-	return seconds > 0 ? (double)meter->usage.records * meter->usage.record_bytes / seconds : 0;
+	return (double)meter->usage.records * meter->usage.record_bytes / seconds_so_far(meter);
 }
 
 /* A point that has not been on yet is taken to be hit once by every request. */

@@ -101,6 +101,8 @@ static void take_in_parts(struct loop *loop, const struct observation *observati
 		            MAP_MISSING)
 			continue;
 		struct trace part = trace_subtree(trace, i, arena);
+		if (!trace_is_timed(&part)) /* its caller gave up on it */
+			continue;
 		struct investigation *investigation = investigation_for(
 			loop, naming_request_type(&scene->points.naming, &part), true);
 		if (!investigation)

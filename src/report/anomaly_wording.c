@@ -21,7 +21,10 @@ void wording_clue(struct buffer *out, const struct ranked_flow *flow)
 		buffer_printf(out, " never returned");
 		break;
 	case CLUE_RARE_TYPE:
-		buffer_printf(out, " is a type of request that hardly ever comes");
+		if (flow->score >= ANOMALY_SCORE_MIN)
+			buffer_printf(out, " is a type of request that hardly ever comes");
+		else
+			buffer_printf(out, " has too few requests of its type to compare");
 		break;
 	}
 }

@@ -97,7 +97,8 @@ void wording_regression_cause(struct buffer *out, const struct finding *finding)
 		buffer_printf(out, " spend %s more in ", loss.text);
 		append_places(out, finding);
 		if (is_shift && regression->extent != EXTENT_EVERYWHERE)
-			buffer_printf(out, ": %s instead of %s",
+			buffer_printf(out, "%s %s instead of %s",
+			              regression->place_count > 1 ? ", which takes" : ":",
 			              duration_text(regression->time_ns.after).text,
 			              duration_text(regression->time_ns.before).text);
 	}

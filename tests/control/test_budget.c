@@ -73,11 +73,19 @@ TEST(a_small_gain_does_not_change_the_rate)
 	points_free(&points);
 }
 
+TEST(an_instant_is_too_short_to_give_a_rate)
+{
+	struct meter meter = { .usage = { 40, 64, .records = 1 }, .now_ns = 1 };
+	CHECK_NEAR(meter_overhead(&meter), 0, 1e-5);
+	CHECK_NEAR(meter_bytes_per_s(&meter), 0, 10000);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(claims_are_served_in_rank_order),
 		cmocka_unit_test(a_small_gain_does_not_change_the_rate),
+		cmocka_unit_test(an_instant_is_too_short_to_give_a_rate),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

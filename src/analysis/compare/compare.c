@@ -134,12 +134,8 @@ static void judge_unclustered(const struct roll *roll, struct report *report)
 	if (2 * judged > roll->chosen.count)
 		report->verdict = VERDICT_HEALTHY;
 	else
-		warnings_add(
-			&report->warnings,
-			"too few requests: a group needs %zu to be clustered, and %s of %s are "
-			"in smaller ones",
-			needed, count_text(roll->chosen.count - judged).text,
-			count_text(roll->chosen.count).text);
+		warn_of_small_groups(&report->warnings, "clustered", needed,
+		                     roll->chosen.count - judged, roll->chosen.count);
 }
 
 static void compare_sides(const struct roll *roll, struct report *report)

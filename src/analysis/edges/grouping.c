@@ -222,6 +222,20 @@ void partition_warn_of_overflow(const struct partition *partition, const char *t
 	             OVERFLOW_GROUP_NAME, treated);
 }
 
+void warn_of_small_groups(struct warnings *warnings, const char *treated, size_t needed,
+                          size_t in_small, size_t in_all)
+{
+	if (in_small == in_all)
+		warnings_add(warnings,
+		             "too few requests: a group needs %zu to be %s, and none has so many",
+		             needed, treated);
+	else
+		warnings_add(warnings,
+		             "too few requests: a group needs %zu to be %s, and %s of %s are in "
+		             "smaller ones",
+		             needed, treated, count_text(in_small).text, count_text(in_all).text);
+}
+
 void partition_free(struct partition *partition)
 {
 	vec_for_each(part, &partition->parts)

@@ -31,4 +31,7 @@ const struct partition_part *partition_find(const struct partition *partition,
 /* Says if some groups are counted together, and so are not `treated` ("compared"). */
 void partition_warn_of_overflow(const struct partition *partition, const char *treated,
                                 struct warnings *warnings);
+/* Says that no group, or too few, had the `needed` requests to be `treated`. */
+void warn_of_small_groups(struct warnings *warnings, const char *treated, size_t needed,
+                          size_t in_small, size_t in_all);
 void partition_free(struct partition *partition);

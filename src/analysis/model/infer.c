@@ -52,9 +52,9 @@ int model_infer(const struct execution_source *source, struct inference_options 
 		return rc;
 	if (source->request_count < ENOUGH_REQUESTS)
 		warnings_add(warnings,
-		             "too few requests: in %zu, segments may keep an order by chance, and "
-		             "locks may not show; a model needs %d, and is best from 2,000",
-		             source->request_count, ENOUGH_REQUESTS);
+		             "too few requests: a model needs %d and is best from 2,000; with %zu, "
+		             "segments may keep an order by chance, and locks may not show",
+		             ENOUGH_REQUESTS, source->request_count);
 
 	struct causal_model model = { .source = source, .clock_error_ns = options.clock_error_ns };
 	model_learn(&model, warnings);

@@ -19,6 +19,15 @@ struct binning {
 	struct split split;
 };
 
+/* Four digits, or all of the whole part. */
+static void label_number(struct buffer *label, double number)
+{
+	if (fabs(number) < 1000)
+		buffer_printf(label, "%.4g", number);
+	else
+		buffer_printf(label, "%.15g", round(number));
+}
+
 static void label_range(struct buffer *label, const struct binning *binning, size_t bin)
 {
 	double lowest = binning->split.lowest_keys[bin];
@@ -27,10 +36,11 @@ static void label_range(struct buffer *label, const struct binning *binning, siz
 		if (split_bin_of(&binning->split, binning->keys[i]) == bin)
 			highest = fmax(highest, binning->keys[i]);
 	}
-	int digits = lowest == floor(lowest) && highest == floor(highest) ? 15 : 4;
-	buffer_printf(label, "%.*g", digits, lowest);
-	if (highest > lowest)
-		buffer_printf(label, " to %.*g", digits, highest);
+	label_number(label, lowest);
+	if (highest > lowest) {
+		buffer_printf(label, " to ");
+		label_number(label, highest);
+	}
 }
 
 void category_label(struct buffer *label, const struct category *category)

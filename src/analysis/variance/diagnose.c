@@ -257,12 +257,9 @@ static void give_verdict(const struct diagnosis *diagnosis)
 	if (!diagnosis->judged && !diagnosis->unjudged)
 		warnings_add(&report->warnings, "there are no timed requests to analyse");
 	else if (!mostly_judged)
-		warnings_add(&report->warnings,
-		             "too few requests: a group needs %zu to be judged, and %s of %s are "
-		             "in smaller ones",
-		             diagnosis->standards.thresholds.min_requests,
-		             count_text(diagnosis->unjudged).text,
-		             count_text(diagnosis->unjudged + diagnosis->judged).text);
+		warn_of_small_groups(&report->warnings, "judged",
+		                     diagnosis->standards.thresholds.min_requests,
+		                     diagnosis->unjudged, diagnosis->unjudged + diagnosis->judged);
 }
 
 void diagnose(const struct edge_table *table, struct diagnosis_options options,

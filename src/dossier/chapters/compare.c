@@ -38,9 +38,15 @@ static void want_flows(struct dossier *dossier, const struct report *report)
 /* A report is passed around, so it tells no more of a path than its last part. */
 static void hide_folders(struct side_summary *side)
 {
-	const char *file = basename(side->description->text);
-	if (*file && !strstr(side->description->text, "://"))
-		side->description = symbol_of(file);
+	if (strstr(side->description->text, "://"))
+		return;
+	struct slice rest = symbol_slice(side->description);
+	struct slice last = rest;
+	while (rest.length) {
+		struct slice part = slice_cut(&rest, '/');
+		last = part.length ? part : last;
+	}
+	side->description = symbol_intern(last);
 }
 
 /* The copy borrows all but its list of clusters. */
@@ -53,7 +59,9 @@ static struct comparison abridge_comparison(struct comparison brief, size_t rows
 	abridge_count(&brief.off_path.count, rows, is_cut);
 	abridge_count(&brief.patterns.found.count, rows, is_cut);
 	abridge_count(&brief.clusters.all.count, rows, is_cut);
-	brief.differences.count = MIN(brief.differences.count, MIN(rows, DIFFERENCES_MAX));
+	while (brief.differences.count > MIN(rows, DIFFERENCES_MAX))
+		brief.rest_ns +=
+			figures_change(brief.differences.items[--brief.differences.count].time_ns);
 
 	if (brief.division == DIVISION_INPUTS) {
 		hide_folders(&brief.before);

@@ -10,7 +10,7 @@ void json_write_comparison(struct json_writer *json, const struct comparison *co
 void json_write_flows(struct json_writer *json, const struct report *report);
 void json_write_query(struct json_writer *json, const struct query_result *result);
 
-/* A statistic in nanoseconds, as microseconds. */
+/* A statistic in nanoseconds, as microseconds; null if it is no number. */
 void json_write_time(struct json_writer *json, const char *key, double ns);
 void json_write_instant(struct json_writer *json, const char *key, int64_t ns); /* null for 0 */
 void json_write_symbol(struct json_writer *json, const char *key, const struct symbol *symbol);

@@ -5,7 +5,10 @@
 
 void json_write_time(struct json_writer *json, const char *key, double ns)
 {
-	json_write_micros(json, key, llround(ns));
+	if (fabs(ns) < (double)INT64_MAX)
+		json_write_micros(json, key, llround(ns));
+	else
+		json_write_double(json, key, ns / NS_PER_US);
 }
 
 void json_write_instant(struct json_writer *json, const char *key, int64_t ns)

@@ -44,7 +44,7 @@ static void write_group(FILE *out, const struct request_cluster *clusters, size_
 	fputc('\n', out);
 }
 
-void text_write_clusters(FILE *out, const struct request_clusters *clusters)
+void text_write_clusters(FILE *out, const struct request_clusters *clusters, bool has_enough)
 {
 	size_t divided = 0;
 	size_t whole = 0;
@@ -63,6 +63,6 @@ void text_write_clusters(FILE *out, const struct request_clusters *clusters)
 		        divided - GROUPS_SHOWN, plural(divided - GROUPS_SHOWN));
 	if (whole && divided)
 		fprintf(out, "No clusters in the other %zu group%s.\n\n", whole, plural(whole));
-	else if (whole)
+	else if (whole && has_enough)
 		fputs("No clusters: within each group, the requests are all of one kind.\n\n", out);
 }

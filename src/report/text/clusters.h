@@ -5,5 +5,5 @@
 
 #include "result/cluster.h"
 
-/* Ends with an empty line, if it writes. */
-void text_write_clusters(FILE *out, const struct request_clusters *clusters);
+/* Ends with an empty line, if it writes. `has_enough` requests to rule clusters out. */
+void text_write_clusters(FILE *out, const struct request_clusters *clusters, bool has_enough);

@@ -23,13 +23,13 @@ static void write_requests(FILE *out, const struct finding *finding)
 {
 	const struct latency_summary *latency = &finding->latency;
 	text_start_line(out, "Requests", 0);
-	text_print_line(out, "%s%s%s, median %s, p99 %s, CoV %.2f", count_text(latency->count).text,
-	                finding->subgroup ? " in the part " : "",
-	                finding->subgroup ? finding->subgroup->text : "",
+	text_print_line(out, "%s, median %s, p99 %s, CoV %.2f", count_text(latency->count).text,
 	                duration_text(latency->p50_ns).text, duration_text(latency->p99_ns).text,
 	                latency->cov);
-	text_start_line(out, "", 0);
-	write_sketch(out, latency);
+	if (latency->max_ns > latency->min_ns) {
+		text_start_line(out, "", 0);
+		write_sketch(out, latency);
+	}
 	for (size_t i = 0; i < finding->other_group_count; i++) {
 		text_start_line(out, "Also in", i);
 		text_print_line(out, "%s", finding->other_groups[i]->text);
@@ -159,7 +159,11 @@ void text_write_finding(FILE *out, const struct finding *finding, const struct f
 	wording_cause(&sentence, finding);
 	text_print_line(out, "%zu. %s", rank, sentence.data);
 	fputc('\n', out);
-
+	if (finding->subgroup) {
+		text_start_line(out, "Subgroup", 0);
+		text_print_line(out, "%s; the figures below are of these requests alone",
+		                finding->subgroup->text);
+	}
 	if (finding->kind == FINDING_ANOMALY)
 		write_score(out, finding);
 	else if (finding->kind == FINDING_STALL)

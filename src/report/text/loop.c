@@ -81,8 +81,12 @@ static void write_search(FILE *out, const struct instrumentation *loop)
 	if (!lineage->steps.count)
 		return;
 	fputs("How the search went:\n", out);
-	for (size_t i = 0; i < MIN(lineage->steps.count, STEPS_SHOWN); i++)
-		step_write_text(out, &lineage->steps.items[i], loop->start_ns);
+	for (size_t i = 0; i < MIN(lineage->steps.count, STEPS_SHOWN); i++) {
+		const struct step *step = &lineage->steps.items[i];
+		if (i && step->time_ns < step[-1].time_ns)
+			fprintf(out, "%12s(the recording starts again)\n", "");
+		step_write_text(out, step, loop->start_ns);
+	}
 	if (lineage->steps.count > STEPS_SHOWN)
 		fprintf(out, "%12sand %zu more steps; --json lists all\n", "",
 		        lineage->steps.count - STEPS_SHOWN);

@@ -27,9 +27,9 @@ static void write_slack(FILE *out, double ns, bool is_detached)
 static void write_change(FILE *out, const struct change *change)
 {
 	text_print(out, "%s ", change->segment->text);
-	if (change->added_ns)
+	if (change->factor == 1)
 		fprintf(out, "took %s %s", duration_text(fabs((double)change->added_ns)).text,
-		        change->added_ns > 0 ? "longer" : "less");
+		        change->added_ns >= 0 ? "longer" : "less");
 	else
 		fprintf(out, "took %g times as long", change->factor);
 }

@@ -115,7 +115,8 @@ void report_write_text(FILE *out, const struct report *report)
 	write_findings(out, &report->findings);
 	text_write_flows(out, report);
 	if (report->comparison)
-		text_write_clusters(out, &report->comparison->clusters);
+		text_write_clusters(out, &report->comparison->clusters,
+		                    report->verdict != VERDICT_INCONCLUSIVE);
 	if (report->comparison && comparison_has_both_sides(report->comparison))
 		text_write_comparison(out, report->comparison);
 	else
