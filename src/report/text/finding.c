@@ -161,7 +161,7 @@ void text_write_finding(FILE *out, const struct finding *finding, const struct f
 	fputc('\n', out);
 	if (finding->subgroup) {
 		text_start_line(out, "Subgroup", 0);
-		text_print_line(out, "%s; the figures below are of these requests alone",
+		text_print_line(out, "%s; all figures are of these requests alone",
 		                finding->subgroup->text);
 	}
 	if (finding->kind == FINDING_ANOMALY)

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "base/units.h"
 #include "report/text/parts.h"
 
 size_t text_width(const char *text)
