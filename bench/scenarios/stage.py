@@ -17,6 +17,7 @@ from .truth import Truth
 
 STEADY_WORK_US = 1500  # of every request, where a hog or a quota is to interrupt it
 TRIAL_ORDERS = 80
+WARM_UP_ORDERS = 400  # while V8 compiles, it uses so much more that a quota would never bite
 GIVE_UP_S = 60
 NODE_SERVER = Path(__file__).resolve().parents[1] / "waits" / "server.js"
 
@@ -108,9 +109,12 @@ def start_blocker(processes: Processes, plan: Plan, pid: int, load: Load) -> Tru
 
 def limit_cpu(cgroup: Path, plan: Plan, pid: int, load: Load) -> None:
     """To a little over what the server is seen to use, so that only its bursts are throttled."""
-    before_s = cpu_seconds(pid)
-    load.wait_for_orders(TRIAL_ORDERS)
-    cores = (cpu_seconds(pid) - before_s) / len(load.order_latencies_s) * plan.requests_per_s
+    if plan.server in NODE_FLAGS:
+        load.wait_for_orders(WARM_UP_ORDERS)
+    before_s, served = cpu_seconds(pid), len(load.order_latencies_s)
+    load.wait_for_orders(served + TRIAL_ORDERS)
+    per_order_s = (cpu_seconds(pid) - before_s) / (len(load.order_latencies_s) - served)
+    cores = per_order_s * plan.requests_per_s
     period_us = round(plan.size_ms * 1000)
     surroundings.limit_cpu(cgroup, pid, round(cores * (1 + plan.share) * period_us), period_us)
 
