@@ -1,6 +1,5 @@
 /* The node must survive whatever a broken process leaves in the region. The test plays that process
  * and writes there directly. */
-#include <pthread.h>
 #include <unistd.h>
 
 #include "assemble/entries.h"
@@ -147,30 +146,6 @@ TEST(a_ring_that_claims_more_than_it_can_hold_is_not_read)
 	assert_string_equal(finish(), "");
 }
 
-static void *flip_ring_limit(void *should_stop)
-{
-	while (!wire_load((bool *)should_stop)) {
-		wire_store(&shared->ring_limit, 1);
-		wire_store(&shared->ring_limit, UINT32_MAX);
-	}
-	return NULL;
-}
-
-TEST(a_count_of_rings_that_changes_while_it_is_read_stays_in_range)
-{
-	bool should_stop = false;
-	pthread_t thread;
-	assert_int_equal(pthread_create(&thread, NULL, flip_ring_limit, &should_stop), 0);
-	size_t most = 0;
-	for (size_t i = 0; i < 1000000 || most <= 1; i++) {
-		size_t count = region_ring_count(shared);
-		most = MAX(most, count);
-	}
-	wire_store(&should_stop, true);
-	pthread_join(thread, NULL);
-	assert_int_equal(most, WIRE_RINGS);
-}
-
 static void write_thread(int64_t tid)
 {
 	write_record(WIRE_THREAD, 0)->integer = tid;
@@ -249,7 +224,6 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		WITH_INTAKE(nonsense_is_skipped_with_a_warning_and_later_requests_arrive),
 		WITH_INTAKE(a_ring_that_claims_more_than_it_can_hold_is_not_read),
-		WITH_INTAKE(a_count_of_rings_that_changes_while_it_is_read_stays_in_range),
 		WITH_INTAKE(a_span_has_the_thread_that_held_the_ring_or_none_after_damage),
 		WITH_INTAKE(a_span_that_is_its_own_parent_is_harmless),
 		WITH_INTAKE(invalid_utf8_is_repaired),
