@@ -1,4 +1,5 @@
 /* The parts of --no-inject that need no kernel. */
+#include <ctype.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -153,6 +154,56 @@ TEST(a_thread_that_has_ended_in_a_request_is_no_suspect_for_ever)
 	flows_free(&flows);
 }
 
+#define THREAD                                                                                     \
+	{                                                                                          \
+		7, 7, .is_followed = true                                                          \
+	}
+#define TASK_INTERRUPTIBLE 1
+
+/* A letter each 10 ms: the thread reads a request (r), answers it (a), sleeps (s), is woken (w), or
+ * is preempted (p). In capitals, it is throttled. */
+static struct flow_counts counts_after(const char *script)
+{
+	struct flows flows = { 0 };
+	flows_open_window(&flows, 1);
+	for (int64_t ns = NS_PER_S; *script; script++, ns += 10 * NS_PER_MS) {
+		int step = tolower(*script);
+		struct tap_traffic reply = { { .type = TAP_SENDING, .task = THREAD },
+			                     .socket = { .inode = 7, .kind = TAP_ACCEPTED } };
+		struct tap_scheduling event = {
+			.message = { .type = step == 'w' ? TAP_WAKE : TAP_SWITCH,
+			             .flags = isupper(*script) ? TAP_THROTTLED : 0,
+			             .task = THREAD },
+			.state = step == 'p' ? 0 : TASK_INTERRUPTIBLE,
+		};
+		if (step == 'r')
+			read_request(&flows, 7, ns);
+		else
+			flows_add(&flows, step == 'a' ? &reply.message : &event.message, ns);
+	}
+	struct flow_counts counts = flows.counts;
+	flows_free(&flows);
+	return counts;
+}
+
+TEST(a_quota_that_delays_the_reading_of_a_request_is_counted)
+{
+	static const struct {
+		const char *script;
+		uint64_t count;
+		int64_t longest_ms;
+	} cases[] = {
+		{ "raSWra", 1, 10 }, { "raswPra", 1, 10 }, { "raPPrasWra", 2, 20 },
+		{ "raswpra", 0, 0 }, { "rPara", 0, 0 },    { "raPswra", 0, 0 },
+	};
+	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+		struct flow_counts counts = counts_after(cases[i].script);
+		CHECK(counts.throttled_reads == cases[i].count, cases[i].script);
+		CHECK(counts.longest_throttling_ns == cases[i].longest_ms * NS_PER_MS,
+		      cases[i].script);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -162,6 +213,7 @@ int main(void)
 		cmocka_unit_test(a_later_line_overrides_and_bad_ones_are_counted),
 		cmocka_unit_test(only_a_plain_file_is_read),
 		cmocka_unit_test(a_thread_that_has_ended_in_a_request_is_no_suspect_for_ever),
+		cmocka_unit_test(a_quota_that_delays_the_reading_of_a_request_is_counted),
 		cmocka_unit_test(a_compiler_s_names_become_the_engineer_s),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -64,11 +64,25 @@ static void warn_of_traffic(const struct lookout_totals *totals, struct warnings
 		             count_text(counts->dropped).text, plural_was(counts->dropped));
 }
 
+static void warn_of_throttling(const struct flow_counts *counts, struct warnings *warnings)
+{
+	if (counts->throttled_reads)
+		warnings_add(warnings,
+		             "a cgroup's CPU quota kept a thread from reading its next request %s "
+		             "time%s, "
+		             "for up to %s; clients wait for that, but it is in no latency here. "
+		             "Raise the limit",
+		             count_text(counts->throttled_reads).text,
+		             plural(counts->throttled_reads),
+		             duration_text((double)counts->longest_throttling_ns).text);
+}
+
 void shortfalls_of_lookout(const struct lookout_totals *totals,
                            const struct outside_options *options, int64_t cpu_ns,
                            struct warnings *warnings)
 {
 	warn_of_budget(totals, options, cpu_ns, warnings);
 	warn_of_traffic(totals, warnings);
+	warn_of_throttling(&totals->counts, warnings);
 	listener_warn(totals->lost, warnings);
 }

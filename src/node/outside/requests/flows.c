@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "node/outside/requests/calls.h"
 #include "node/outside/requests/serving.h"
+#include "node/outside/requests/throttling.h"
 
 #define IGNORED_SOCKETS_MAX 100000
 #define HANDED_OVER_QUIET_NS (50 * NS_PER_MS) /* after a reply, for more of it */
@@ -48,6 +49,7 @@ void flows_open_window(struct flows *flows, int64_t now_ns)
 		thread->is_waiting = thread->is_loop; /* most likely */
 		thread->offered = thread->turn_began_ns = 0;
 		thread->helper.tid = 0;
+		thread->throttling = (struct throttling){ 0 };
 	}
 }
 
@@ -190,11 +192,16 @@ static bool shows_progress(enum tap_type type)
 
 void flows_add(struct flows *flows, const struct tap_message *message, int64_t time_ns)
 {
-	if (!message->task.is_followed || !message->task.tid || message->type == TAP_SWITCH ||
-	    message->type == TAP_DISK || message->type == TAP_EXEC)
+	if (!message->task.is_followed || !message->task.tid)
+		return;
+	if (message->type == TAP_SWITCH || message->type == TAP_WAKE)
+		throttling_note_scheduling(flows, (const struct tap_scheduling *)message, time_ns);
+	if (message->type == TAP_SWITCH || message->type == TAP_DISK || message->type == TAP_EXEC)
 		return;
 	struct moment now = { flows, thread_of(flows, message->task), time_ns };
 	now.thread->seen_ns = time_ns;
+	if (tap_is_call(message->type) || tap_is_return(message->type))
+		throttling_note_running(now);
 	if (shows_progress(message->type)) {
 		now.thread->spins_since_ns = 0;
 		if (now.thread->engagement.was_cut)

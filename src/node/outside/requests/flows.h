@@ -37,6 +37,10 @@ struct server_thread {
 	struct stint helper; /* the work of the thread that ended that wait; no tid if none did */
 	int64_t helped_ns;   /* when it last ended another's */
 
+	struct throttling {
+		int64_t since_ns, total_ns; /* outside a request, since it last slept or read one */
+	} throttling;
+
 	struct lead_up lead_up;
 	struct shift {
 		pid_t pid, tid;
@@ -69,7 +73,9 @@ struct flow_counts {
 	uint64_t cut;     /* admitted, but their window closed first */
 	uint64_t dropped; /* they met a limit */
 	uint64_t encrypted;
-	uint64_t multiplexed; /* connections */
+	uint64_t multiplexed;     /* connections */
+	uint64_t throttled_reads; /* see throttling.h */
+	int64_t longest_throttling_ns;
 };
 
 /* Set the first four, and zero the rest. */

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "node/outside/requests/calls.h"
+#include "node/outside/requests/throttling.h"
 
 #define OPEN_REQUESTS_MAX 200000
 #define LONG_REPLY_BYTES 65536 /* from which sending takes a time that counts */
@@ -81,6 +82,7 @@ static void begin_request(struct moment now, const struct tap_traffic *traffic)
 		.read_ns = now.ns,
 	};
 	identify(now, request, type, traffic);
+	throttling_note_request(now);
 	flows->counts.requests++;
 	flows->counts.admitted += request->weight > 0;
 	flows->admitted_count += request->weight > 0;
