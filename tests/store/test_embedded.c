@@ -11,7 +11,7 @@
 
 #include "base/clock.h"
 #include "base/map.h"
-#include "store/embedded/sql.h"
+#include "store/embedded/trace_index.h"
 #include "store/fixture.h"
 
 static const struct store_retention no_limits;
@@ -166,6 +166,95 @@ TEST(damage_is_counted_and_passed_over)
 	assert_int_equal(usage_now().spans, 0);
 }
 
+/* The next span gets the number after this one, as if so many had come and gone. */
+static void skip_to_span(int64_t number)
+{
+	char text[96];
+	snprintf(text, sizeof(text),
+	         "UPDATE sqlite_sequence SET seq = %" PRId64 " WHERE name = 'span_blocks'", number);
+	run_sql(text);
+}
+
+/* Traces 0 to 29,999 lie across the ends of three volumes. Trace 1 has a span more in each. */
+static void fill_three_volumes(void)
+{
+	add_traces(1, 1, 1);
+	for (int64_t volume = 1; volume <= 3; volume++) {
+		skip_to_span(volume * INDEX_VOLUME_SPANS - 15000);
+		for (uint64_t batch = 0; batch < 4; batch++)
+			add_traces((volume - 1) * 10000 + batch * 2500, 2500, 2);
+		add_traces(1, 1, 1);
+	}
+	MUST(store_maintain, store, no_limits);
+}
+
+static size_t spans_of_all_traces(void)
+{
+	VEC(struct trace_id) ids = { 0 };
+	for (uint64_t trace = 0; trace < 30000; trace++)
+		vec_push(&ids, sample_id(trace));
+	struct span_batch got = { 0 };
+	MUST(store_get_traces, store, ids.items, ids.count, (struct store_caps){ 0 }, &got, NULL);
+	size_t count = got.spans.count;
+	span_batch_free(&got);
+	vec_free(&ids);
+	return count;
+}
+
+TEST(the_index_finds_each_span_once_and_spares_other_blocks)
+{
+	fill_three_volumes();
+	assert_int_equal(spans_of_all_traces(), 60004);
+	assert_int_equal(spans_of_trace(1), 6);
+	assert_int_equal(spans_of_trace(30000), 0);
+
+	/* Without its list, a block is read by any look-up that comes to it. */
+	run_sql("DELETE FROM span_hashes WHERE id BETWEEN 2 AND 5000000");
+	run_sql("UPDATE span_data SET data = x'00' WHERE id BETWEEN 2 AND 5000000");
+	assert_int_equal(spans_of_trace(22000), 2);
+	assert_int_equal(usage_now().damaged_blocks, 0);
+}
+
+TEST(the_index_follows_blocks_that_are_merged_later)
+{
+	add_traces(0, 1, 2);
+	skip_to_span(INDEX_VOLUME_SPANS / 2);
+	add_traces(1, 1, 2);
+	skip_to_span(INDEX_VOLUME_SPANS);
+	add_traces(2, 5000, 1);
+	MUST(index_add_full_volumes, embedded_of(store));
+	MUST(store_maintain, store, no_limits);
+	assert_int_equal(run_sql("SELECT count(*) FROM span_blocks"), 2);
+	assert_int_equal(spans_of_trace(0), 2);
+	assert_int_equal(spans_of_trace(1), 2);
+}
+
+TEST(damage_to_the_index_or_its_sources_loses_no_trace)
+{
+	add_traces(40000, 5000, 1);
+	run_sql("UPDATE span_hashes SET hashes = x'00'");
+	fill_three_volumes();
+	assert_int_equal(spans_of_trace(40000), 1);
+	run_sql("UPDATE span_index SET words = x'00' WHERE id % 2");
+	run_sql("DELETE FROM span_index WHERE id % 4 = 0");
+	for (uint64_t trace = 2; trace < 30000; trace += 1777)
+		assert_int_equal(spans_of_trace(trace), 2);
+}
+
+TEST(the_index_goes_with_its_blocks_and_cited_traces_stay)
+{
+	fill_three_volumes();
+	struct trace_id cited = sample_id(1);
+	MUST(store_cite, store, &cited, 1);
+	MUST(store_maintain, store, (struct store_retention){ .max_bytes = usage_now().bytes / 2 });
+	assert_in_range(run_sql("SELECT count(*) FROM span_index"), 1024, 2048);
+	assert_int_equal(spans_of_trace(20000), 2);
+	assert_int_equal(spans_of_trace(1), 6);
+	MUST(store_maintain, store, (struct store_retention){ .drop_before_ns = unix_ns() });
+	assert_int_equal(run_sql("SELECT count(*) FROM span_index"), 0);
+	assert_int_equal(spans_of_trace(1), 6);
+}
+
 TEST(a_wiped_page_stops_neither_reads_nor_retention)
 {
 	for (uint64_t first = 0; first < 15000; first += 3000)
@@ -316,6 +405,10 @@ int main(void)
 		STORE_TEST(a_size_limit_frees_the_disk_and_takes_cited_traces_last),
 		STORE_TEST(a_cursor_misses_nothing_after_all_was_dropped),
 		STORE_TEST(damage_is_counted_and_passed_over),
+		STORE_TEST(the_index_finds_each_span_once_and_spares_other_blocks),
+		STORE_TEST(the_index_follows_blocks_that_are_merged_later),
+		STORE_TEST(damage_to_the_index_or_its_sources_loses_no_trace),
+		STORE_TEST(the_index_goes_with_its_blocks_and_cited_traces_stay),
 		STORE_TEST(a_wiped_page_stops_neither_reads_nor_retention),
 		STORE_TEST(a_failed_write_loses_nothing_and_can_be_repeated),
 		STORE_TEST(retention_gets_a_full_disk_going_again),

@@ -1,6 +1,6 @@
 #include "store/embedded/embedded.h"
 
-#include "store/embedded/state.h"
+#include "store/embedded/trace_index.h"
 
 #define FORMAT_VERSION 1
 
@@ -17,7 +17,7 @@ static int create_tables(sqlite3 *connection, void *context, struct error *err)
 	                 "CREATE INDEX saved_by_id ON saved (id)");
 	for (enum shelf shelf = 0; !rc && shelf < SHELF_COUNT; shelf++)
 		rc = shelf_create(connection, shelf, err);
-	return rc;
+	return rc ?: index_create(connection, err);
 }
 
 void embedded_note_damage(struct embedded *embedded, enum shelf shelf, int64_t id)
@@ -38,8 +38,7 @@ static bool is_damaged(struct embedded *embedded, enum shelf shelf, int64_t id)
 int embedded_load(struct embedded *embedded, sqlite3 *connection, enum shelf shelf, int64_t id,
                   struct contents *out, struct error *err)
 {
-	/* SQLite commits no transaction that has met a damaged page, so a retry must go round it.
-	 */
+	/* SQLite commits nothing that has met a damaged page, so a retry must go round it. */
 	if (id > 0 && is_damaged(embedded, shelf, id))
 		return 0;
 	int rc = shelf_load(connection, shelf, id, out, err);
@@ -57,7 +56,7 @@ static int maintain(struct store *store, struct store_retention retention, struc
 	pthread_mutex_lock(&embedded->maintenance_lock);
 	int rc = embedded_retain(embedded, retention, err);
 	if (!rc && !database_check_room(embedded->database, &later))
-		rc = embedded_compact(embedded, err);
+		rc = embedded_compact(embedded, err) ?: index_add_full_volumes(embedded, err);
 	int shrunk = embedded_shrink(embedded, retention.max_bytes, rc ? &later : err);
 	pthread_mutex_unlock(&embedded->maintenance_lock);
 	return rc ? rc : shrunk;

@@ -1,6 +1,7 @@
 /* Drops what is too old or too much, and gives the space back. The work is done in short steps, so
  * that senders are not kept waiting, and the log stays small enough for a nearly full disk. */
 #include "store/embedded/citations.h"
+#include "store/embedded/trace_index.h"
 
 #define DROPS_PER_STEP 64
 #define VACUUM_PAGES_PER_STEP 512
@@ -121,12 +122,17 @@ static bool go_round_current(struct dropping *dropping)
 int embedded_retain(struct embedded *embedded, struct store_retention retention, struct error *err)
 {
 	struct dropping dropping = { .embedded = embedded, .retention = retention };
-	int rc = 0;
-	do
+	struct error index_err;
+	int rc = 0, index_rc = 0;
+	do {
 		rc = database_write(embedded->database, drop_some, &dropping, err);
-	while (rc ? rc == -EBADMSG && go_round_current(&dropping) : dropping.has_dropped);
+		/* In a write of its own, so that damage to the index costs no block. */
+		index_rc = index_rc ?: index_drop_empty_volumes(embedded, &index_err);
+	} while (rc ? rc == -EBADMSG && go_round_current(&dropping) : dropping.has_dropped);
 	map_free(&dropping.stuck);
-	return rc;
+	if (!rc && index_rc)
+		*err = index_err;
+	return rc ?: index_rc;
 }
 
 static int vacuum_some(sqlite3 *connection, void *context, struct error *err)

@@ -2,6 +2,7 @@
 #include "store/embedded/state.h"
 
 #include "store/collector.h"
+#include "store/embedded/trace_index.h"
 
 struct candidate {
 	struct trace_id id;
@@ -42,23 +43,57 @@ static int collect_block(struct lookup *lookup, sqlite3 *connection, int64_t id,
 	return rc;
 }
 
+/* A pass over the blocks, from the newest to the oldest. */
+struct descent {
+	sqlite3 *connection;
+	struct sifter sifter;
+	int64_t next_id; /* those above it have been seen */
+	size_t all_cut;  /* the count of cut traces at which none is left to read */
+};
+
+static bool has_room(const struct lookup *lookup, const struct descent *descent)
+{
+	return lookup->collector.cut->traces.count < descent->all_cut;
+}
+
+static int collect_numbers(struct lookup *lookup, struct descent *descent,
+                           struct number_range range, struct error *err)
+{
+	int64_t beyond_id = 0; /* of the block that its last spans may have been merged into */
+	int rc = sql_get(descent->connection, &beyond_id, err,
+	                 "SELECT min(id) FROM span_blocks WHERE id >= %" PRId64, range.last);
+	struct statement blocks =
+		sql_prepare(descent->connection,
+	                    "SELECT id FROM span_blocks WHERE id BETWEEN %" PRId64 " AND %" PRId64
+	                    " ORDER BY id DESC",
+	                    range.first, MIN(beyond_id ?: range.last, descent->next_id));
+	while (!rc && has_room(lookup, descent) && sql_next(&blocks)) {
+		int64_t id = sql_integer(&blocks, 0);
+		descent->next_id = id - 1;
+		if (sifter_passes(&descent->sifter, id))
+			rc = collect_block(lookup, descent->connection, id, err);
+	}
+	return sql_close_after(&blocks, rc, err);
+}
+
 /* Newest first: a root ends last, so a trace that is cut keeps it. */
 static int collect(sqlite3 *connection, void *context, struct error *err)
 {
 	struct lookup *lookup = context;
-	const struct store_cut *cut = lookup->collector.cut;
-	size_t all_cut = cut->traces.count + lookup->wanted.numbers.count;
-	struct statement blocks =
-		sql_prepare(connection, "SELECT id FROM span_blocks ORDER BY id DESC");
-	struct sifter sifter = sifter_open(connection, SHELF_SPANS, &lookup->wanted);
+	number_ranges ranges = { 0 };
+	index_search(connection, &lookup->wanted, &ranges);
+	struct descent descent = {
+		.connection = connection,
+		.sifter = sifter_open(connection, SHELF_SPANS, &lookup->wanted),
+		.next_id = INT64_MAX,
+		.all_cut = lookup->collector.cut->traces.count + lookup->wanted.numbers.count,
+	};
 	int rc = 0;
-	while (!rc && cut->traces.count < all_cut && sql_next(&blocks)) {
-		int64_t id = sql_integer(&blocks, 0);
-		if (sifter_passes(&sifter, id))
-			rc = collect_block(lookup, connection, id, err);
-	}
-	sifter_close(&sifter);
-	return sql_close_after(&blocks, rc, err);
+	for (size_t i = 0; !rc && i < ranges.count && has_room(lookup, &descent); i++)
+		rc = collect_numbers(lookup, &descent, ranges.items[i], err);
+	sifter_close(&descent.sifter);
+	vec_free(&ranges);
+	return rc;
 }
 
 static int run(struct lookup *lookup, database_job *job, struct error *err)
