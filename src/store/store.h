@@ -3,7 +3,8 @@
  * Any thread may call any function but store_close(). A write is durable when it returns 0. A
  * failed write may be tried again: it may have been stored after all, but repeats are harmless.
  * Reads append to what the caller gives them, and spans come back whole, in no particular order,
- * repeats included; a trace_set merges those. Damaged data is skipped and counted. */
+ * repeats included; a trace_set merges those. Damaged data is skipped and counted, but what a newer
+ * Pythia wrote is an error. */
 #pragma once
 
 #include "base/error.h"

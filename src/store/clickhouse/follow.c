@@ -107,15 +107,17 @@ static void keep_oldest(struct step *step, size_t max_spans)
 	step->fresh.count = kept;
 }
 
-static void decode_share(const struct step *step, struct slice block, struct span_batch *out)
+static int decode_share(const struct step *step, struct slice block, struct span_batch *out,
+                        struct error *err)
 {
 	size_t kept = out->spans.count;
-	clickhouse_decode(step->self, block, out);
+	int rc = clickhouse_decode(step->self, block, out, err);
 	for (size_t i = kept; i < out->spans.count; i++) {
 		if (store_share_holds(step->share, out->spans.items[i].trace))
 			out->spans.items[kept++] = out->spans.items[i];
 	}
 	out->spans.count = kept;
+	return rc;
 }
 
 static int fetch_shard(const struct step *step, size_t shard, struct span_batch *out,
@@ -130,8 +132,8 @@ static int fetch_shard(const struct step *step, size_t shard, struct span_batch 
 	int rc = stamps.count ? clickhouse_select_blocks(&step->self->shards[shard], stamps.items,
 	                                                 stamps.count, &reply, err)
 	                      : 0;
-	for (struct slice rows = buffer_slice(&reply); rows.length;)
-		decode_share(step, binary_take_string(&rows), out);
+	for (struct slice rows = buffer_slice(&reply); rows.length && !rc;)
+		rc = decode_share(step, binary_take_string(&rows), out, err);
 	buffer_free(&reply);
 	vec_free(&stamps);
 	return rc;

@@ -79,12 +79,12 @@ int clickhouse_select_all(struct clickhouse *self, const char *sql, struct buffe
 	return rc;
 }
 
-bool clickhouse_decode(struct clickhouse *self, struct slice block, struct span_batch *out)
+int clickhouse_decode(struct clickhouse *self, struct slice block, struct span_batch *out,
+                      struct error *err)
 {
-	struct error ignored;
-	bool is_whole = span_block_decode(block, out, &ignored) == 0;
-	self->damaged_blocks += !is_whole;
-	return is_whole;
+	int rc = span_block_decode(block, out, err);
+	self->damaged_blocks += rc == -EBADMSG;
+	return rc == -EBADMSG ? 0 : rc;
 }
 
 int clickhouse_select_blocks(struct shard *shard, const int64_t *stamps, size_t count,

@@ -59,8 +59,9 @@ int clickhouse_on_shards(struct clickhouse *self,
 /* Appends the rows that each shard gives for `sql`. */
 int clickhouse_select_all(struct clickhouse *self, const char *sql, struct buffer *out,
                           struct error *err);
-/* Appends a block's spans; or counts it as damaged, and returns false. */
-bool clickhouse_decode(struct clickhouse *self, struct slice block, struct span_batch *out);
+/* Appends a block's spans. A damaged one is no error: it is counted, and appends none. */
+int clickhouse_decode(struct clickhouse *self, struct slice block, struct span_batch *out,
+                      struct error *err);
 /* Replaces `out` with a string for each block that has one of the stamps. */
 int clickhouse_select_blocks(struct shard *shard, const int64_t *stamps, size_t count,
                              struct buffer *out, struct error *err);

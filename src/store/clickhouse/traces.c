@@ -47,16 +47,18 @@ int clickhouse_find_stamps(struct shard *shard, const trace_ids *ids, const char
 	return rc;
 }
 
-static void offer_block(struct clickhouse *self, struct slice block, const struct map *wanted,
-                        struct collector *collector)
+static int offer_block(struct clickhouse *self, struct slice block, const struct map *wanted,
+                       struct collector *collector, struct error *err)
 {
 	struct span_batch batch = { 0 };
-	collector->cut->damaged_blocks += !clickhouse_decode(self, block, &batch);
+	int rc = clickhouse_decode(self, block, &batch, err);
+	collector->cut->damaged_blocks += !rc && !batch.spans.count;
 	vec_for_each(span, &batch.spans) {
 		if (holds(wanted, span->trace))
 			collector_offer(collector, span);
 	}
 	span_batch_free(&batch);
+	return rc;
 }
 
 int clickhouse_collect(struct clickhouse *self, struct shard *shard, const trace_ids *ids,
@@ -71,8 +73,8 @@ int clickhouse_collect(struct clickhouse *self, struct shard *shard, const trace
 	for (size_t done = 0; done < stamps.count && !rc; done += BLOCKS_PER_CALL) {
 		size_t count = MIN(stamps.count - done, BLOCKS_PER_CALL);
 		rc = clickhouse_select_blocks(shard, stamps.items + done, count, &reply, err);
-		for (struct slice rows = buffer_slice(&reply); rows.length;)
-			offer_block(self, binary_take_string(&rows), &wanted, collector);
+		for (struct slice rows = buffer_slice(&reply); rows.length && !rc;)
+			rc = offer_block(self, binary_take_string(&rows), &wanted, collector, err);
 	}
 	buffer_free(&reply);
 	vec_free(&stamps);

@@ -101,8 +101,10 @@ int columns_unpack(struct slice block, struct column *columns, size_t count, str
 		return error_set(err, -EBADMSG, "the block's checksum is wrong");
 	uint64_t version = column_take(&source);
 	if (version != BLOCK_VERSION)
-		return error_set(err, -EBADMSG, "the block has format %" PRIu64 ", not %d", version,
-		                 BLOCK_VERSION);
+		return error_set(err, -EPROTO,
+		                 "a newer Pythia wrote a block, in format %" PRIu64
+		                 "; this one knows format %d",
+		                 version, BLOCK_VERSION);
 
 	ZSTD_DCtx *context = own_contexts().unpacking;
 	if (!context)

@@ -24,7 +24,8 @@ struct column {
 
 /* Appends the block to `out`, and frees the columns. */
 void columns_pack(struct buffer *columns, size_t count, struct buffer *out);
-/* The columns borrow from `block` and `arena`. */
+/* The columns borrow from `block` and `arena`. -EBADMSG if it is damaged, and -EPROTO if it is
+ * sound but of another version. */
 int columns_unpack(struct slice block, struct column *columns, size_t count, struct arena *arena,
                    struct error *err);
 /* -EBADMSG unless each column was read exactly to its end. */

@@ -8,5 +8,5 @@
 /* Appends the block to `out`. */
 void span_block_encode(const struct span *spans, size_t count, struct buffer *out);
 
-/* Appends the spans to `out`, or returns -EBADMSG and appends none. */
+/* Appends the spans to `out`, or fails as columns_unpack() does and appends none. */
 int span_block_decode(struct slice block, struct span_batch *out, struct error *err);
