@@ -2,6 +2,31 @@
 
 #include <math.h>
 
+static int compare_ties(const struct request_row *a, const struct request_row *b)
+{
+	return COMPARE(b->trace.high, a->trace.high) ?: COMPARE(b->trace.low, a->trace.low);
+}
+
+static int compare_newest(const void *left, const void *right)
+{
+	const struct request_row *a = left;
+	const struct request_row *b = right;
+	return COMPARE(b->start_ns, a->start_ns) ?: compare_ties(a, b);
+}
+
+static int compare_slowest(const void *left, const void *right)
+{
+	const struct request_row *a = left;
+	const struct request_row *b = right;
+	return COMPARE(b->duration_ns, a->duration_ns) ?: compare_ties(a, b);
+}
+
+void request_rows_sort(struct request_row *rows, size_t count, enum request_order order)
+{
+	array_sort(rows, count, sizeof(*rows),
+	           order == ORDER_NEWEST ? compare_newest : compare_slowest);
+}
+
 uint32_t histogram_index(int64_t duration_ns)
 {
 	return (uint32_t)(HISTOGRAM_BUCKETS_PER_DOUBLING * log2((double)MAX(duration_ns, 1)));
@@ -33,6 +58,18 @@ double group_summary_quantile_ns(const struct group_summary *summary, double fra
 		left -= bucket->weight;
 	}
 	return (double)summary->max_ns;
+}
+
+static int compare_buckets(const void *left, const void *right)
+{
+	const struct histogram_bucket *a = left;
+	const struct histogram_bucket *b = right;
+	return COMPARE(a->index, b->index);
+}
+
+void group_summary_sort_histogram(struct group_summary *summary)
+{
+	vec_sort(&summary->histogram, compare_buckets);
 }
 
 void group_summaries_free(struct group_summaries *summaries)

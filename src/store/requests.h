@@ -99,6 +99,8 @@ struct group_summaries {
 	VEC(struct group_summary) groups; /* in order of name */
 };
 
+void request_rows_sort(struct request_row *rows, size_t count, enum request_order order);
+
 uint32_t histogram_index(int64_t duration_ns);
 double histogram_lower_ns(uint32_t index); /* the upper bound is that of the next index */
 
@@ -106,4 +108,5 @@ double histogram_lower_ns(uint32_t index); /* the upper bound is that of the nex
 uint64_t summary_step_ns(const struct summary_request *request);
 /* Interpolated in the histogram; `fraction` is from 0 to 1. */
 double group_summary_quantile_ns(const struct group_summary *summary, double fraction);
+void group_summary_sort_histogram(struct group_summary *summary);
 void group_summaries_free(struct group_summaries *summaries);

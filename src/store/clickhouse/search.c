@@ -120,15 +120,15 @@ static int search_shard(void *context, size_t index, struct error *err)
 	}
 }
 
-static int search_shards(struct searching *searching, version_list *out, struct error *err)
+static int search_shards(struct searching *searching, struct request_rows *out, struct error *err)
 {
 	size_t shard_count = searching->self->shard_count;
 	searching->found = NEW(version_list, shard_count);
 	int rc = clickhouse_on_shards(searching->self, search_shard, searching, err);
-	out->count = 0;
+	out->rows.count = 0;
 	for (size_t i = 0; i < shard_count; i++) {
 		vec_for_each(version, &searching->found[i])
-			vec_push(out, *version);
+			vec_push(&out->rows, version->row);
 		vec_free(&searching->found[i]);
 	}
 	free(searching->found);
@@ -136,7 +136,7 @@ static int search_shards(struct searching *searching, version_list *out, struct 
 }
 
 /* Old versions of ClickHouse read a whole range to find its newest, so its end is tried first. */
-static int search_widening(struct searching *searching, version_list *out, struct error *err)
+static int search_widening(struct searching *searching, struct request_rows *out, struct error *err)
 {
 	struct time_range range = searching->filter.range;
 	int64_t end_ns = MAX(range.until_ns ?: unix_ns(), 0);
@@ -145,30 +145,11 @@ static int search_widening(struct searching *searching, version_list *out, struc
 	     reach_ns *= REACH_GROWTH) {
 		searching->filter.range.since_ns = end_ns - reach_ns;
 		int rc = search_shards(searching, out, err);
-		if (rc || out->count >= searching->wanted)
+		if (rc || out->rows.count >= searching->wanted)
 			return rc;
 	}
 	searching->filter.range = range;
 	return search_shards(searching, out, err);
-}
-
-static int compare_ids_downwards(struct trace_id a, struct trace_id b)
-{
-	return a.high != b.high ? COMPARE(b.high, a.high) : COMPARE(b.low, a.low);
-}
-
-static int compare_newest(const void *left, const void *right)
-{
-	const struct request_row *a = &((const struct version *)left)->row;
-	const struct request_row *b = &((const struct version *)right)->row;
-	return COMPARE(b->start_ns, a->start_ns) ?: compare_ids_downwards(a->trace, b->trace);
-}
-
-static int compare_slowest(const void *left, const void *right)
-{
-	const struct request_row *a = &((const struct version *)left)->row;
-	const struct request_row *b = &((const struct version *)right)->row;
-	return COMPARE(b->duration_ns, a->duration_ns) ?: compare_ids_downwards(a->trace, b->trace);
 }
 
 int clickhouse_find_requests(struct store *store, const struct request_search *search,
@@ -178,13 +159,13 @@ int clickhouse_find_requests(struct store *store, const struct request_search *s
 	size_t end = search->offset + search->limit;
 	struct searching searching = { clickhouse_of(store), search->filter, search->order,
 		                       .wanted = end + 1 };
-	version_list found = { 0 };
+	struct request_rows found = { 0 };
 	int rc = wants_newest ? search_widening(&searching, &found, err)
 	                      : search_shards(&searching, &found, err);
-	vec_sort(&found, wants_newest ? compare_newest : compare_slowest);
-	for (size_t i = search->offset; i < MIN(end, found.count) && !rc; i++)
-		vec_push(&out->rows, found.items[i].row);
-	out->has_more = found.count > end;
-	vec_free(&found);
+	request_rows_sort(found.rows.items, found.rows.count, search->order);
+	for (size_t i = search->offset; i < MIN(end, found.rows.count) && !rc; i++)
+		vec_push(&out->rows, found.rows.items[i]);
+	out->has_more = found.rows.count > end;
+	vec_free(&found.rows);
 	return rc;
 }

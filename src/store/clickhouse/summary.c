@@ -175,13 +175,6 @@ static int merge_steps(struct merging *merging, struct clickhouse *self,
 	return rc;
 }
 
-static int compare_buckets(const void *left, const void *right)
-{
-	const struct histogram_bucket *a = left;
-	const struct histogram_bucket *b = right;
-	return COMPARE(a->index, b->index);
-}
-
 static double ratio(double sum, double total)
 {
 	return total > 0 ? sum / total : 0;
@@ -194,7 +187,7 @@ static void finish_group(struct group_summary *group)
 	bool varies = group->min_ns != group->max_ns && variance > 0;
 	group->mean_ns = mean_ns;
 	group->cov = varies ? ratio(sqrt(variance), mean_ns) : 0;
-	vec_sort(&group->histogram, compare_buckets);
+	group_summary_sort_histogram(group);
 	vec_for_each(step, &group->series)
 		step->mean_ns = ratio(step->mean_ns, step->weight);
 }

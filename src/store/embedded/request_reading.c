@@ -47,31 +47,10 @@ static int64_t rank_of(enum request_order order, int64_t start_ns, int64_t durat
 	return order == ORDER_NEWEST ? start_ns : duration_ns;
 }
 
-static int compare_ties(const struct request_row *a, const struct request_row *b)
-{
-	int order = COMPARE(b->trace.high, a->trace.high);
-	return order ? order : COMPARE(b->trace.low, a->trace.low);
-}
-
-static int compare_newest(const void *left, const void *right)
-{
-	const struct request_row *a = left;
-	const struct request_row *b = right;
-	return a->start_ns != b->start_ns ? COMPARE(b->start_ns, a->start_ns) : compare_ties(a, b);
-}
-
-static int compare_slowest(const void *left, const void *right)
-{
-	const struct request_row *a = left;
-	const struct request_row *b = right;
-	int order = COMPARE(b->duration_ns, a->duration_ns);
-	return order ? order : compare_ties(a, b);
-}
-
 static void keep_best(struct searching *searching)
 {
 	enum request_order order = searching->search->order;
-	vec_sort(&searching->best, order == ORDER_NEWEST ? compare_newest : compare_slowest);
+	request_rows_sort(searching->best.items, searching->best.count, order);
 	if (searching->best.count < searching->enough)
 		return;
 	searching->best.count = searching->enough;

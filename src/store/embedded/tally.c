@@ -118,20 +118,13 @@ void tally_add_row(struct tally *tally, const struct request_row *row)
 	tally_add_summary(tally, &part);
 }
 
-static int compare_buckets(const void *left, const void *right)
-{
-	const struct histogram_bucket *a = left;
-	const struct histogram_bucket *b = right;
-	return COMPARE(a->index, b->index);
-}
-
 struct group_summaries tally_finish(struct tally *tally)
 {
 	for (size_t i = 0; i < tally->squares.count; i++) {
 		struct group_summary *sum = &tally->summaries.groups.items[i];
 		double deviation = sqrt(share_of(tally->squares.items[i], sum->weight));
 		sum->cov = share_of(deviation, sum->mean_ns);
-		vec_sort(&sum->histogram, compare_buckets);
+		group_summary_sort_histogram(sum);
 	}
 	vec_free(&tally->squares);
 	map_free(&tally->groups);

@@ -36,13 +36,6 @@ static void carry_over(struct shelf *shelf, struct shelf *earlier, const struct 
 	}
 }
 
-static int compare_newness(const void *left, const void *right)
-{
-	const struct request_row *a = left;
-	const struct request_row *b = right;
-	return COMPARE(b->start_ns, a->start_ns) ?: COMPARE(b->trace.low, a->trace.low);
-}
-
 static void shelve(struct shelf *shelf, const struct fetched *fetched)
 {
 	vec_for_each(trace, &fetched->set.traces) {
@@ -62,7 +55,7 @@ static int fetch_missing(struct shelf *shelf, struct store *store, struct error 
 		if (!shelved->trace && !shelved->is_cut)
 			vec_push(&missing, shelved->row);
 	}
-	vec_sort(&missing, compare_newness);
+	request_rows_sort(missing.items, missing.count, ORDER_NEWEST);
 
 	size_t done = 0;
 	ptrdiff_t taken = 0;
