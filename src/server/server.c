@@ -1,24 +1,9 @@
-#include <sys/stat.h>
-
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "server/heritage.h"
 #include "server/state.h"
-
-static int make_folder(const char *path, struct error *err)
-{
-	char *partial = memory_duplicate(path, strlen(path) + 1, 1);
-	for (char *slash = strchr(partial + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-		*slash = '\0';
-		mkdir(partial, S_IRWXU); /* a failure shows in the last step */
-		*slash = '/';
-	}
-	free(partial);
-	if (mkdir(path, S_IRWXU) && errno != EEXIST)
-		return error_from_errno(err, "cannot create %s", path);
-	return 0;
-}
+#include "store/folder.h"
 
 static int open_doors(struct server *server, struct error *err)
 {
@@ -60,7 +45,7 @@ static int open_parts(struct server *server, struct error *err)
 	if (!rc)
 		rc = open_doors(server, err);
 	if (!rc)
-		rc = make_folder(options->data_folder, err);
+		rc = folder_make(options->data_folder, err);
 	if (!rc)
 		rc = tokens_load(&server->tokens, options->data_folder, err);
 	if (!rc)

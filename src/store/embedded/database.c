@@ -8,7 +8,7 @@
 #include "base/buffer.h"
 #include "base/units.h"
 #include "base/vec.h"
-#include "store/embedded/folder.h"
+#include "store/folder.h"
 
 #define FILE_NAME "store.sqlite"
 #define APPLICATION_ID 0x50797468 /* "Pyth" */

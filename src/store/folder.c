@@ -1,4 +1,4 @@
-#include "store/embedded/folder.h"
+#include "store/folder.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -56,15 +56,35 @@ static int claim(int folder_fd, const char *name, struct error *err)
 	return 0;
 }
 
-int folder_claim(const char *folder, const char *name, int *lock_fd, struct error *err)
+/* Returns its descriptor, or a negative errno. */
+static int open_folder(const char *folder, struct error *err)
 {
 	char *path = memory_duplicate(folder, strlen(folder) + 1, 1);
 	int fd = open_or_make(path);
-	int rc = fd < 0 ? error_from_errno(err, "cannot use it as a folder") : claim(fd, name, err);
+	if (fd < 0)
+		fd = error_from_errno(err, "%s: cannot use it as a folder", folder);
 	free(path);
-	if (!rc)
-		*lock_fd = fd;
-	else if (fd >= 0)
+	return fd;
+}
+
+int folder_make(const char *folder, struct error *err)
+{
+	int fd = open_folder(folder, err);
+	if (fd >= 0)
 		close(fd);
-	return rc ? error_wrap(err, rc, "%s", folder) : 0;
+	return MIN(fd, 0);
+}
+
+int folder_claim(const char *folder, const char *name, int *lock_fd, struct error *err)
+{
+	int fd = open_folder(folder, err);
+	if (fd < 0)
+		return fd;
+	int rc = claim(fd, name, err);
+	if (rc) {
+		close(fd);
+		return error_wrap(err, rc, "%s", folder);
+	}
+	*lock_fd = fd;
+	return 0;
 }
