@@ -1,5 +1,5 @@
 #include "base/clock.h"
-#include "base/text.h"
+#include "base/log.h"
 #include "base/workers.h"
 #include "server/heritage.h"
 #include "server/state.h"
@@ -53,7 +53,7 @@ static int open_parts(struct server *server, struct error *err)
 	if (!rc)
 		rc = heritage_review(server->store, &server->has_unscreened_data, err);
 	if (!rc && server->has_unscreened_data)
-		server_log("warning: " HERITAGE_WARNING);
+		log_line("warning: " HERITAGE_WARNING);
 	return rc;
 }
 
@@ -196,20 +196,6 @@ bool server_wait(struct server *server, int64_t ns)
 	bool goes_on = !server->is_stopping;
 	pthread_mutex_unlock(&server->lock);
 	return goes_on;
-}
-
-void server_log(const char *format, ...)
-{
-	struct buffer text = { 0 };
-	va_list arguments;
-	va_start(arguments, format);
-	buffer_vprintf(&text, format, arguments);
-	va_end(arguments);
-
-	flockfile(stderr);
-	text_print_line(stderr, "%s %s", timestamp_text(unix_ns()).text, buffer_slice(&text).data);
-	funlockfile(stderr);
-	buffer_free(&text);
 }
 
 void server_get_warnings(struct server *server, struct warnings *warnings)

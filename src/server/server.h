@@ -68,7 +68,5 @@ void server_at_stop(struct server *server, void (*stop)(void *context), void *co
 
 /* Sleeps for `ns`, which may be 0. Returns false, and at once, if the server is stopping. */
 bool server_wait(struct server *server, int64_t ns);
-/* A line on standard error, with the time, and with users' text escaped. */
-__attribute__((format(printf, 1, 2))) void server_log(const char *format, ...);
 /* Adds what a reader of the report should know about intake, such as names beyond their cap. */
 void server_get_warnings(struct server *server, struct warnings *warnings);

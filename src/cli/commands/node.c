@@ -1,4 +1,5 @@
 #include "fleet/node/node.h"
+#include "base/log.h"
 
 #include "base/units.h"
 #include "cli/command.h"
@@ -65,7 +66,7 @@ static int run(const struct options *options, struct error *err)
 		.should_stop = interrupt_was_requested,
 	};
 	if (!rc && !node.allowed.count)
-		node_log("no process may be entered here; name some with --allow");
+		log_line("no process may be entered here; name some with --allow");
 	interrupt_catch();
 	rc = rc ?: node_run(&node, err);
 	session_close(&session);

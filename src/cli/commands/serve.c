@@ -1,5 +1,6 @@
 #include <signal.h>
 
+#include "base/log.h"
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/output.h"
@@ -119,7 +120,7 @@ static int serve(const struct server_options *setup, const struct options *optio
 		server_write_greeting(server, !output_is_logged_to_journal(), stderr);
 		int received = 0;
 		sigwait(&stops, &received);
-		server_log("stopping");
+		log_line("stopping");
 		pthread_sigmask(SIG_UNBLOCK, &stops, NULL); /* a second one ends it at once */
 	}
 	server_close(server);

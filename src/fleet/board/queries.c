@@ -1,5 +1,6 @@
 #include "fleet/board/queries.h"
 
+#include "base/clock.h"
 #include "base/units.h"
 #include "node/queries/live_queries.h"
 
@@ -88,7 +89,7 @@ int board_add_query(struct board *board, struct plan *plan, uint32_t *out_id, st
 	} else {
 		note_change(board);
 		vec_push(&board->queries, (struct fleet_query){ label, plan, table_new(plan),
-		                                                .read_ns = fleet_wall_ns() });
+		                                                .read_ns = unix_ns() });
 		*out_id = label.query;
 	}
 	pthread_mutex_unlock(&board->lock);
@@ -109,7 +110,7 @@ bool board_read_query(struct board *board, uint32_t id, struct query_result *out
 	pthread_mutex_lock(&board->lock);
 	struct fleet_query *query = find(board, id);
 	if (query) {
-		query->read_ns = fleet_wall_ns();
+		query->read_ns = unix_ns();
 		*out = table_result(query->table);
 		warnings_add_all(&out->warnings, &query->plan->warnings);
 	}

@@ -1,5 +1,6 @@
 /* A node's call: its dispatches go into the hub, and its orders come out. */
 #include "assemble/entries.h"
+#include "base/clock.h"
 #include "base/text.h"
 #include "fleet/board/queries.h"
 #include "fleet/board/switches.h"
@@ -182,7 +183,7 @@ static void write_orders(const struct hub *hub, const struct member *member, int
 			vec_push(&orders.processes, target->process);
 	}
 	board_fill_orders(&hub->board, &orders);
-	orders.answered_ns = fleet_wall_ns();
+	orders.answered_ns = unix_ns();
 	codec_encode(&orders_layout, &orders, out);
 	codec_free(&orders_layout, &orders);
 	buffer_free(&privacy);
@@ -203,7 +204,7 @@ static int answer(struct hub *hub, const struct node_call *call, const opened_li
 
 int hub_answer(struct hub *hub, struct slice bytes, struct buffer *orders, struct error *err)
 {
-	int64_t received_ns = fleet_wall_ns();
+	int64_t received_ns = unix_ns();
 	struct node_call call = { 0 };
 	opened_list dispatches = { 0 };
 	int rc = 0;

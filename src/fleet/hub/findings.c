@@ -1,5 +1,6 @@
 #include "fleet/hub/findings.h"
 
+#include "base/clock.h"
 #include "base/units.h"
 #include "fleet/hub/members.h"
 
@@ -142,7 +143,7 @@ static void merge_findings(const struct hub *hub, struct report *report)
 static void warn_of_node(const struct member *member, struct report *report)
 {
 	const char *host = member->status.host->text;
-	if (member->status.processes.count && !member_is_connected(member, fleet_wall_ns()))
+	if (member->status.processes.count && !member_is_connected(member, unix_ns()))
 		warnings_add(&report->warnings, "the node on %s has not called since %s", host,
 		             timestamp_text(member->heard_ns).text);
 	if (member->call.dropped_dispatches)

@@ -1,3 +1,4 @@
+#include "base/clock.h"
 #include "base/units.h"
 #include "fleet/board/queries.h"
 #include "fleet/board/switches.h"
@@ -15,7 +16,7 @@ static void start_loop(struct hub *hub, const struct lineage *past)
 	loop_free(hub->loop);
 	hub->loop = loop_new(options);
 	pthread_mutex_lock(&hub->board.lock);
-	switches_inherit(&hub->board, fleet_wall_ns());
+	switches_inherit(&hub->board, unix_ns());
 	pthread_mutex_unlock(&hub->board.lock);
 	findings_publish(hub);
 }
@@ -27,8 +28,7 @@ int hub_open(struct store *store, struct loop_options loop, struct hub **out, st
 	hub->store = store;
 	hub->loop_options = loop;
 	hub->generation = fleet_random();
-	hub->board.revision =
-		fleet_wall_ns(); /* above any that a node has from an earlier server */
+	hub->board.revision = unix_ns(); /* above any that a node has from an earlier server */
 	struct lineage past = { 0 };
 	int rc = saved_load(hub, &past, err);
 	if (rc) {
@@ -152,7 +152,7 @@ static void steer(struct hub *hub, const struct observation *observation)
 
 int hub_step(struct hub *hub, struct error *err)
 {
-	hub->now_ns = MAX(hub->now_ns, fleet_wall_ns());
+	hub->now_ns = MAX(hub->now_ns, unix_ns());
 	struct observation observation;
 	int rc = 0;
 	if (observe(hub, &observation)) {

@@ -1,5 +1,6 @@
 #include "fleet/hub/targets.h"
 
+#include "base/clock.h"
 #include "base/units.h"
 #include "fleet/hub/members.h"
 #include "trace/naming.h"
@@ -39,7 +40,7 @@ static void start_generation(struct hub *hub)
 	}
 	hub->targets.count = kept;
 	hub->generation = fleet_random();
-	hub->generation_ns = fleet_wall_ns();
+	hub->generation_ns = unix_ns();
 	hub->board.changes++;
 }
 

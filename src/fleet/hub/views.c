@@ -1,4 +1,5 @@
 /* A hub's nodes, as the API shows them. */
+#include "base/clock.h"
 #include "base/units.h"
 #include "fleet/hub/members.h"
 
@@ -19,7 +20,7 @@ static void write_member(struct json_writer *json, const struct member *member)
 {
 	json_write_object(json, NULL);
 	write_name(json, "host", member->status.host);
-	json_write_bool(json, "connected", member_is_connected(member, fleet_wall_ns()));
+	json_write_bool(json, "connected", member_is_connected(member, unix_ns()));
 	json_write_string(json, "last_call", timestamp_text(member->heard_ns).text);
 	json_write_micros(json, "clock_offset_us", member->call.clock_offset_ns);
 	json_write_micros(json, "round_trip_us", member->call.round_trip_ns);

@@ -1,5 +1,6 @@
 #include "fleet/local/local_plane.h"
 
+#include "base/clock.h"
 #include "fleet/board/queries.h"
 #include "fleet/board/switches.h"
 #include "query/query.h"
@@ -36,7 +37,7 @@ static int observe(struct plane *plane, struct observation *out, struct error *e
 	list_points(board, out);
 	switches_copy_points(board, &local->points);
 	queries_add_misses(board, missed - MIN(missed, local->missed_advice));
-	queries_expire(board, fleet_wall_ns());
+	queries_expire(board, unix_ns());
 	board->has_ended = out->last;
 	pthread_mutex_unlock(&board->lock);
 
@@ -54,7 +55,7 @@ static void apply(struct plane *plane, const struct point_switch *switches, size
 	struct orders orders = { 0 };
 	struct arena texts = { 0 };
 	pthread_mutex_lock(&local->board.lock);
-	switches_follow(&local->board, &decisions, fleet_wall_ns());
+	switches_follow(&local->board, &decisions, unix_ns());
 	board_fill_orders(&local->board, &orders);
 	vec_for_each(query, &orders.queries)
 		query->text = slice_of(arena_string(&texts, query->text));

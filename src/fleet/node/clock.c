@@ -25,5 +25,5 @@ void server_clock_describe(const struct server_clock *clock, struct node_call *c
 		                                                            : best;
 	call->monotonic_to_server_ns = best.monotonic_to_server_ns;
 	call->round_trip_ns = best.round_trip_ns;
-	call->clock_offset_ns = fleet_wall_ns() - (monotonic_ns() + best.monotonic_to_server_ns);
+	call->clock_offset_ns = unix_ns() - (monotonic_ns() + best.monotonic_to_server_ns);
 }

@@ -1,10 +1,8 @@
 #include "fleet/node/node.h"
 
-#include <stdarg.h>
-
 #include "audit/log.h"
 #include "base/clock.h"
-#include "base/text.h"
+#include "base/log.h"
 #include "fleet/node/choice.h"
 #include "fleet/node/status.h"
 #include "node/dismissals.h"
@@ -23,24 +21,12 @@ struct node {
 	int64_t surveyed_ns;
 };
 
-void node_log(const char *format, ...)
-{
-	char line[1024];
-	va_list arguments;
-	va_start(arguments, format);
-	vsnprintf(line, sizeof(line), format, arguments);
-	va_end(arguments);
-	flockfile(stderr);
-	text_print_line(stderr, "%s %s", timestamp_text(fleet_wall_ns()).text, line);
-	funlockfile(stderr);
-}
-
 static void leave_processes(struct node *node, const char *reason)
 {
 	if (!node->post.live)
 		return;
 	post_close(&node->post, &node->orders);
-	node_log("detached from all processes: %s", reason);
+	log_line("detached from all processes: %s", reason);
 }
 
 /* Probes and gates were set up under the former policy, so all processes are entered anew. */
@@ -94,10 +80,10 @@ static void enter(struct node *node, pid_t pid)
 		return;
 	struct error err;
 	if (post_enter(&node->post, pid, &err)) {
-		node_log("%s", err.message);
+		log_line("%s", err.message);
 		warnings_add(&node->post.warnings, "%s", err.message);
 	} else {
-		node_log("attached to %s (%d)", procfs_name(pid).text, pid);
+		log_line("attached to %s (%d)", procfs_name(pid).text, pid);
 	}
 	if (!is_traced(&node->post, pid))
 		map_set(&node->failures, pid, program, now_s);
@@ -129,7 +115,7 @@ int node_run(const struct node_options *options, struct error *err)
 		else
 			sleep_ns(IDLE_PAUSE_NS);
 		for (const char *news; (news = dismissals_take_news());)
-			node_log("%s", news);
+			log_line("%s", news);
 		rc = audit_check(err) ?: uplink_refusal(node.post.uplink, err);
 	}
 	leave_processes(&node, "the node is stopping");

@@ -17,6 +17,3 @@ struct node_options {
 
 /* Returns once it should stop, or the server refuses it for good, with all code restored. */
 int node_run(const struct node_options *options, struct error *err);
-
-/* A line on standard error, with the time, and with users' text escaped. */
-__attribute__((format(printf, 1, 2))) void node_log(const char *format, ...);

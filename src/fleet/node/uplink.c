@@ -1,6 +1,7 @@
 #include "fleet/node/uplink.h"
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/workers.h"
 #include "client/client.h"
 #include "fleet/node/clock.h"
@@ -111,9 +112,9 @@ static void call_server(struct uplink *uplink)
 	struct error err;
 	int rc = exchange(uplink, &err);
 	if (!rc && !uplink->was_reached)
-		node_log("connected to the server");
+		log_line("connected to the server");
 	else if (rc && rc != -EACCES && (uplink->was_reached || !uplink->has_tried))
-		node_log("cannot reach the server, and keeps trying: %s", err.message);
+		log_line("cannot reach the server, and keeps trying: %s", err.message);
 	uplink->was_reached = !rc;
 	uplink->has_tried = true;
 

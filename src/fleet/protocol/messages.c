@@ -135,13 +135,6 @@ uint64_t fleet_random(void)
 {
 	uint64_t bits = 0;
 	if (getrandom(&bits, sizeof(bits), 0) != sizeof(bits))
-		bits = (uint64_t)fleet_wall_ns();
+		bits = (uint64_t)unix_ns();
 	return bits ?: 1;
-}
-
-int64_t fleet_wall_ns(void)
-{
-	struct timespec now;
-	clock_gettime(CLOCK_REALTIME, &now);
-	return now.tv_sec * NS_PER_S + now.tv_nsec;
 }

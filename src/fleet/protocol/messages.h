@@ -121,4 +121,3 @@ static inline bool named_point_is_whole(struct named_point point)
 }
 
 uint64_t fleet_random(void); /* never 0 */
-int64_t fleet_wall_ns(void);

@@ -1,6 +1,7 @@
 #include "server/fleet/fleet.h"
 
 #include "base/units.h"
+#include "server/analyst/trouble.h"
 #include "server/fleet/routes.h"
 
 #define STEP_INTERVAL_NS (50 * NS_PER_MS)
@@ -28,13 +29,11 @@ static void follow_config(struct fleet *fleet)
 static void keep_stepping(void *context)
 {
 	struct fleet *fleet = context;
-	for (bool was_failing = false; server_wait(fleet->server, STEP_INTERVAL_NS);) {
+	struct trouble trouble = { .task = "steering the nodes" };
+	while (server_wait(fleet->server, STEP_INTERVAL_NS)) {
 		follow_config(fleet);
 		struct error err;
-		bool is_failing = hub_step(fleet->hub, &err);
-		if (is_failing && !was_failing)
-			server_log("%s", err.message);
-		was_failing = is_failing;
+		trouble_note(&trouble, hub_step(fleet->hub, &err), &err);
 	}
 }
 

@@ -3,12 +3,12 @@
 #include <stdatomic.h>
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "formats/json/parser.h"
 #include "formats/message.h"
 #include "server/receive/admission.h"
 #include "server/receive/replies.h"
-#include "server/server.h"
 
 #define MAX_BODY_BYTES ((size_t)32 << 20)
 #define LOG_INTERVAL_NS (10 * NS_PER_S)
@@ -83,8 +83,8 @@ static int store(struct delivery *delivery, struct error *err)
 	metric_add(receiver->store_failures, 1);
 	if (monotonic_ns() > receiver->quiet_until_ns) {
 		receiver->quiet_until_ns = monotonic_ns() + LOG_INTERVAL_NS;
-		server_log("asking senders to try again, as spans cannot be stored: %s",
-		           err->message);
+		log_line("asking senders to try again, as spans cannot be stored: %s",
+		         err->message);
 	}
 	return error_wrap(err, -EAGAIN, "the spans cannot be stored now; try again");
 }

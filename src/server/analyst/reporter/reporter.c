@@ -1,6 +1,7 @@
 #include "server/analyst/reporter/reporter.h"
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "report/render.h"
 #include "server/analyst/bookmark.h"
 #include "server/analyst/reporter/assessment.h"
@@ -43,8 +44,8 @@ static int load_history(struct reporter *reporter, struct error *err)
 	size_t unreadable = 0;
 	int rc = history_load(&reporter->history, reporter->store, &unreadable, err);
 	if (unreadable)
-		server_log("%zu lines of the findings' history are damaged, and left out",
-		           unreadable);
+		log_line("%zu lines of the findings' history are damaged, and left out",
+		         unreadable);
 	reporter->has_history = !rc;
 	return rc;
 }
