@@ -1,6 +1,8 @@
 #include "net/traffic.h"
 
+#include <linux/sockios.h>
 #include <pthread.h>
+#include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 
@@ -58,6 +60,16 @@ struct traffic_figures traffic_figures(struct traffic *traffic)
 	return figures;
 }
 
+/* A sender that faces a full window would else wait for minutes. But a reset would lose what is
+ * still to be sent of an answer. */
+static void reset_when_closed(int fd)
+{
+	int unsent_bytes = 0;
+	struct linger at_once = { .l_onoff = 1, .l_linger = 0 };
+	if (ioctl(fd, SIOCOUTQNSD, &unsent_bytes) || !unsent_bytes)
+		setsockopt(fd, SOL_SOCKET, SO_LINGER, &at_once, sizeof(at_once));
+}
+
 /* Its own thread then finds the socket closed, and cleans up. */
 static void cut(struct visitor *visitor)
 {
@@ -66,10 +78,7 @@ static void cut(struct visitor *visitor)
 	visitor->is_cut = true;
 	visitor->traffic->figures.connections--;
 	visitor->traffic->figures.cut_connections++;
-	/* So that closing resets it. A sender that faces a full window would else wait for minutes.
-	 */
-	struct linger at_once = { .l_onoff = 1, .l_linger = 0 };
-	setsockopt(visitor->fd, SOL_SOCKET, SO_LINGER, &at_once, sizeof(at_once));
+	reset_when_closed(visitor->fd);
 	shutdown(visitor->fd, SHUT_RDWR);
 }
 

@@ -1,0 +1,1 @@
+pythia_unit_tests(net USES pythia_net)
