@@ -2,7 +2,9 @@
 
 #include <pthread.h>
 
+#include "base/log.h"
 #include "base/map.h"
+#include "base/text.h"
 #include "base/units.h"
 
 #define KIB ((size_t)1024)
@@ -10,6 +12,7 @@
 #define POOL_BYTES (64 * KIB * KIB)
 #define ENTRY_BYTES 128 /* what the tables spend on an entry, besides its text */
 #define WARNINGS_SHOWN 10
+#define EXAMPLE_MAX_BYTES 100
 
 static const struct {
 	const char *label, *plural, *fate;
@@ -30,7 +33,7 @@ static const struct {
 	                      "further ones are kept in their spans' attribute pythia.resource",
 	                      5000, 8192 * KIB },
 	[QUOTA_SERVICES] = { "service", "services",
-	                     "further ones are named " OVERFLOW_NAME
+	                     "until it restarts, further ones are named " OVERFLOW_NAME
 	                     ", and keep their name in the attribute pythia.service",
 	                     1000, 1024 * KIB },
 };
@@ -43,6 +46,7 @@ struct quotas {
 	VEC(struct account *) accounts; /* the overflow account is first, and pays for services */
 	struct account *overflow_account;
 	size_t pooled_bytes;
+	struct buffer refused_service; /* the latest */
 };
 
 static struct account *add_account(struct quotas *quotas, struct slice service)
@@ -77,6 +81,7 @@ void quotas_free(struct quotas *quotas)
 	vec_free(&quotas->accounts);
 	vec_free(&quotas->entries);
 	map_free(&quotas->by_hash);
+	buffer_free(&quotas->refused_service);
 	free(quotas);
 }
 
@@ -93,11 +98,8 @@ static bool charge(struct quotas *quotas, struct account *account, enum quota_ki
 	size_t own_bytes = kind == QUOTA_SERVICES ? kinds[kind].max_bytes : OWN_BYTES;
 	size_t pooled = MAX(after, own_bytes) - MAX(before, own_bytes);
 	if (account->used[kind].count == kinds[kind].max_count || after > kinds[kind].max_bytes ||
-	    quotas->pooled_bytes + pooled > POOL_BYTES) {
-		account->used[kind].was_exceeded = true;
-		metric_add(quotas->overflows[kind], 1);
+	    quotas->pooled_bytes + pooled > POOL_BYTES)
 		return false;
-	}
 	account->used[kind].count++;
 	account->used[kind].bytes = after;
 	quotas->pooled_bytes += pooled;
@@ -122,6 +124,34 @@ static const void *intern(struct quotas *quotas, struct account *account, const 
 	return symbol_intern(wish->text);
 }
 
+/* With an example, so that whoever misses a service learns where it went. */
+static void describe_cap(const struct quotas *quotas, const struct account *account,
+                         enum quota_kind kind, struct buffer *out)
+{
+	quotas_explain(account, kind, out);
+	if (kind == QUOTA_SERVICES)
+		buffer_printf(out, "; the latest was '%s'",
+		              buffer_slice(&quotas->refused_service).data);
+}
+
+/* A receiver in a process of its own has no report, so the log says it too. */
+static void note_refusal(struct quotas *quotas, struct account *account, const struct wish *wish)
+{
+	metric_add(quotas->overflows[wish->kind], 1);
+	if (wish->kind == QUOTA_SERVICES) {
+		buffer_clear(&quotas->refused_service);
+		buffer_append(&quotas->refused_service,
+		              utf8_truncate(wish->text, EXAMPLE_MAX_BYTES));
+	}
+	if (account->used[wish->kind].was_exceeded)
+		return;
+	account->used[wish->kind].was_exceeded = true;
+	struct buffer text = { 0 };
+	describe_cap(quotas, account, wish->kind, &text);
+	log_line("warning: %s", text.data);
+	buffer_free(&text);
+}
+
 static const void *grant(struct quotas *quotas, struct account *account, const struct wish *wish)
 {
 	uint64_t owner = (uintptr_t)&account->used[wish->kind];
@@ -133,6 +163,8 @@ static const void *grant(struct quotas *quotas, struct account *account, const s
 		map_set(&quotas->by_hash, wish->hash, owner, quotas->entries.count);
 		vec_push(&quotas->entries, entry);
 	}
+	if (!entry)
+		note_refusal(quotas, account, wish);
 	pthread_mutex_unlock(&quotas->lock);
 	return entry;
 }
@@ -186,7 +218,7 @@ void quotas_get_warnings(struct quotas *quotas, struct warnings *warnings)
 			if (!(*account)->used[kind].was_exceeded || count++ >= WARNINGS_SHOWN)
 				continue;
 			buffer_clear(&text);
-			quotas_explain(*account, kind, &text);
+			describe_cap(quotas, *account, kind, &text);
 			warnings_add(warnings, "%s", text.data);
 		}
 	}

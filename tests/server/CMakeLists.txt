@@ -1,0 +1,1 @@
+pythia_unit_tests(server USES pythia_server)
