@@ -33,6 +33,7 @@ export class Refusal extends Error {
   }
 }
 
+export const BAD_REQUEST = 400;
 export const UNAUTHORIZED = 401;
 export const NOT_FOUND = 404;
 

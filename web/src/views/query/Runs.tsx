@@ -2,14 +2,13 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 
-import { useSource, type Refusal } from "../../api/source";
+import { BAD_REQUEST, useSource, type Refusal } from "../../api/source";
 import { useAnswer, type Outcome } from "../../api/useAnswer";
 import { Answered } from "../../parts/Answered";
 import { Notice } from "../../parts/Notice";
 import type { Rows } from "./answers";
 import { Result } from "./Result";
 
-const BAD_REQUEST = 400;
 const RECORDED_EVERY_MS = 3000;
 const LIVE_EVERY_MS = 1000;
 

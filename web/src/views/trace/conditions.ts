@@ -1,9 +1,11 @@
-/** A search's conditions on a report's own traces. It follows src/trace/condition.c. */
-import { Refusal } from "../../api/source";
+/**
+ * A search's conditions on a report's own traces, where there is no server to ask.
+ * tests/conditions.test.js holds it to what src/trace/condition.c decides.
+ */
+import { BAD_REQUEST, Refusal } from "../../api/source";
 import type { Attributes, RequestView } from "../../api/traces";
 import { cell, pairsOf } from "./trace";
 
-const BAD_REQUEST = 400;
 const UNITS_US = new Map(
   Object.entries({
     ns: 1e-3,
@@ -23,16 +25,17 @@ function refuse(text: string, reason: string): never {
   throw new Refusal(BAD_REQUEST, `${text}: ${reason}`);
 }
 
-/** "200ms" or "1m30s", in microseconds. */
+const numberOf = (text: string) => (/^[\d+\-.eE]+$/.test(text) ? Number(text) : NaN);
+
+/** "200ms" or "1m30s", in microseconds, to the nanosecond. */
 export function parseDuration(text: string): number {
   const parts = [...text.trim().matchAll(/([\d.]*)([^\d.]*)/g)].filter(([part]) => part);
   const sum = parts.reduce((sum, [, amount = "", unit = ""]) => {
-    return sum + parseFloat(amount) * (UNITS_US.get(unit.trim().toLowerCase()) ?? NaN);
+    return sum + numberOf(amount) * (UNITS_US.get(unit.trim().toLowerCase()) ?? NaN);
   }, 0);
-  return parts.length && sum >= 0 ? sum : refuse(text, "a duration needs a unit, as in 200ms");
+  if (!parts.length || isNaN(sum)) refuse(text, "a duration needs a unit, as in 200ms");
+  return Math.round(sum * 1000) / 1000;
 }
-
-const numberOf = (text: string) => (text.trim() ? Number(text) : NaN);
 
 /** Equal, or matched as a shell pattern. */
 function nameMatcher(pattern: string): (name: string) => boolean {
@@ -54,6 +57,13 @@ function numberMatcher(operator: string, bound: number): (value: number) => bool
   if (operator.startsWith("<")) return (n) => n < bound || (operator === "<=" && n === bound);
   if (operator.startsWith(">")) return (n) => n > bound || (operator === ">=" && n === bound);
   return (n) => n === bound;
+}
+
+/** A report has values as text, and a fraction in its shortest form. */
+function valueMatcher(value: string): (text: string) => boolean {
+  const matchesName = nameMatcher(value);
+  const fraction = numberOf(value) % 1 ? String(numberOf(value)) : undefined;
+  return (text) => text === fraction || matchesName(text);
 }
 
 function valuesOf(view: RequestView, key: string): string[] {
@@ -83,7 +93,9 @@ function requestMatcher(text: string, key: string, operator: string, value: stri
   if (isOrdering && isNaN(numberOf(value)))
     refuse(text, "only numbers can be compared with < and >");
   const matchesNumber = numberMatcher(operator, numberOf(value));
-  const matches = isOrdering ? (each: string) => matchesNumber(numberOf(each)) : nameMatcher(value);
+  const matches = isOrdering
+    ? (each: string) => matchesNumber(numberOf(each))
+    : valueMatcher(value);
   return (view: RequestView) => valuesOf(view, key).some(matches);
 }
 
