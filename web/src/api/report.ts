@@ -58,8 +58,7 @@ export interface Finding extends Place {
   group: string | null;
   subgroup: string | null;
   other_groups: string[];
-  /** One that an older version left in a server's history has no histogram. */
-  latency: Latency & { histogram?: number[] };
+  latency: Latency & { histogram: number[] };
   share: number;
   impact_us: number;
   file: string | null;

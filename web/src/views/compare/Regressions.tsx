@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 
 import type { ComparisonReport } from "../../api/comparison";
+import { useSource } from "../../api/source";
 import { Card } from "../../parts/Card";
 import { FirstRows } from "../../parts/FirstRows";
 import { Notice } from "../../parts/Notice";
@@ -12,6 +13,8 @@ const FIRST_FINDINGS = 3;
 
 export function Regressions({ report }: { report: ComparisonReport }): JSX.Element {
   const { findings, verdict, comparison } = report;
+  // A trace's view looks a finding up in /report, which on a server is not the comparison.
+  const isReported = useSource().kind !== "server";
   return (
     <>
       {findings.length > 0 ? (
@@ -25,7 +28,7 @@ export function Regressions({ report }: { report: ComparisonReport }): JSX.Eleme
                     <div class="row">
                       <Share share={share} isSlow />
                       <span class="muted">of the slowdown</span>
-                      <TraceLink ids={examples} finding={id}>
+                      <TraceLink ids={examples} finding={isReported ? id : undefined}>
                         Example trace
                       </TraceLink>
                     </div>

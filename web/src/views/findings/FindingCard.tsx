@@ -64,7 +64,7 @@ export function FindingFacts({ finding }: { finding: Finding }): JSX.Element {
 }
 
 function Thumbnail({ latency }: { latency: Finding["latency"] }): JSX.Element {
-  const { histogram = [], min_us: min, max_us: max } = latency;
+  const { histogram, min_us: min, max_us: max } = latency;
   if (histogram.filter(Boolean).length < 2) return <></>;
   return (
     <figure class="thumbnail">

@@ -24,7 +24,13 @@ function headline({ verdict, findings }: Report): string {
 
 function Findings({ report }: { report: Report }): JSX.Element {
   const isLive = useSource().kind === "server";
-  if (isLive && !report.traces && !report.findings.length) return <Welcome />;
+  if (isLive && !report.traces && !report.findings.length)
+    return (
+      <>
+        <Welcome />
+        <Warnings warnings={report.warnings} />
+      </>
+    );
   return (
     <>
       <div class="verdict">

@@ -7,6 +7,7 @@ import { useAnswer } from "../../api/useAnswer";
 import { Answered } from "../../parts/Answered";
 import { Facts } from "../../parts/Facts";
 import { Notice, Warnings } from "../../parts/Notice";
+import { groupFlag } from "../../parts/shellWord";
 import { count, duration } from "../../parts/units";
 import type { ViewProps } from "../../shell/address";
 import { HistogramCard } from "./HistogramCard";
@@ -70,8 +71,8 @@ export function Charts(props: ChartsProps): JSX.Element {
     return (
       <Notice>
         This report has no charts of this group; it has room for those of its findings and its
-        largest groups. For another, run <code>pythia analyze --operation NAME --html FILE</code> on
-        the same traces.
+        largest groups. For this one, run <code>pythia analyze{groupFlag(group)} --html FILE</code>{" "}
+        on the same traces.
       </Notice>
     );
   return (

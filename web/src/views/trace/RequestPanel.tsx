@@ -4,7 +4,7 @@ import { useEffect, useRef } from "preact/hooks";
 import type { Finding } from "../../api/report";
 import { Facts } from "../../parts/Facts";
 import { count, counted, duration, moment, percent } from "../../parts/units";
-import { linkTo } from "../../shell/address";
+import { evidenceLink } from "../findings/FindingCard";
 import type { Blame } from "./blame";
 import { selectAmong } from "./commands";
 import { Details } from "./Details";
@@ -50,10 +50,6 @@ function Heading({ explorer }: { explorer: Explorer }): JSX.Element {
 
 function Verdict({ explorer, finding }: { explorer: Explorer; finding: Finding }): JSX.Element {
   const { blame, trace } = explorer;
-  const evidence =
-    finding.kind === "regression"
-      ? linkTo("compare")
-      : linkTo("group", { name: finding.group ?? undefined, finding: finding.id });
   return (
     <p class={blame ? "notice error" : "notice"}>
       {finding.summary}{" "}
@@ -66,7 +62,7 @@ function Verdict({ explorer, finding }: { explorer: Explorer; finding: Finding }
       ) : (
         "This request has no such span."
       )}{" "}
-      <a href={evidence}>See the evidence</a>
+      <a href={evidenceLink(finding)}>See the evidence</a>
     </p>
   );
 }
