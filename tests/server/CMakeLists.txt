@@ -1,3 +1,6 @@
 pythia_unit_tests(server USES pythia_server)
-target_sources(server_formats PRIVATE ../store/fixture.c ../store/samples.c)
-target_compile_definitions(server_formats PRIVATE FORMATS="${CMAKE_CURRENT_SOURCE_DIR}/formats")
+foreach(test server_formats server_clickhouse_format)
+  target_sources(${test} PRIVATE ../store/fixture.c ../store/samples.c)
+  target_compile_definitions(${test} PRIVATE FORMATS="${CMAKE_CURRENT_SOURCE_DIR}/formats")
+endforeach()
+target_link_options(server_clickhouse_format PRIVATE LINKER:--wrap=client_call)

@@ -216,6 +216,20 @@ TEST(a_finding_goes_on_under_its_id)
 	history_free(&history);
 }
 
+TEST(a_finding_that_is_cut_short_is_counted_and_left_out)
+{
+	struct buffer text = { 0 };
+	MUST(store_get_document, store, HISTORY_DOCUMENT, &text);
+	MUST(store_put_document, store, HISTORY_DOCUMENT,
+	     slice_range(buffer_slice(&text), 0, text.length - 3));
+	struct history history = { 0 };
+	size_t unreadable = 0;
+	MUST(history_load, &history, store, &unreadable);
+	assert_true(history.episodes.count == 0 && unreadable == 1);
+	history_free(&history);
+	buffer_free(&text);
+}
+
 TEST(a_worker_resumes_where_it_was)
 {
 	struct bookmark bookmark;
@@ -277,6 +291,7 @@ int main(int count, char **arguments)
 		FORMAT_TEST(every_row_is_found_as_it_was_and_can_be_replaced),
 		FORMAT_TEST(a_digest_says_what_its_rows_do),
 		FORMAT_TEST(a_finding_goes_on_under_its_id),
+		FORMAT_TEST(a_finding_that_is_cut_short_is_counted_and_left_out),
 		FORMAT_TEST(a_worker_resumes_where_it_was),
 		FORMAT_TEST(the_configuration_and_what_was_hidden_are_known),
 		FORMAT_TEST(a_fleet_keeps_its_orders_and_its_lineage),

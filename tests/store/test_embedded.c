@@ -53,6 +53,8 @@ TEST(what_cannot_be_opened_is_explained)
 	expect_refusal("nonsense://x", -EINVAL, "no store of the kind nonsense://");
 	close_store();
 
+	run_sql("INSERT INTO documents VALUES (CAST('notes' AS BLOB), x'02')");
+	expect_refusal(store_location, -EPROTO, "a newer Pythia wrote");
 	run_sql("PRAGMA user_version = 2");
 	expect_refusal(store_location, -EPROTO, "a newer Pythia wrote this store, in format 2");
 	run_sql("PRAGMA application_id = 7");
