@@ -426,7 +426,7 @@ paths:
       parameters:
         - {name: command, in: path, required: true, schema: {type: string, enum: [analyze, anomalies, compare, model, query]}}
         - {name: text, in: query, description: Of the query., schema: {type: string}}
-        - {name: html, in: query, description: If it is given the answer is that of --html., schema: {type: boolean}}
+        - {name: html, in: query, description: The answer is that of --html., schema: {type: boolean}}
       requestBody:
         required: true
         description: Any input, of at most 32 MiB. It may be compressed.

@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 
+#include "server/api/parameters.h"
 #include "server/errand.h"
 #include "trace/privacy.h"
 
@@ -33,9 +34,21 @@ static const struct passed {
 	{ "min_change", .flag = "--min-change" },
 	{ "what_if", .flag = "--what-if" },
 	{ "explain", "--explain", .is_switch = true },
+	{ "html", "--html=-", .is_switch = true },
 };
 
 static atomic_uint running;
+
+static int add_switch(word_list *words, const char *flag, const struct http_field *field,
+                      struct error *err)
+{
+	bool is_on = false;
+	if (parameters_parse_bool(field->value, &is_on, err))
+		return error_wrap(err, -EINVAL, "%s=%.100s", field->name, field->value);
+	if (is_on)
+		vec_push(words, (char *)flag);
+	return 0;
+}
 
 static int add_flag(word_list *words, const struct http_field *field, struct arena *arena,
                     struct error *err)
@@ -43,10 +56,9 @@ static int add_flag(word_list *words, const struct http_field *field, struct are
 	for (const struct passed *each = passed; each < passed + ARRAY_LEN(passed); each++) {
 		if (strcmp(field->name, each->parameter) != 0)
 			continue;
-		if (!each->is_switch)
-			vec_push(words, arena_printf(arena, "%s=%s", each->flag, field->value));
-		else if (strcmp(field->value, "false") != 0)
-			vec_push(words, (char *)each->flag);
+		if (each->is_switch)
+			return add_switch(words, each->flag, field, err);
+		vec_push(words, arena_printf(arena, "%s=%s", each->flag, field->value));
 		return 0;
 	}
 	return error_set(err, -EINVAL, "this route takes no parameter %.100s", field->name);
@@ -59,6 +71,13 @@ static void add_privacy_flags(word_list *words, struct arena *arena)
 	for (struct slice rest = buffer_slice(&flags); rest.length;)
 		vec_push(words, arena_string(arena, slice_cut(&rest, '\0')));
 	buffer_free(&flags);
+}
+
+static bool wants_page(const struct http_request *request)
+{
+	const char *value = http_query(request, "html");
+	bool is_on = false;
+	return value && !parameters_parse_bool(value, &is_on, &(struct error){ 0 }) && is_on;
 }
 
 static int spell_command(word_list *words, struct http_request *request, struct error *err)
@@ -81,14 +100,11 @@ static int spell_command(word_list *words, struct http_request *request, struct 
 	}
 	vec_push(words, "-");
 	add_privacy_flags(words, &request->arena);
-	vec_push(words, http_query(request, "html") ? "--html=-" : "--json");
-	if (http_query(request, "html"))
-		vec_push(words, "--output=/dev/null");
+	vec_push(words, wants_page(request) ? "--output=/dev/null" : "--json");
 
 	vec_for_each(field, &request->query.list) {
-		bool is_spelled =
-			strcmp(field->name, "text") == 0 || strcmp(field->name, "html") == 0;
-		if (!is_spelled && add_flag(words, field, &request->arena, err))
+		if (strcmp(field->name, "text") != 0 &&
+		    add_flag(words, field, &request->arena, err))
 			return -EINVAL;
 	}
 	vec_push(words, NULL);
@@ -119,7 +135,7 @@ static void run(struct server *server, const word_list *words, struct http_reque
 		http_fail(response, HTTP_BAD_REQUEST, "%.*s",
 		          SLICE_ARGS(reason_in(&errand.messages)));
 	} else {
-		response->content_type = http_query(request, "html") ? MEDIA_HTML : MEDIA_JSON;
+		response->content_type = wants_page(request) ? MEDIA_HTML : MEDIA_JSON;
 		buffer_append(&response->body, buffer_slice(&errand.output));
 	}
 	buffer_free(&errand.output);

@@ -29,13 +29,17 @@ static int add_text(const char *value, void *target, struct error *err)
 	return parse_text(value, vec_last(list), err);
 }
 
-static int parse_bool(const char *value, void *target, struct error *err)
+int parameters_parse_bool(const char *value, bool *out, struct error *err)
 {
-	bool is_true = !*value || !strcmp(value, "true") || !strcmp(value, "1");
-	*(bool *)target = is_true;
-	if (is_true || !strcmp(value, "false") || !strcmp(value, "0"))
+	*out = !*value || !strcmp(value, "true") || !strcmp(value, "1");
+	if (*out || !strcmp(value, "false") || !strcmp(value, "0"))
 		return 0;
 	return error_set(err, -EINVAL, "expected true or false");
+}
+
+static int parse_bool(const char *value, void *target, struct error *err)
+{
+	return parameters_parse_bool(value, target, err);
 }
 
 static int parse_outcome(const char *value, void *target, struct error *err)

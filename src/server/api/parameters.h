@@ -66,3 +66,5 @@ struct parameters {
 int parameters_parse(struct parameters *parameters, const struct http_fields *query, unsigned taken,
                      struct error *err);
 void parameters_free(struct parameters *parameters);
+/* An empty value is true, as in ?explain. */
+int parameters_parse_bool(const char *value, bool *out, struct error *err);

@@ -80,8 +80,7 @@ static bool is_among(const char *name, const char *const *names, size_t count)
 	return false;
 }
 
-/* The first `needed` of the names must be given. A misspelt `host` would otherwise mean all hosts.
- */
+/* The first `needed` names must be given. A misspelt `host` would else mean all hosts. */
 static bool has_parameters(const struct http_request *request, const char *const *names,
                            size_t count, size_t needed, struct http_response *response)
 {
@@ -165,11 +164,15 @@ static void choose_point(void *board, struct http_request *request, struct http_
 
 static void add_query(void *board, struct http_request *request, struct http_response *response)
 {
+	const char *text = request->body.data ?: "";
+	if (strlen(text) < request->body.length) {
+		http_fail(response, HTTP_BAD_REQUEST, "the query has a NUL byte");
+		return;
+	}
 	struct plan *plan = NULL;
 	struct query_error err;
 	uint32_t id = 0;
-	if (query_plan(request->body.data ?: "", NULL, &plan, &err) ||
-	    board_add_query(board, plan, &id, &err.cause)) {
+	if (query_plan(text, NULL, &plan, &err) || board_add_query(board, plan, &id, &err.cause)) {
 		http_fail(response, HTTP_BAD_REQUEST, "%s", err.cause.message);
 		return;
 	}
@@ -181,10 +184,8 @@ static void add_query(void *board, struct http_request *request, struct http_res
 static uint32_t query_id(const struct http_request *request)
 {
 	int64_t id = 0;
-	return slice_to_int(slice_of(http_parameter(request, "id")), &id) && id > 0 &&
-	                       id <= UINT32_MAX
-	               ? id
-	               : 0;
+	bool is_number = slice_to_int(slice_of(http_parameter(request, "id")), &id);
+	return is_number && 0 < id && id <= UINT32_MAX ? id : 0;
 }
 
 static void read_query(void *board, struct http_request *request, struct http_response *response)
