@@ -111,8 +111,7 @@ static int start(const struct listener_setup *setup, void **out, struct error *e
 	const struct tls_identity *identity = setup->identity;
 	struct MHD_OptionItem options[] = {
 		{ MHD_OPTION_LISTEN_SOCKET, setup->fd, NULL },
-		/* The limit that counts is the traffic's. This one bounds those that are closing.
-		 */
+		/* The traffic's limit counts. This one bounds those that are closing. */
 		{ MHD_OPTION_CONNECTION_LIMIT, 2 * TRAFFIC_MAX_CONNECTIONS, NULL },
 		{ MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BUFFER_BYTES, NULL },
 		{ MHD_OPTION_THREAD_STACK_SIZE, LISTENER_STACK_BYTES, NULL },

@@ -147,8 +147,7 @@ static void take_in(struct hub *hub, struct member *member, struct opened *opene
 	member->switched_ns = dispatch->switched_ns;
 	member->can_explore = dispatch->can_explore;
 	take_usage(&hub->usage, &member->usage, dispatch->usage);
-	/* Its spans have been screened as they were read, but a request's text is in their names.
-	 */
+	/* Its spans were screened as they were read, but a request's text is in their names. */
 	if (!privacy_is_met_by(dispatch->privacy)) {
 		hub->unscreened_dispatches++;
 		return;

@@ -2,8 +2,8 @@
 
 #include "base/units.h"
 
-/* Ports are used again, so an exchange counts only near its call. It is far above a clock's error.
- */
+/* Ports are used again, so an exchange counts only near its call.
+ * This is far above a clock's error. */
 #define EXCHANGE_SLACK_NS NS_PER_S
 
 struct call {

@@ -66,11 +66,10 @@ static int store_parcels(struct local_run *run, const parcel_list *parcels, stru
 	struct trace_set set = { 0 };
 	struct warnings ignored = { 0 };
 	int rc = 0;
-	vec_for_each(parcel, parcels)
-		rc = rc
-		             ?: formats_read_memory("the run's traces",
-		                                    buffer_slice(&parcel->bytes), &reading, &set,
-		                                    &ignored, err);
+	for (size_t i = 0; i < parcels->count && !rc; i++) {
+		struct slice bytes = buffer_slice(&parcels->items[i].bytes);
+		rc = formats_read_memory("the run's traces", bytes, &reading, &set, &ignored, err);
+	}
 	VEC(struct span) spans = { 0 };
 	vec_for_each(batch, &set.pending) {
 		vec_for_each(span, &batch->spans)

@@ -9,11 +9,11 @@ static struct episode *find_episode(struct history *history, const struct findin
 	int64_t began_ns = finding->began_ns ?: now_ns;
 	uint32_t id = finding_id(finding);
 	vec_for_each(episode, &history->episodes) {
-		if (episode->id == id)
-			return !episode->ended_ns ||
-			                       began_ns - episode->ended_ns < HISTORY_RETURN_NS
-			               ? episode
-			               : NULL;
+		if (episode->id != id)
+			continue;
+		bool goes_on =
+			!episode->ended_ns || began_ns - episode->ended_ns < HISTORY_RETURN_NS;
+		return goes_on ? episode : NULL;
 	}
 	return NULL;
 }
@@ -62,7 +62,9 @@ static int compare_episodes(const void *left, const void *right)
 	const struct episode *b = right;
 	if (!a->ended_ns != !b->ended_ns)
 		return a->ended_ns ? 1 : -1;
-	return COMPARE(b->ended_ns, a->ended_ns) ?: COMPARE(a->missed_ns, b->missed_ns) ?: COMPARE(a->rank, b->rank);
+	if (a->ended_ns != b->ended_ns)
+		return COMPARE(b->ended_ns, a->ended_ns);
+	return COMPARE(a->missed_ns, b->missed_ns) ?: COMPARE(a->rank, b->rank);
 }
 
 void history_update(struct history *history, finding_list *findings, int64_t now_ns)
