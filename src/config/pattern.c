@@ -5,6 +5,8 @@
 
 #include "base/memory.h"
 
+#define WORKSPACE_WORDS 4096
+
 struct pattern {
 	pcre2_code *code;
 };
@@ -27,11 +29,22 @@ int pattern_compile(struct slice text, struct pattern **out, struct error *err)
 	return 0;
 }
 
+/* Slower for most patterns, but it never backtracks. */
+static int match_in_one_pass(const struct pattern *pattern, struct slice name,
+                             pcre2_match_data *match)
+{
+	int workspace[WORKSPACE_WORDS];
+	return pcre2_dfa_match(pattern->code, (PCRE2_SPTR)name.data, name.length, 0, 0, match, NULL,
+	                       workspace, WORKSPACE_WORDS);
+}
+
 bool pattern_matches(const struct pattern *pattern, struct slice name)
 {
 	pcre2_match_data *match = pcre2_match_data_create(1, NULL);
 	int result =
 		pcre2_match(pattern->code, (PCRE2_SPTR)name.data, name.length, 0, 0, match, NULL);
+	if (result == PCRE2_ERROR_MATCHLIMIT)
+		result = match_in_one_pass(pattern, name, match);
 	pcre2_match_data_free(match);
 	return result >= 0;
 }

@@ -30,6 +30,9 @@ TEST(a_pattern_must_match_the_whole_name)
 		{ "caf.", "café", true },
 		{ "(?!health).*", "healthz", false },
 		{ ".*", "", true },
+		{ "(a+)+b|a*c", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaac",
+		  true }, /* by backtracking, never */
+		{ "(a+)+b|a*c", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaacc", false },
 	};
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
 		struct pattern *pattern = compile(cases[i].pattern);

@@ -48,6 +48,7 @@ struct search {
 	unsigned backtracks; /* moves that turned on nothing untried */
 	size_t patience;     /* requests in which the lead should show */
 	size_t surveyed, surveyed_slow;
+	bool is_thorough;        /* its surveys take all of that patience */
 	int64_t kernel_since_ns; /* when it asked for the kernel's points */
 
 	/* See exploration.h. */

@@ -234,11 +234,17 @@ static void weigh_explanation(struct scene *scene, struct investigation *investi
 	struct surroundings surroundings = search_surroundings(scene, investigation, finding);
 	take_as_lead(scene, &investigation->search, finding, &surroundings);
 	surroundings_free(&surroundings);
-	if (waiting.ripe && !is_explained(finding) &&
-	    exploration_is_due(scene, &investigation->search, finding))
+	if (!waiting.ripe)
+		return;
+	if (!is_explained(finding) && exploration_is_due(scene, &investigation->search, finding)) {
 		explore(scene, investigation, finding, look);
-	else if (waiting.ripe && !layer_is_awaited(scene, investigation, finding))
+	} else if (survey_is_in_doubt(scene, investigation, finding)) {
+		investigation->search.is_thorough = true;
+		survey_begin(scene, investigation, finding, look,
+		             "recording more in full, in case that is a rare call");
+	} else if (!layer_is_awaited(scene, investigation, finding)) {
 		ending_conclude(scene, investigation, finding, look);
+	}
 }
 
 static void weigh_layer(struct scene *scene, struct investigation *investigation,

@@ -42,7 +42,20 @@ bool survey_is_over(const struct scene *scene, const struct investigation *inves
 	size_t wanted =
 		search->lead.kind == FINDING_SLOW ? SURVEY_ALL_SLOW_MIN : SURVEY_REQUESTS_MIN;
 	bool saw_enough = search->surveyed >= wanted && search->surveyed_slow >= SURVEY_SLOW_MIN;
-	return saw_all || saw_enough || search->surveyed >= search->patience;
+	return saw_all || (saw_enough && !search->is_thorough) ||
+	       search->surveyed >= search->patience;
+}
+
+/* A survey's slow requests may all have been slow for a cause that is known. It has then missed the
+ * calls of this one, whose time looks like their caller's own. A live program's stacks show that.
+ */
+bool survey_is_in_doubt(const struct scene *scene, const struct investigation *investigation,
+                        const struct finding *finding)
+{
+	return investigation->held.count && investigation->search.surveyed &&
+	       !investigation->search.is_thorough && !scene->can_explore &&
+	       finding->kind != FINDING_SLOW && !finding->place.callee.name &&
+	       !finding_is_explained(finding);
 }
 
 /* In a process that was attached to, a point is listed only when it is first reached. */

@@ -10,6 +10,8 @@ void survey_begin(struct scene *scene, struct investigation *investigation,
 void survey_add(struct scene *scene, struct investigation *investigation,
                 const struct trace *trace);
 bool survey_is_over(const struct scene *scene, const struct investigation *investigation);
+bool survey_is_in_doubt(const struct scene *scene, const struct investigation *investigation,
+                        const struct finding *finding);
 
 bool survey_has_missed_points(const struct points *points, const point_set *surveyed);
 /* Pins the spans that have pinned variables. Returns whether there were any. */
