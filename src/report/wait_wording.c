@@ -6,6 +6,7 @@
 #define SMALL_TRANSFER_BYTES 32768
 #define SCATTERED_SHARE 0.5
 #define SHOWN_SHARE_MIN 0.05
+#define COMPUTING_SHARE_MIN 0.15
 
 static const char *activity_of(enum wait_kind wait)
 {
@@ -138,6 +139,16 @@ const char *wording_layer(enum cause cause)
 	return phrases[cause];
 }
 
+/* On a busy host, whatever computes for long also waits for long. */
+static void advise_on_computing(struct buffer *out, const struct finding *finding)
+{
+	double share = finding->wait.shares[WAIT_CPU];
+	if (share >= COMPUTING_SHARE_MIN)
+		buffer_printf(out,
+		              " Look into %s too: %.0f%% is its own computing, which would remain.",
+		              finding->blamed.name->text, 100 * share);
+}
+
 static void advise_on_processors(struct buffer *out, const struct finding *finding)
 {
 	const char *service = finding->blamed.service->text;
@@ -158,6 +169,7 @@ static void advise_on_processors(struct buffer *out, const struct finding *findi
 		buffer_printf(out,
 		              "Give %s more processors, or have fewer of its threads busy at once.",
 		              service);
+	advise_on_computing(out, finding);
 }
 
 static void advise_on_disk(struct buffer *out, const struct finding *finding)

@@ -42,11 +42,28 @@ static void shares_come_largest_first(void **state)
 	buffer_free(&line);
 }
 
+static void a_busy_host_does_not_excuse_long_computing(void **state)
+{
+	(void)state;
+	for (int computes = 0; computes <= 1; computes++) {
+		struct finding finding = {
+			.blamed = { SYMBOL("db"), SYMBOL("sort") },
+			.wait = { WAIT_RUNQUEUE, .shares[WAIT_CPU] = computes ? 0.3 : 0.02 },
+		};
+		struct buffer step = { 0 };
+		assert_true(wording_wait_next_step(&step, &finding));
+		assert_non_null(strstr(step.data, "processors of db"));
+		assert_int_equal(strstr(step.data, "Look into sort too: 30%") != NULL, computes);
+		buffer_free(&step);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_child_is_waited_for_and_holds_no_lock),
 		cmocka_unit_test(shares_come_largest_first),
+		cmocka_unit_test(a_busy_host_does_not_excuse_long_computing),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
