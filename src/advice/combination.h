@@ -18,6 +18,13 @@ HOT_INLINE const struct datum *combination_key(struct combination combination, u
 HOT_INLINE void subtotal_of_value(enum subtotal_kind kind, const struct datum *operand,
                                   uint64_t times, struct subtotal *out)
 {
+	if (kind == SUBTOTAL_SUM && operand->type == DATUM_INT) { /* most are */
+		out->count = times;
+		subtotal_sum_set_integer(&out->sum, (__int128_t)operand->integer * (int64_t)times);
+		out->sum.real = 0;
+		return;
+	}
+
 	struct datum value = { operand->type, operand->length, .integer = operand->integer };
 	bool wants_number = kind == SUBTOTAL_SUM || kind == SUBTOTAL_QUANTILES;
 	if (wants_number && value.type != DATUM_INT)

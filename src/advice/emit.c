@@ -170,8 +170,6 @@ static uint8_t *text_room(struct tally *tally, const struct tally_cell *cell, ui
 
 static struct datum extreme_of(struct tally *tally, const struct tally_cell *cell)
 {
-	if (cell->extreme.type == DATUM_REAL)
-		return datum_real(real_of_bits(cell->extreme.bits));
 	if (cell->extreme.type != DATUM_TEXT)
 		return (struct datum){ cell->extreme.type, .integer = cell->extreme.bits };
 	const uint8_t *text = text_room(tally, cell, cell->extreme.length);
@@ -241,6 +239,15 @@ static bool reserve(struct target target, const struct combination *combination,
 	return true;
 }
 
+HOT_INLINE bool may_need_room(struct combination combination, unsigned index)
+{
+	struct code_aggregate aggregate = combination.advice->code.aggregates[index];
+	if (aggregate.kind <= SUBTOTAL_SUM)
+		return false;
+	return aggregate.kind == SUBTOTAL_QUANTILES || aggregate.input != INPUT_NONE ||
+	       combination.machine->registers[aggregate.operand].type == DATUM_TEXT;
+}
+
 HOT_INLINE bool add_to_group(struct target target, struct combination combination,
                              enum record_type type)
 {
@@ -252,11 +259,11 @@ HOT_INLINE bool add_to_group(struct target target, struct combination combinatio
 
 	uint16_t buckets[CODE_AGGREGATES_MAX];
 	unsigned first = 0;
-	while (first < count && code->aggregates[first].kind <= SUBTOTAL_SUM)
+	while (first < count && !may_need_room(combination, first))
 		first++;
 	if (first < count) {
-		struct combination copy =
-			combination; /* so that the original can stay in registers */
+		/* A copy, so that the original can stay in registers. */
+		struct combination copy = combination;
 		if (!reserve(target, &copy, place, first, buckets))
 			return false;
 	}
