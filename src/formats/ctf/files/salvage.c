@@ -35,7 +35,7 @@ static int link_into(struct rescue *rescue, const char *folder, const char *file
 static int try_reading(const struct rescue *rescue, struct error *err)
 {
 	struct graph *graph = NULL;
-	int rc = graph_open(rescue->plugin, &rescue->trial, 1, &graph, err);
+	int rc = graph_open(rescue->plugin, rescue->folder->name, &rescue->trial, 1, &graph, err);
 	if (!rc)
 		graph_close(graph);
 	return rc;

@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "base/slice.h"
+#include "base/text.h"
 
 /* The library leaks when it refuses metadata, and is unloaded before a suppression could match. */
 #ifdef __SANITIZE_ADDRESS__
@@ -24,6 +25,8 @@ static const int fatal_signals[] = { SIGABRT, SIGBUS, SIGSEGV, SIGFPE };
 static struct {
 	int log, standard_error;
 	volatile sig_atomic_t is_listening;
+	const char *trace_name;
+	struct buffer last_words; /* made beforehand, as a crash may leave the heap locked */
 	struct sigaction previous[ARRAY_LEN(fatal_signals)];
 } state;
 
@@ -35,9 +38,8 @@ static void restore_signals(void)
 
 static void report_crash(int signal)
 {
-	static const char message[] = "pythia: a CTF trace is damaged in a way that stops "
-				      "libbabeltrace2; name the traces one by one to find it\n";
-	if (state.is_listening && write(state.standard_error, message, sizeof(message) - 1))
+	if (state.is_listening &&
+	    write(state.standard_error, state.last_words.data, state.last_words.length))
 		_exit(EXIT_FAILURE);
 	restore_signals();
 	raise(signal);
@@ -60,10 +62,25 @@ void causes_end(void)
 	restore_signals();
 	close(state.log);
 	close(state.standard_error);
+	buffer_free(&state.last_words);
+	state.trace_name = NULL;
 }
 
-void causes_listen(void)
+static void prepare_last_words(const char *trace_name)
 {
+	state.trace_name = trace_name;
+	buffer_clear(&state.last_words);
+	buffer_printf(&state.last_words, "pythia: ");
+	text_escape(&state.last_words, slice_of(trace_name));
+	buffer_printf(
+		&state.last_words,
+		": this CTF trace is damaged in a way that crashes libbabeltrace2; leave it out\n");
+}
+
+void causes_listen(const char *trace_name)
+{
+	if (trace_name != state.trace_name)
+		prepare_last_words(trace_name);
 	lseek(state.log, 0, SEEK_SET);
 	dup2(state.log, STDERR_FILENO);
 	state.is_listening = true;

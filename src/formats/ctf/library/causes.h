@@ -4,12 +4,13 @@
 
 #include "base/error.h"
 
-/* Around all use of the library. If it aborts meanwhile, as it does on some damage, the process
- * ends with a message and status 1. */
+/* Around all use of the library. */
 int causes_begin(struct error *err);
 void causes_end(void);
 
-void causes_listen(void);
+/* Around its work on one trace. If it crashes meanwhile, as it does on some damage, the process
+ * ends with status 1 and a message that has this name. */
+void causes_listen(const char *trace_name);
 void causes_stop_listening(void);
 
 /* The first thing that went wrong, without the library's internals. Clears its error. */

@@ -13,6 +13,7 @@ struct port {
 };
 
 struct graph {
+	const char *name;
 	bt_graph *graph;
 	VEC(struct port) ports;
 	struct port *wanted; /* the one that the sink refills when the graph runs */
@@ -132,12 +133,13 @@ static const bt_component_source *add_source(bt_graph *graph, const bt_plugin *p
 	return has_failed ? NULL : source;
 }
 
-int graph_open(const bt_plugin *plugin, const char *const *paths, size_t path_count,
-               struct graph **out, struct error *err)
+int graph_open(const bt_plugin *plugin, const char *name, const char *const *paths,
+               size_t path_count, struct graph **out, struct error *err)
 {
 	struct graph *graph = NEW(struct graph, 1);
+	graph->name = name;
 	graph->graph = bt_graph_create(0);
-	causes_listen();
+	causes_listen(graph->name);
 	const bt_component_source *source = add_source(graph->graph, plugin, paths, path_count);
 	bool is_open = source && add_sink(graph, source);
 	if (!is_open)
@@ -172,7 +174,7 @@ size_t graph_stream_count(const struct graph *graph)
 static int run(struct graph *graph, struct port *port, struct error *err)
 {
 	graph->wanted = port;
-	causes_listen();
+	causes_listen(graph->name);
 	if (bt_graph_run_once(graph->graph) < 0) {
 		graph->status = BT_MESSAGE_ITERATOR_NEXT_STATUS_ERROR;
 		cause_take(&graph->failure);

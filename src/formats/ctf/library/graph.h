@@ -14,9 +14,9 @@ int graph_load_plugin(const bt_plugin **out, struct error *err);
 /* What the folders of a rotated trace have in common; NULL if this one stands alone. */
 const struct symbol *graph_group_of(const bt_plugin *plugin, const char *path);
 
-/* The folders are those of one group. */
-int graph_open(const bt_plugin *plugin, const char *const *paths, size_t path_count,
-               struct graph **out, struct error *err);
+/* The folders are those of one group. The graph borrows `name`, which is for messages. */
+int graph_open(const bt_plugin *plugin, const char *name, const char *const *paths,
+               size_t path_count, struct graph **out, struct error *err);
 void graph_close(struct graph *graph);
 
 size_t graph_stream_count(const struct graph *graph);

@@ -41,7 +41,7 @@ static void refuse(struct opening *opening, const char *name, const char *cause)
 static int open_paths(struct opening *opening, struct ctf_trace *trace, struct error *err)
 {
 	struct ctf_traces *traces = opening->traces;
-	int rc = graph_open(traces->plugin, opening->paths.items, opening->paths.count,
+	int rc = graph_open(traces->plugin, trace->name, opening->paths.items, opening->paths.count,
 	                    &trace->graph, err);
 	if (!rc) {
 		vec_push(&traces->list, *trace);
@@ -102,7 +102,7 @@ static struct member examine(struct opening *opening, const struct ctf_folder *f
 		refuse(opening, folder->name, why.message);
 		return (struct member){ .is_taken = true };
 	}
-	causes_listen();
+	causes_listen(folder->name);
 	const struct symbol *group = graph_group_of(opening->traces->plugin, folder->path);
 	causes_stop_listening();
 	return (struct member){ .folder = folder, .group = group };
