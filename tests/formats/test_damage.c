@@ -76,12 +76,17 @@ static struct outcome read_sample(struct slice bytes, struct buffer *converted)
 	return outcome;
 }
 
+static void append_quoted(struct buffer *out, const char *text)
+{
+	for (; *text; text++)
+		buffer_append_char(out, *text == '`' ? '"' : *text);
+}
+
 /* The texts, and after them the first one as protobuf. */
 static struct buffer make_sample(size_t index)
 {
 	struct buffer text = { 0 };
-	for (const char *byte = texts[index % ARRAY_LEN(texts)]; *byte; byte++)
-		buffer_append_char(&text, *byte == '`' ? '"' : *byte);
+	append_quoted(&text, texts[index % ARRAY_LEN(texts)]);
 	if (index < ARRAY_LEN(texts))
 		return text;
 
@@ -107,6 +112,30 @@ TEST(no_cut_loses_a_span_in_silence)
 		}
 		assert_int_equal(cut.span_count, SPANS_PER_SAMPLE);
 		assert_false(cut.has_complaint);
+		buffer_free(&sample);
+	}
+}
+
+TEST(otlp_groups_of_the_wrong_shape_are_not_lost_in_silence)
+{
+	static const struct {
+		const char *group;
+		bool has_complaint;
+	} cases[] = {
+		{ "{`resource`:{},`scopeSpans`:{`spans`:[{`traceId`:`b`}]}}", true },
+		{ "{`resource`:{},`scopeSpans`:[{`spans`:{`traceId`:`b`}}]}", true },
+		{ "{`resource`:{},`scopeSpans`:[`spans`]}", true },
+		{ "{`resource`:{},`scopeSpans`:[{`spans`:null},null]}", false },
+		{ "{}", false },
+	};
+	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+		struct buffer sample = make_sample(0);
+		append_quoted(&sample, "\n{`resourceSpans`:[");
+		append_quoted(&sample, cases[i].group);
+		append_quoted(&sample, "]}");
+		struct outcome outcome = read_sample(buffer_slice(&sample), NULL);
+		assert_int_equal(outcome.span_count, SPANS_PER_SAMPLE);
+		assert_int_equal(outcome.has_complaint, cases[i].has_complaint);
 		buffer_free(&sample);
 	}
 }
@@ -173,6 +202,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(no_cut_loses_a_span_in_silence),
+		cmocka_unit_test(otlp_groups_of_the_wrong_shape_are_not_lost_in_silence),
 		cmocka_unit_test(mutants_give_sound_traces_or_a_complaint),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

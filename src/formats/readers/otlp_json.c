@@ -202,6 +202,9 @@ static void read_resource(struct decoder *decoder, struct json resource)
 static void read_group(struct decoder *decoder, struct json group, enum json_level level,
                        enum record_role context_role, enum record_role item_role)
 {
+	if (json_type(group) != JSON_OBJECT && !json_is_null(group))
+		decoder_warn(decoder, "skipped a group of spans that is not an object");
+
 	struct json context = { 0 };
 	json_for_each_member(member, group) {
 		if (envelope_is_context(level, member.key))
@@ -212,6 +215,9 @@ static void read_group(struct decoder *decoder, struct json group, enum json_lev
 	json_for_each_member(member, group) {
 		if (!envelope_inner_level(level, member.key))
 			continue;
+		if (json_type(member.value) != JSON_ARRAY && !json_is_null(member.value))
+			decoder_warn(decoder, "skipped %.*s, which is not an array",
+			             SLICE_ARGS(member.key));
 		json_for_each(item, member.value)
 			otlp_json_decode(decoder, item_role, item);
 	}
