@@ -68,18 +68,10 @@ void request_cut(struct request *request)
 	request->is_cut = true;
 }
 
-/* A map that once held a huge request would make every later map_clear() slow. */
-static void reset(struct map *scratch)
-{
-	if (scratch->capacity > 16 * (scratch->count + 4))
-		map_free(scratch);
-	map_clear(scratch);
-}
-
 void request_end_processes(struct request *request, const int64_t *last_alive_ns,
                            struct map *scratch)
 {
-	reset(scratch);
+	map_clear(scratch);
 	vec_for_each(event, &request->events) {
 		if (event->type == EVENT_END && last_alive_ns[event->process])
 			map_set(scratch, event->span, 0, 0);
@@ -186,7 +178,7 @@ bool request_build(const struct request *request, int64_t now_ns, double span_co
                    struct map *scratch, struct span_batch *batch)
 {
 	size_t first = batch->spans.count;
-	reset(scratch);
+	map_clear(scratch);
 	add_spans(request, now_ns, scratch, batch);
 	if (request->has_forks)
 		branches_apply(request, scratch, batch, first);

@@ -60,8 +60,8 @@ static ssize_t append_written(void *buffer, const char *bytes, size_t length)
 FILE *buffer_open(struct buffer *buffer)
 {
 	FILE *out = fopencookie(buffer, "w", (cookie_io_functions_t){ .write = append_written });
-	if (!out) /* out of memory */
-		abort();
+	if (!out)
+		memory_run_out();
 	return out;
 }
 

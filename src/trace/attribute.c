@@ -6,15 +6,15 @@
 #include "base/map.h"
 #include "base/text.h"
 
+struct attribute attribute_borrowed(const struct symbol *key, struct slice text)
+{
+	return (struct attribute){ key, VALUE_STRING, text.length, .text = text.data };
+}
+
 static struct attribute copy_string(struct arena *arena, const struct symbol *key,
                                     struct slice valid)
 {
-	return (struct attribute){
-		.key = key,
-		.type = VALUE_STRING,
-		.length = valid.length,
-		.text = arena_string(arena, valid),
-	};
+	return attribute_borrowed(key, (struct slice){ arena_string(arena, valid), valid.length });
 }
 
 struct attribute attribute_string(struct arena *arena, const struct symbol *key, struct slice text)

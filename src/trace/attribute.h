@@ -39,6 +39,8 @@ struct attributes {
 
 /* Copies `text` into the arena, repairing invalid UTF-8. */
 struct attribute attribute_string(struct arena *arena, const struct symbol *key, struct slice text);
+/* Borrows `text`, which is valid UTF-8 and followed by a NUL, as a symbol's is. */
+struct attribute attribute_borrowed(const struct symbol *key, struct slice text);
 struct attribute attribute_int(const struct symbol *key, int64_t value);
 struct attribute attribute_double(const struct symbol *key, double value);
 struct attribute attribute_bool(const struct symbol *key, bool value);

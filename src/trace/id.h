@@ -3,6 +3,8 @@
 
 #include "base/slice.h"
 
+#define NARROW_ID_DIGITS 16 /* of a span id, and of a trace id of 64 bits */
+
 struct trace_id {
 	uint64_t high, low;
 };

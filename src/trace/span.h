@@ -20,6 +20,9 @@ enum span_kind { /* OTLP's numbers */
 	SPAN_KIND_CONSUMER,
 };
 
+/* As the tag span.kind has them. The first is NULL. */
+extern const char *const span_kind_names[SPAN_KIND_CONSUMER + 1];
+
 enum span_status { /* OTLP's numbers */
 	SPAN_STATUS_UNSET,
 	SPAN_STATUS_OK,

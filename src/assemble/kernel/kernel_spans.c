@@ -119,8 +119,7 @@ struct attribute_list {
 static void add_text(struct attribute_list *list, const struct symbol *key, const char *text)
 {
 	if (text)
-		list->items[list->count++] =
-			(struct attribute){ key, VALUE_STRING, strlen(text), .text = text };
+		list->items[list->count++] = attribute_borrowed(key, slice_of(text));
 }
 
 static void add_number(struct attribute_list *list, const struct symbol *key, int64_t number)

@@ -72,12 +72,8 @@ static const struct resource *resource_of(const struct host *host, const struct 
 	if (pid)
 		attributes[count++] = attribute_int(SYMBOL("process.pid"), pid);
 	if (host->name)
-		attributes[count++] = (struct attribute){
-			.key = SYMBOL("host.name"),
-			.type = VALUE_STRING,
-			.length = host->name->length,
-			.text = host->name->text,
-		};
+		attributes[count++] =
+			attribute_borrowed(SYMBOL("host.name"), symbol_slice(host->name));
 	return resource_intern(service, (struct attributes){ attributes, count });
 }
 

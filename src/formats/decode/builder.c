@@ -5,7 +5,6 @@
 
 #include "trace/screen.h"
 
-#define NARROW_ID_DIGITS 16
 /* September 2001. A span that runs from 0 to beyond it has lost its start. */
 #define LONGEST_FROM_ZERO_NS INT64_C(1000000000000000000)
 
@@ -246,15 +245,19 @@ static int parse_enum(struct slice text, const char *prefix, const char *const *
 
 enum span_kind span_kind_parse(struct slice text)
 {
-	static const char *const names[] = { "",       "internal", "server",
-		                             "client", "producer", "consumer" };
-	return parse_enum(text, "SPAN_KIND_", names, ARRAY_LEN(names));
+	return parse_enum(text, "SPAN_KIND_", span_kind_names, ARRAY_LEN(span_kind_names));
 }
 
 enum span_status span_status_parse(struct slice text)
 {
 	static const char *const names[] = { "", "ok", "error" };
 	return parse_enum(text, "STATUS_CODE_", names, ARRAY_LEN(names));
+}
+
+void attributes_push_text(struct decoder *decoder, const struct symbol *key, struct slice text)
+{
+	if (text.length)
+		attributes_push(decoder, attribute_string(decoder_arena(decoder), key, text));
 }
 
 struct attributes attributes_take(struct decoder *decoder, size_t mark)

@@ -38,6 +38,8 @@ static inline void attributes_push(struct decoder *decoder, struct attribute att
 	if (gate_takes_parts(decoder->gate, 1))
 		vec_push(&decoder->attributes, attribute);
 }
+/* Unless the text is empty. */
+void attributes_push_text(struct decoder *decoder, const struct symbol *key, struct slice text);
 struct attributes attributes_take(struct decoder *decoder, size_t mark);
 /* The same, as the members of an array or a map. */
 struct attribute attributes_take_as(struct decoder *decoder, size_t mark, const struct symbol *key,

@@ -5,9 +5,8 @@
 
 #include "base/text.h"
 #include "formats/csv/cells.h"
-#include "trace/privacy.h"
+#include "formats/csv/doubts.h"
 
-#define QUOTE_MAX_BYTES 64
 #define STAMP_MAX_BYTES 64
 #define CENTURY_START_NS INT64_C(946684800000000000)
 #define SOME_LEAP_YEAR "2000" /* for stamps that have none */
@@ -140,18 +139,13 @@ void time_survey_settle(const struct time_survey *survey, struct table_layout *l
 static void complain(struct decoder *decoder, const struct table_layout *layout, struct slice cell,
                      const char *doubt)
 {
-	const char *header = layout_header(layout, FIELD_TIMESTAMP)->text;
-	cell = utf8_truncate(privacy_quote(cell), QUOTE_MAX_BYTES);
-	if (doubt == cell_order_unknown)
-		decoder_refuse(
-			decoder,
-			"%s is \"%.*s\", but %s; say which with --column timestamp=%s:dmy or :mdy",
-			header, SLICE_ARGS(cell), doubt, header);
-	else if (doubt && doubt != cell_unit_unknown)
-		decoder_refuse(decoder, "%s is \"%.*s\", but %s", header, SLICE_ARGS(cell), doubt);
-	else
-		decoder_warn(decoder, "an event's %s, \"%.*s\", is not a time", header,
-		             SLICE_ARGS(cell));
+	if (doubt && doubt != cell_unit_unknown) {
+		cell_refuse(decoder, layout, FIELD_TIMESTAMP, cell, doubt);
+		return;
+	}
+	cell = cell_quote(cell);
+	decoder_warn(decoder, "an event's %s, \"%.*s\", is not a time",
+	             layout_header(layout, FIELD_TIMESTAMP)->text, SLICE_ARGS(cell));
 }
 
 int64_t event_time_read(struct decoder *decoder, const struct table_layout *layout,

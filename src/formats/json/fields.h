@@ -30,6 +30,3 @@ struct attribute json_to_bool_attribute(struct decoder *decoder, const struct sy
                                         struct json value);
 struct attribute json_to_bytes_attribute(struct decoder *decoder, const struct symbol *key,
                                          struct json value);
-
-/* Either alphabet, padded or not. `out` needs text.length bytes. Returns the length, or -1. */
-ptrdiff_t base64_decode(struct slice text, char *out);

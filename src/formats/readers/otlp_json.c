@@ -1,5 +1,6 @@
 /* OTLP JSON, and what protobuf's stock JSON mapping makes of the same messages, as Tempo does:
  * base64 ids, enumerations by name, keys in snake case. */
+#include "base/base64.h"
 #include "formats/json/envelope.h"
 #include "formats/readers/json_readers.h"
 #include "formats/readers/otlp.h"
@@ -149,7 +150,7 @@ static void read_member(struct decoder *decoder, struct json_member member)
 	struct span *span = &decoder->span;
 	if (KEY_IS(member, "traceId", "trace_id")) {
 		span->trace = read_trace_id(member.value);
-		span->flags |= json_text(member.value).length > 16 ? SPAN_WIDE_ID : 0;
+		span->flags |= json_text(member.value).length > NARROW_ID_DIGITS ? SPAN_WIDE_ID : 0;
 	} else if (KEY_IS(member, "spanId", "span_id")) {
 		span->id = read_span_id(member.value);
 	} else if (KEY_IS(member, "parentSpanId", "parent_span_id")) {

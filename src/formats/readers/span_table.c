@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "formats/bounds.h"
 #include "formats/csv/cells.h"
+#include "formats/csv/doubts.h"
 #include "formats/csv/maps.h"
 #include "formats/decode/builder.h"
 #include "formats/decode/pod_name.h"
@@ -113,26 +114,14 @@ static bool read_time(struct table_reader *reader, enum field field, bool may_be
 	*out = cell_to_ns(reader->layout, field, cell, &doubt);
 	if (!doubt && *out != TIME_INVALID)
 		return true;
-	if (may_be_cut && is_last_column(reader, field))
-		doubt = NULL;
-
-	const char *header = header_of(reader, field)->text;
-	cell = utf8_truncate(privacy_quote(cell), QUOTE_MAX_BYTES);
-	if (doubt == cell_unit_unknown)
-		decoder_refuse(reader->decoder,
-		               "%s is \"%.*s\", but %s; give it with --column %s=%s:UNIT "
-		               "(ns, us, ms or s)",
-		               header, SLICE_ARGS(cell), doubt, field_name(field), header);
-	else if (doubt == cell_order_unknown)
-		decoder_refuse(reader->decoder,
-		               "%s is \"%.*s\", but %s; say which with --column %s=%s:dmy or :mdy",
-		               header, SLICE_ARGS(cell), doubt, field_name(field), header);
-	else if (doubt)
-		decoder_refuse(reader->decoder, "%s is \"%.*s\", but %s", header, SLICE_ARGS(cell),
-		               doubt);
-	else
-		decoder_warn(reader->decoder, "skipped a row%s whose %s, \"%.*s\", is not a time",
-		             may_be_cut ? ", perhaps cut off," : "", header, SLICE_ARGS(cell));
+	if (doubt && !(may_be_cut && is_last_column(reader, field))) {
+		cell_refuse(reader->decoder, reader->layout, field, cell, doubt);
+		return false;
+	}
+	cell = cell_quote(cell);
+	decoder_warn(reader->decoder, "skipped a row%s whose %s, \"%.*s\", is not a time",
+	             may_be_cut ? ", perhaps cut off," : "", header_of(reader, field)->text,
+	             SLICE_ARGS(cell));
 	return false;
 }
 
@@ -161,30 +150,19 @@ static bool read_times(struct table_reader *reader, bool may_be_cut)
 	return true;
 }
 
-static void push_text(struct decoder *decoder, const struct symbol *key, struct slice text)
-{
-	if (text.length)
-		vec_push(&decoder->attributes, attribute_string(decoder_arena(decoder), key, text));
-}
-
 /* A cell that is no map stays an ordinary attribute. */
 static void read_map(struct table_reader *reader, enum field field, map_entry_reader *add)
 {
 	struct slice cell = value_of(reader, field);
 	if (cell.length && unless_redacted(reader, field).length &&
 	    !cell_read_map(reader->decoder, cell, add))
-		push_text(reader->decoder, header_of(reader, field), cell);
-}
-
-static void add_resource_attribute(struct decoder *decoder, struct attribute attribute)
-{
-	vec_push(&decoder->attributes, attribute);
+		attributes_push_text(reader->decoder, header_of(reader, field), cell);
 }
 
 static void push_renamed(struct table_reader *reader, enum field field, const struct symbol *key)
 {
 	if (unless_redacted(reader, field).length)
-		push_text(reader->decoder, key, value_of(reader, field));
+		attributes_push_text(reader->decoder, key, value_of(reader, field));
 }
 
 static const struct resource *build_resource(struct table_reader *reader)
@@ -193,7 +171,7 @@ static const struct resource *build_resource(struct table_reader *reader)
 	size_t mark = resource_begin(decoder);
 	push_renamed(reader, FIELD_HOST, SYMBOL("host.name"));
 	push_renamed(reader, FIELD_POD, SYMBOL("k8s.pod.name"));
-	read_map(reader, FIELD_RESOURCE, add_resource_attribute);
+	read_map(reader, FIELD_RESOURCE, attributes_push);
 
 	struct slice service = value_of(reader, FIELD_SERVICE);
 	if (!service.length)
@@ -235,7 +213,7 @@ static void read_status(struct table_reader *reader)
 	bool is_unset = slice_is(cell, "0") || slice_is_nocase(cell, "unset") ||
 	                slice_is_nocase(cell, "STATUS_CODE_UNSET");
 	if (!is_unset && !span_status_parse(cell))
-		push_text(decoder, header, cell);
+		attributes_push_text(decoder, header, cell);
 }
 
 static void read_attributes(struct table_reader *reader)

@@ -34,12 +34,6 @@ static int64_t micros_in(struct slice message, uint64_t tag)
 	return micros ? decimal_to_ns((struct decimal){ micros, 0 }, NS_PER_US) : TIME_ABSENT;
 }
 
-static void push_text(struct decoder *decoder, const struct symbol *key, struct slice text)
-{
-	if (text.length)
-		attributes_push(decoder, attribute_string(decoder_arena(decoder), key, text));
-}
-
 static void push_address(struct decoder *decoder, struct slice endpoint,
                          const struct symbol *address_key, const struct symbol *port_key)
 {
@@ -50,7 +44,7 @@ static void push_address(struct decoder *decoder, struct slice endpoint,
 		inet_ntop(AF_INET, v4.data, address, sizeof(address));
 	else if (v6.length == sizeof(struct in6_addr))
 		inet_ntop(AF_INET6, v6.data, address, sizeof(address));
-	push_text(decoder, address_key, slice_of(address));
+	attributes_push_text(decoder, address_key, slice_of(address));
 
 	uint64_t port = wire_find_field(endpoint, TAG_ENDPOINT_PORT).value;
 	if (port)
@@ -67,8 +61,8 @@ static void read_local_endpoint(struct decoder *decoder, struct slice endpoint)
 
 static void read_remote_endpoint(struct decoder *decoder, struct slice endpoint)
 {
-	push_text(decoder, SYMBOL("service.peer.name"),
-	          wire_find_field(endpoint, TAG_ENDPOINT_SERVICE).bytes);
+	attributes_push_text(decoder, SYMBOL("service.peer.name"),
+	                     wire_find_field(endpoint, TAG_ENDPOINT_SERVICE).bytes);
 	push_address(decoder, endpoint, SYMBOL("network.peer.address"),
 	             SYMBOL("network.peer.port"));
 }

@@ -30,12 +30,7 @@ struct export_marks export_marks(const struct span *span)
 
 struct attribute export_service_name(const struct resource *resource)
 {
-	return (struct attribute){
-		.key = SYMBOL("service.name"),
-		.type = VALUE_STRING,
-		.length = resource->service->length,
-		.text = resource->service->text,
-	};
+	return attribute_borrowed(SYMBOL("service.name"), symbol_slice(resource->service));
 }
 
 struct id_text export_trace_id(struct trace_id id, bool wide)

@@ -24,20 +24,11 @@ static struct short_text process_id(struct processes *processes, const struct re
 	return id;
 }
 
-static ssize_t append_to_buffer(void *buffer, const char *bytes, size_t length)
-{
-	buffer_append(buffer, (struct slice){ bytes, length });
-	return (ssize_t)length;
-}
-
 /* Tags are flat, so an array or a map becomes a string of JSON. */
 static void put_nested_value(struct json_writer *json, const struct attribute *value)
 {
 	struct buffer text = { 0 };
-	cookie_io_functions_t functions = { .write = append_to_buffer };
-	struct json_writer inner = { .out = fopencookie(&text, "w", functions) };
-	if (!inner.out)
-		abort(); /* out of memory */
+	struct json_writer inner = { .out = buffer_open(&text) };
 	json_put_plain(&inner, NULL, value);
 	fclose(inner.out);
 	json_write_slice(json, "value", buffer_slice(&text));
@@ -75,7 +66,7 @@ static void put_text_tag(struct json_writer *json, struct attributes others,
 {
 	if (!text || !*text || attributes_find(others, key))
 		return;
-	struct attribute tag = { key, VALUE_STRING, strlen(text), .text = text };
+	struct attribute tag = attribute_borrowed(key, slice_of(text));
 	put_tag(json, &tag);
 }
 
@@ -86,11 +77,6 @@ static const char *text_of(const struct symbol *symbol)
 
 static void put_span_tags(struct json_writer *json, const struct span *span)
 {
-	static const char *const kinds[] = {
-		[SPAN_KIND_INTERNAL] = "internal", [SPAN_KIND_SERVER] = "server",
-		[SPAN_KIND_CLIENT] = "client",     [SPAN_KIND_PRODUCER] = "producer",
-		[SPAN_KIND_CONSUMER] = "consumer",
-	};
 	static const char *const statuses[] = {
 		[SPAN_STATUS_OK] = "OK", [SPAN_STATUS_ERROR] = "ERROR"
 	};
@@ -104,7 +90,7 @@ static void put_span_tags(struct json_writer *json, const struct span *span)
 	put_tags(json, (struct attributes){ marks.items, marks.count });
 	if (span->status == SPAN_STATUS_ERROR && !attributes_find(own, error.key))
 		put_tag(json, &error);
-	put_text_tag(json, own, SYMBOL("span.kind"), kinds[span->kind]);
+	put_text_tag(json, own, SYMBOL("span.kind"), span_kind_names[span->kind]);
 	put_text_tag(json, own, SYMBOL("otel.status_code"), statuses[span->status]);
 	put_text_tag(json, own, SYMBOL("otel.status_description"), extras->status_message);
 	put_text_tag(json, own, SYMBOL("otel.scope.name"), text_of(extras->scope_name));

@@ -37,12 +37,8 @@ static struct datum datum_of_attribute(const struct attribute *attribute, struct
 
 static struct datum kind_of(const struct span *span)
 {
-	static const char *const names[] = {
-		[SPAN_KIND_INTERNAL] = "internal", [SPAN_KIND_SERVER] = "server",
-		[SPAN_KIND_CLIENT] = "client",     [SPAN_KIND_PRODUCER] = "producer",
-		[SPAN_KIND_CONSUMER] = "consumer",
-	};
-	const char *name = span->kind < ARRAY_LEN(names) ? names[span->kind] : NULL;
+	const char *name =
+		span->kind < ARRAY_LEN(span_kind_names) ? span_kind_names[span->kind] : NULL;
 	return name ? datum_text(name, strlen(name)) : datum_null();
 }
 

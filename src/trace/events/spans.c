@@ -2,7 +2,6 @@
 #include "trace/events/state.h"
 
 #define ROOT_ID 1
-#define NARROW_ID_DIGITS 16
 
 struct conversion {
 	const struct event_log *log;
@@ -22,8 +21,8 @@ static const struct resource *resource_of(struct conversion *conversion, const s
 	                                conversion->resources.count);
 	if (index == conversion->resources.count) {
 		const struct symbol *machine = log->machines.items[row->machine];
-		struct attribute host = { SYMBOL("host.name"), VALUE_STRING, machine->length,
-			                  .text = machine->text };
+		struct attribute host =
+			attribute_borrowed(SYMBOL("host.name"), symbol_slice(machine));
 		struct attributes attributes = { &host, machine->length > 0 };
 		vec_push(&conversion->resources, resource_intern(point->task_name, attributes));
 	}

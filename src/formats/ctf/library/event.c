@@ -71,7 +71,7 @@ static struct attribute integer_attribute(const bt_field *field, struct arena *a
 	    BT_FIELD_CLASS_INTEGER_PREFERRED_DISPLAY_BASE_HEXADECIMAL)
 		return attribute_int(NULL, value);
 	const char *text = arena_printf(arena, "0x%llx", (unsigned long long)value);
-	return (struct attribute){ .type = VALUE_STRING, .length = strlen(text), .text = text };
+	return attribute_borrowed(NULL, slice_of(text));
 }
 
 static struct attribute to_attribute(const bt_field *field, struct arena *arena)
