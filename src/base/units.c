@@ -224,7 +224,7 @@ struct short_text bytes_text(double bytes)
 {
 	static const char *const units[] = { "B", "KiB", "MiB", "GiB", "TiB" };
 	size_t unit = 0;
-	for (; bytes >= 999.5 && unit + 1 < sizeof(units) / sizeof(*units); unit++)
+	for (; bytes >= 999.5 && unit + 1 < ARRAY_LEN(units); unit++)
 		bytes /= 1024;
 	struct short_text out;
 	snprintf(out.text, sizeof(out.text), "%.3g %s", bytes, units[unit]);

@@ -22,8 +22,8 @@ struct read_options {
 	size_t further_input_count;
 
 	/* For CTF. Any may be NULL. */
-	const char *start_event,
-		*end_event;          /* patterns for the bounds of an execution: both or none */
+	/* Patterns for the bounds of an execution: both or none. */
+	const char *start_event, *end_event;
 	const char *operation;       /* for the functions that are requests */
 	struct event_counts *events; /* an empty one, to be filled */
 

@@ -19,9 +19,8 @@
 #define PLAN_COLUMNS_MAX 32 /* and as many keys, and aggregates */
 #define PLAN_TERMS_MAX 512  /* of one expression, so code that walks one may recurse */
 
-#define ATTRIBUTE_PREFIX                                                                           \
-	"attr." /* in a query, for one that is named like a field of every point                   \
-	         */
+/* In a query, for an attribute that is named like a field of every point. */
+#define ATTRIBUTE_PREFIX "attr."
 
 struct plan_field {
 	enum field_kind kind;

@@ -20,8 +20,7 @@ struct activity {
 	uint32_t kind;
 	/* Indices of earlier activities of the request, or ACTIVITY_NONE. */
 	uint32_t parent;   /* the span that it lies in; an event log is flat */
-	uint32_t previous; /* the segment of its task that ended with the event that it starts with
-	                    */
+	uint32_t previous; /* the segment of its task that ends where it starts */
 	uint64_t item;     /* a hash of the pipeline item that it works on; 0 for none */
 	bool is_detached;  /* its parent does not wait for it */
 };

@@ -10,8 +10,7 @@
 
 struct resource {
 	const struct symbol *service;
-	const struct symbol
-		*host; /* from host.name, a pod's name, an address...; NULL if unknown */
+	const struct symbol *host;    /* host.name, a pod's name, an address...; or NULL */
 	struct attributes attributes; /* all but service.name */
 	uint64_t hash;
 };

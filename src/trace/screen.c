@@ -8,8 +8,7 @@
 
 struct screening {
 	struct arena *arena;
-	struct buffer
-		path; /* of the attribute in hand: its key, after those of the maps around it */
+	struct buffer path; /* the key in hand, after those of the maps around it */
 	struct buffer text;
 };
 

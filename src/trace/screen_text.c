@@ -95,7 +95,7 @@ static size_t pass_value(struct slice text, struct labelled value, bool is_named
 static bool cut_labelled(struct buffer *out, struct slice text, bool takes_any)
 {
 	size_t copied = 0;
-	for (size_t start = 0, end = 0; start<text.length; start = end> start ? end : start + 1) {
+	for (size_t start = 0, end = 0; start < text.length; start = MAX(end, start + 1)) {
 		for (end = start; end < text.length && is_label_byte(text.data[end]);)
 			end++;
 		struct labelled value =

@@ -31,21 +31,20 @@ enum span_status { /* OTLP's numbers */
 
 enum span_flag {
 	/* Set by the source. */
-	SPAN_ASYNC = 1 << 0,   /* follows from its parent, which does not wait for it */
-	SPAN_UNTIMED = 1 << 1, /* its start is unknown; both times are 0 */
-	SPAN_UNFINISHED =
-		1 << 2,          /* its end is unknown: the start, or when it was last seen alive */
-	SPAN_SHARED_ID = 1 << 3, /* a server span that reuses its client's id (Zipkin, B3) */
-	SPAN_INSTANT = 1 << 4,   /* a point event: it divides its parent's own time */
-	SPAN_WIDE_ID = 1 << 5,   /* its trace id was written with 128 bits */
-	SPAN_SEARCHED = 1 << 10, /* its probe was on only for a while, during a search */
-	SPAN_KERNEL = 1 << 11,   /* a state of its parent's thread: see wait.h */
-	SPAN_SAMPLED = 1 << 12, /* made of stack samples, so most calls of its function have none */
+	SPAN_ASYNC = 1 << 0,      /* follows from its parent, which does not wait for it */
+	SPAN_UNTIMED = 1 << 1,    /* its start is unknown; both times are 0 */
+	SPAN_UNFINISHED = 1 << 2, /* its end is unknown: the start, or when it was last seen */
+	SPAN_SHARED_ID = 1 << 3,  /* a server span that reuses its client's id (Zipkin, B3) */
+	SPAN_INSTANT = 1 << 4,    /* a point event: it divides its parent's own time */
+	SPAN_WIDE_ID = 1 << 5,    /* its trace id was written with 128 bits */
+	SPAN_SEARCHED = 1 << 10,  /* its probe was on only for a while, during a search */
+	SPAN_KERNEL = 1 << 11,    /* a state of its parent's thread: see wait.h */
+	SPAN_SAMPLED = 1 << 12,   /* made of stack samples; most calls of its function have none */
+
 	/* Set by assembly. */
-	SPAN_REMOTE =
-		1 << 6, /* the far end of a synchronous call: its parent's own time is a link */
-	SPAN_ORPHAN = 1 << 7,         /* its parent is missing, or a cycle was cut here */
-	SPAN_SYNTHETIC = 1 << 8,      /* made to hold several top-level spans; not in the input */
+	SPAN_REMOTE = 1 << 6,    /* a synchronous call's far end: its parent's own time is a link */
+	SPAN_ORPHAN = 1 << 7,    /* its parent is missing, or a cycle was cut here */
+	SPAN_SYNTHETIC = 1 << 8, /* made to hold several top-level spans; not in the input */
 	SPAN_PRESUMED_ASYNC = 1 << 9, /* SPAN_ASYNC is inferred; the source did not say so */
 };
 

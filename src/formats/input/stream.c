@@ -12,6 +12,7 @@
 #define PULL_BYTES STEP_BYTES(128 * 1024, 128)
 #define MAGIC_BYTES 64
 #define LAYERS_MAX 4
+#define COUNTING_BYTES 128 /* at a time; a fixed number, so that the compiler uses vectors */
 
 /* What all the layers of one input share. */
 struct origin {
@@ -116,14 +117,11 @@ static uint64_t count_byte(const char *data, size_t length, char byte)
 	if (!memchr(data, byte, length))
 		return 0;
 
-	enum {
-		BLOCK = 128
-	}; /* of a fixed size, so that the compiler uses vectors */
 	uint64_t count = 0;
 	size_t done = 0;
-	for (; done + BLOCK <= length; done += BLOCK) {
+	for (; done + COUNTING_BYTES <= length; done += COUNTING_BYTES) {
 		uint8_t in_block = 0;
-		for (size_t i = 0; i < BLOCK; i++)
+		for (size_t i = 0; i < COUNTING_BYTES; i++)
 			in_block += data[done + i] == byte;
 		count += in_block;
 	}

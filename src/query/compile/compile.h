@@ -7,8 +7,7 @@
 
 enum advice_form {
 	ADVICE_OPTIMISED,
-	ADVICE_PLAIN, /* packs every field, and filters and aggregates last; the rows are the same
-	               */
+	ADVICE_PLAIN, /* the same rows, by packing every field and doing all else last */
 };
 
 /* What sets an installed query apart from the others. */

@@ -1,9 +1,18 @@
-/* script = query { [";"] query }
- * query  = [name "="] ["Select" ...] "From" source { clause }
- * clause = "Join" source "On" arrows | "Where" term | "Let" name "=" term, ... | "GroupBy" term,
- * ... | "Having" term | "Select" term ["As" name], ... | "OrderBy" term ["Asc" | "Desc"], ... |
- * "Limit" count source = alias "In" origin | origin ["As" alias] origin = points | choice "("
- * points ["," count] ")" */
+/* The clauses of a query.
+ *
+ *   script = query { [";"] query }
+ *   query  = [name "="] ["Select" ...] "From" source { clause }
+ *   clause = "Join" source "On" arrows
+ *          | "Where" term
+ *          | "Let" name "=" term, ...
+ *          | "GroupBy" term, ...
+ *          | "Having" term
+ *          | "Select" term ["As" name], ...
+ *          | "OrderBy" term ["Asc" | "Desc"], ...
+ *          | "Limit" count
+ *   source = alias "In" origin | origin ["As" alias]
+ *   origin = points | choice "(" points ["," count] ")"
+ */
 #include "query/nearest.h"
 #include "query/syntax/parser.h"
 

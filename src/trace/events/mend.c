@@ -72,9 +72,8 @@ static double credit_of(const struct row *row, const struct habits *habits, int6
 /* Trusts the most credible of the sequences whose times never go back. Returns its length. */
 static size_t choose_trusted(struct draft *draft, const struct habits *habits, int64_t middle_ns)
 {
-	double credits[RUN_MAX_ROWS + 1] = {
-		0
-	}; /* of the best that ends at a row, counted from 1 */
+	/* Of the best sequence that ends at a row, counted from 1. */
+	double credits[RUN_MAX_ROWS + 1] = { 0 };
 	size_t before[RUN_MAX_ROWS + 1] = { 0 };
 	size_t best = 0;
 	for (size_t i = 1; i <= draft->count; i++) {

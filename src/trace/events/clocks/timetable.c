@@ -21,8 +21,7 @@ struct placement {
 };
 
 struct column_notes {
-	const struct run
-		*run; /* of the row that stands for the current request; NULL if none does */
+	const struct run *run; /* of the row that stands for the current request; or NULL */
 	const struct row *row;
 	size_t count, starts, ends;
 	number_list leads, runs;
