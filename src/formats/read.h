@@ -22,8 +22,8 @@ struct read_options {
 	size_t further_input_count;
 
 	/* For CTF. Any may be NULL. */
-	/* Patterns for the bounds of an execution: both or none. */
-	const char *start_event, *end_event;
+	const char *start_event;     /* a pattern for the start of an execution */
+	const char *end_event;       /* and one for its end: both or neither */
 	const char *operation;       /* for the functions that are requests */
 	struct event_counts *events; /* an empty one, to be filled */
 

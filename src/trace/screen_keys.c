@@ -47,8 +47,8 @@ static bool tells_of_wait(const char *key)
 /* What Pythia measures itself, and what traces are put together and weighed by. */
 static bool is_structure(const char *key, enum key_owner owner)
 {
-	const struct symbol *of_span[] = { SYMBOL("pythia.exchange"), SYMBOL("sampler.type"),
-		                           SYMBOL("sampler.param") };
+	const struct symbol *of_span[] = { SYMBOL("pythia.exchange"), CUT_OFF_KEY,
+		                           SYMBOL("sampler.type"), SYMBOL("sampler.param") };
 	const struct symbol *of_resource[] = { SYMBOL("service.name"), SYMBOL("process.pid"),
 		                               SYMBOL("process.executable.name"), TRACER_KEY };
 	return ((owner & OF_SPAN) &&

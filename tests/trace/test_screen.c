@@ -89,6 +89,7 @@ static void check_structure(void)
 {
 	const struct attribute items[] = {
 		attribute_int(SYMBOL("kernel.page_faults"), 1),
+		attribute_int(CUT_OFF_KEY, 1),
 		attribute_int(SYMBOL("disk.bytes"), 2),
 		attribute_int(BRANCH_KEY, 3),
 	};
@@ -98,8 +99,8 @@ static void check_structure(void)
 	span.flags = SPAN_KERNEL;
 	vec_push(&batch.spans, span);
 	screen_batch(&batch, 0);
-	assert_int_equal(batch.spans.items[0].attributes.count, 1);
-	assert_int_equal(batch.spans.items[1].attributes.count, 2);
+	assert_int_equal(batch.spans.items[0].attributes.count, 2);
+	assert_int_equal(batch.spans.items[1].attributes.count, 3);
 	span_batch_free(&batch);
 }
 
