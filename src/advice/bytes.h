@@ -36,10 +36,11 @@ HOT_INLINE uint64_t word_load_short(const uint8_t *at, size_t length)
 	return length ? at[0] : 0;
 }
 
-/* The high bytes of a product are the best mixed, and tables go by the low ones. */
+/* A product's highest bits are the best mixed. They go to the bottom, to choose a chain. */
 HOT_INLINE uint64_t word_mix(uint64_t hash, uint64_t word)
 {
-	return __builtin_bswap64((hash ^ word) * 0x9e3779b97f4a7c15);
+	uint64_t product = (hash ^ word) * 0x9e3779b97f4a7c15;
+	return product << 11 | product >> 53;
 }
 
 HOT_INLINE uint64_t bytes_hash(const uint8_t *bytes, size_t length, uint64_t hash)
