@@ -6,9 +6,10 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "${options}" LINK_OPTIONS ""
 
 file(GLOB sources CONFIGURE_DEPENDS *.c agent/*.c weave/*.c ../advice/*.c ../wire/*.c)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  list(APPEND sources agent/x86_64/probe.c agent/x86_64/stubs.S)
-  # It runs amid live vector registers, so it may neither use them nor call memcpy().
-  set_source_files_properties(agent/x86_64/probe.c PROPERTIES
+  file(GLOB probe_sources CONFIGURE_DEPENDS agent/x86_64/*.c)
+  list(APPEND sources ${probe_sources} agent/x86_64/stubs.S)
+  # They run amid live vector registers, so they may neither use them nor call memcpy().
+  set_source_files_properties(${probe_sources} PROPERTIES
     COMPILE_OPTIONS "-mgeneral-regs-only;-minline-all-stringops;-fno-stack-protector;-fno-lto")
 endif()
 add_library(pythia_runtime SHARED ${sources})
