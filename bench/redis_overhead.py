@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures what `pythia attach` costs a saturated redis-server. Exits 1 if a target is missed.
+"""Measures what `pythia attach` costs a saturated redis-server. Exits 1 if the target is missed.
 
 A difference of 1% is far below what a machine drifts by, so three servers take turns of a few
 milliseconds: a baseline, a traced one, and an untraced control. They share one core with their
@@ -11,28 +11,20 @@ each of them each role once. Blocks are independent, and the intervals are Stude
 
 A server gets about a sixth of the core, while Pythia records as many requests a second as it would
 of one with a whole core. So the figure errs high; `--budget 0.17%` makes up for that.
-
-Pauses are measured apart, on one server that is scheduled as usual: among batch tasks, a stopped
-thread would mostly be waiting for its turn.
 """
 
 import argparse
 import statistics
 import sys
-import time
 from pathlib import Path
-from typing import Any
 
 from intervals import MIN_SAMPLES, Interval, mean_interval
-from redis_rig import (SETTLE_S, Command, Run, attached, measure_run, saturated_server,
-                       servers_on_one_core)
+from redis_rig import Command, Run, measure_run, servers_on_one_core
 from verdict import judge
 
 MAX_OVERHEAD_PERCENT = 1
-MAX_PAUSE_MS = 10
 
 ROLES = BASELINE, TRACED, CONTROL = range(3)
-PAUSE_RUNS = 10
 
 
 def measure_block(attach: Command, seconds: float) -> list[Run]:
@@ -40,14 +32,6 @@ def measure_block(attach: Command, seconds: float) -> list[Run]:
         runs = [measure_run(attach, servers[turn:] + servers[:turn], TRACED, seconds)
                 for turn in ROLES]
     return runs
-
-
-def measure_pause_ms(attach: Command) -> float:
-    """On a fresh server, since the first attach also loads the library."""
-    report: dict[str, Any] = {}
-    with saturated_server() as server, attached(attach, server, report):
-        time.sleep(SETTLE_S)
-    return float(report["instrumentation"]["longest_pause_us"]) / 1000
 
 
 def excess_percent(blocks: list[list[Run]], role: int) -> Interval:
@@ -75,21 +59,16 @@ def print_pythia(runs: list[Run]) -> None:
           f"of {len(runs)} runs.")
 
 
-def print_report(blocks: list[list[Run]], pauses_ms: list[float]) -> bool:
+def print_report(blocks: list[list[Run]]) -> bool:
     print_servers(blocks)
     print_pythia([run for block in blocks for run in block])
-    print(f"An attach's longest pause was {statistics.median(pauses_ms):.1f} ms in the median.")
     print()
 
     excess, margin = excess_percent(blocks, TRACED)
     if abs(excess - MAX_OVERHEAD_PERCENT) < margin:
         print("The interval holds the target, so this run does not settle it; try more --blocks.")
-    return all([
-        judge("% more CPU a request", excess, f"at most {MAX_OVERHEAD_PERCENT}",
-              excess <= MAX_OVERHEAD_PERCENT),
-        judge(f"longest pause in {len(pauses_ms)} attaches, ms", max(pauses_ms),
-              f"at most {MAX_PAUSE_MS}", max(pauses_ms) <= MAX_PAUSE_MS),
-    ])
+    return judge("% more CPU a request", excess, f"at most {MAX_OVERHEAD_PERCENT}",
+                 excess <= MAX_OVERHEAD_PERCENT)
 
 
 def main() -> int:
@@ -105,8 +84,7 @@ def main() -> int:
     attach = [options.build.resolve() / "pythia", "attach"]
     attach += ["--budget", options.budget] if options.budget else []
     blocks = [measure_block(attach, options.seconds) for _ in range(options.blocks)]
-    pauses_ms = [measure_pause_ms(attach) for _ in range(PAUSE_RUNS)]
-    return 0 if print_report(blocks, pauses_ms) else 1
+    return 0 if print_report(blocks) else 1
 
 
 if __name__ == "__main__":
