@@ -8,8 +8,10 @@
 #define RETRY_FOR_NS (250 * NS_PER_MS)
 #define RETRY_INTERVAL_NS NS_PER_MS
 #define PATIENCE_NS (5 * NS_PER_MS)
-/* On a crowded machine a thread may need longer just to get a processor. */
-#define MISSES_PER_DOUBLING 12
+/* On a crowded machine a thread may need longer just to get a processor, so the patience grows to
+ * this part of the time that has been lost. */
+#define LOST_TIME_DIVISOR 8
+#define ATTEMPTS_MIN 4
 #define PARENT_PATIENCE_NS NS_PER_S
 
 struct freeze {
@@ -19,7 +21,7 @@ struct freeze {
 	struct error *err;
 	tid_list tids;
 	tracee_list threads;
-	size_t misses;
+	int64_t lost_ns; /* in attempts that came to nothing */
 };
 
 static pid_t child_in_same_memory(pid_t pid, pid_t tid)
@@ -90,13 +92,14 @@ static int seize_new_threads(struct freeze *freeze)
 	return status;
 }
 
-/* Waits for each even after one is late: a system call that we broke has to be mended. */
+/* Once one is late, it takes only those that have arrived, so that they are soon released. */
 static int await_threads(struct freeze *freeze, int64_t deadline_ns)
 {
 	int status = 0;
 	size_t kept = 0;
 	vec_for_each(thread, &freeze->threads) {
-		int outcome = thread->is_stopped ? 0 : tracee_await_stop(thread, deadline_ns);
+		bool is_awaited = !thread->is_stopped && (!status || tracee_has_arrived(thread));
+		int outcome = is_awaited ? tracee_await_stop(thread, deadline_ns) : 0;
 		if (outcome == -EAGAIN)
 			status = error_set(freeze->err, -EAGAIN, "thread %d did not stop in time",
 			                   thread->tid);
@@ -118,7 +121,7 @@ static bool holds_all(const struct freeze *freeze)
 
 static int stop_all(struct freeze *freeze)
 {
-	int64_t patience_ns = PATIENCE_NS << (freeze->misses / MISSES_PER_DOUBLING);
+	int64_t patience_ns = MAX(PATIENCE_NS, freeze->lost_ns / LOST_TIME_DIVISOR);
 	int refusal = seize_new_threads(freeze);
 	int64_t deadline_ns = monotonic_ns() + patience_ns;
 	for (;;) {
@@ -170,7 +173,14 @@ static int attempt(void *context)
 	if (!status)
 		status = freeze->work(&freeze->threads, freeze->context);
 	release_all(&freeze->threads);
-	freeze->misses += status == -EAGAIN;
+	return status;
+}
+
+static int attempt_as_tracer(struct freeze *freeze)
+{
+	int64_t start_ns = monotonic_ns();
+	int status = tracer_run(freeze->target, PAUSE_TO_EDIT_CODE, attempt, freeze, freeze->err);
+	freeze->lost_ns = MIN(freeze->lost_ns + monotonic_ns() - start_ns, RETRY_FOR_NS);
 	return status;
 }
 
@@ -179,11 +189,9 @@ int freeze_run(struct target *target, frozen_work *work, void *context, struct e
 	struct freeze freeze = { .target = target, .work = work, .context = context, .err = err };
 	int64_t deadline_ns = monotonic_ns() + RETRY_FOR_NS;
 	int status;
-	for (;;) {
-		status = check_threads(&freeze);
-		if (!status)
-			status = tracer_run(target, PAUSE_TO_EDIT_CODE, attempt, &freeze, err);
-		if (status != -EAGAIN || monotonic_ns() > deadline_ns)
+	for (size_t attempts = 1;; attempts++) {
+		status = check_threads(&freeze) ?: attempt_as_tracer(&freeze);
+		if (status != -EAGAIN || (monotonic_ns() > deadline_ns && attempts >= ATTEMPTS_MIN))
 			break;
 		sleep_ns(RETRY_INTERVAL_NS);
 	}

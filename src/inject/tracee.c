@@ -4,9 +4,13 @@
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
+#include "inject/priority.h"
 #include "inject/trail.h"
 #include "inject/x86_64/system_calls.h"
 
+/* WNOWAIT leaves an exit to the parent, and leaves a signal with the kernel, which delivers it if
+ * we die. */
+#define ANY_STOP (WSTOPPED | WEXITED | WNOWAIT | __WALL)
 #define SYSTEM_CALL_STOP (SIGTRAP | 0x80)
 /* Only a starved thread takes long, and it loses nothing by being waited for. */
 #define LATENESS_MAX_NS (20 * NS_PER_S)
@@ -42,12 +46,19 @@ int tracee_seize(struct tracee *tracee, struct target *target, pid_t tid, struct
 	return 0;
 }
 
-/* Gives the stop's event and signal. WNOWAIT leaves an exit to the parent, and leaves a signal with
- * the kernel, which delivers it if we die. */
+bool tracee_has_arrived(const struct tracee *tracee)
+{
+	siginfo_t info = { 0 };
+	return waitid(P_PID, tracee->tid, &info, ANY_STOP | WNOHANG) != 0 || info.si_pid;
+}
+
+/* Gives the stop's event and signal. */
 static int await_any_stop(struct tracee *tracee, int64_t deadline_ns)
 {
+	if (!tracee_has_arrived(tracee))
+		priority_lend(tracee->tid);
 	siginfo_t info;
-	while (waitid(P_PID, tracee->tid, &info, WSTOPPED | WEXITED | WNOWAIT | __WALL) != 0) {
+	while (waitid(P_PID, tracee->tid, &info, ANY_STOP) != 0) {
 		if (errno != EINTR)
 			return -ESRCH;
 		if (monotonic_ns() > deadline_ns)
@@ -163,6 +174,7 @@ void tracee_release(struct tracee *tracee)
 {
 	if (!tracee->is_stopped && !tracee->paused_at_ns)
 		return;
+	priority_recall();
 	if (tracee->is_stopped)
 		resume(tracee, PTRACE_DETACH, 0);
 	struct target *target = tracee->target;

@@ -21,9 +21,12 @@ struct tracee {
 
 /* Asks the thread to stop. */
 int tracee_seize(struct tracee *tracee, struct target *target, pid_t tid, struct error *err);
-/* Waits until it has. Signals are passed on, and a system call that the stop broke will restart. */
+bool tracee_has_arrived(const struct tracee *tracee); /* at some stop, or at its end */
+/* Waits until it has stopped. Signals are passed on, and a system call that the stop broke will
+ * restart. */
 int tracee_await_stop(struct tracee *tracee, int64_t deadline_ns);
-/* Both, for a thread alone; -EAGAIN if it is in a system call that a stop would cut short. */
+/* Seizes and awaits a thread alone; -EAGAIN if it is in a system call that a stop would cut short.
+ */
 int tracee_stop(struct tracee *tracee, struct target *target, pid_t tid, struct error *err);
 
 /* Lets it run until it next enters or leaves a system call. */

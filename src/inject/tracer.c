@@ -8,14 +8,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/units.h"
+#include "inject/priority.h"
 #include "inject/proc.h"
 #include "inject/trail.h"
 
 #define TICK_SIGNAL SIGRTMAX
-#define TICK_NS NS_PER_MS
-#define TICKS_PER_REAPING 10
-#define SHORTEST_SLICE_NS (100 * NS_PER_US)
+#define REAPING_INTERVAL_NS (10 * NS_PER_MS)
 #define STAND_IN_STACK_BYTES (64 << 10)
 #define ORPHAN_LIFE_S 3
 
@@ -42,40 +40,48 @@ static const char *const purpose_names[] = {
 	[PAUSE_TO_READ_FILTERS] = "read_seccomp_filters",
 };
 
-/* The kernel's struct sched_attr, whose header clashes with libc's. */
-struct scheduling {
-	uint32_t size, policy;
-	uint64_t flags;
-	int32_t nice;
-	uint32_t priority;
-	uint64_t runtime_ns, deadline_ns, period_ns;
-};
-
-/* While we wait for a processor, so do the threads that we hold. Anyone may ask for short slices,
- * which are served sooner. */
-static void ask_for_priority(void)
-{
-	struct scheduling urgent = { sizeof(urgent), .policy = SCHED_FIFO, .priority = 1 };
-	struct scheduling brief = { sizeof(brief), .runtime_ns = SHORTEST_SLICE_NS };
-	if (syscall(SYS_sched_setattr, 0, &urgent, 0) != 0)
-		syscall(SYS_sched_setattr, 0, &brief, 0);
-}
-
 static void on_tick(int number)
 {
 	(void)number;
+}
+
+/* They come from the kernel, since a thread that sent them would be late on a crowded machine. */
+static int start_ticks(timer_t *out)
+{
+	sigaction(TICK_SIGNAL, &(struct sigaction){ .sa_handler = on_tick }, NULL);
+	sigset_t others;
+	sigfillset(&others);
+	sigdelset(&others, TICK_SIGNAL);
+	pthread_sigmask(SIG_SETMASK, &others, NULL);
+
+	struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = TICK_SIGNAL };
+	event._sigev_un._tid = gettid();
+	if (timer_create(CLOCK_MONOTONIC, &event, out) != 0)
+		return errno;
+	struct timespec tick = { .tv_nsec = TRACER_TICK_NS };
+	timer_settime(*out, 0, &(struct itimerspec){ tick, tick }, NULL);
+	return 0;
+}
+
+/* A thread that only has to get to one stop, alone, is not paused until it is there. */
+static bool is_worth_loans(enum pause_purpose purpose)
+{
+	return purpose == PAUSE_TO_EDIT_CODE || purpose == PAUSE_TO_BORROW;
 }
 
 static void *run_job(void *argument)
 {
 	struct job *job = argument;
 	job->tid = gettid();
-	sigset_t others;
-	sigfillset(&others);
-	sigdelset(&others, TICK_SIGNAL);
-	pthread_sigmask(SIG_SETMASK, &others, NULL);
-	ask_for_priority();
+	timer_t ticks;
+	job->start_errno = start_ticks(&ticks);
+	if (job->start_errno)
+		return NULL;
+	if (priority_raise() && is_worth_loans(job->purpose))
+		priority_open_loans(TICK_SIGNAL);
 	job->status = job->work(job->context);
+	priority_close_loans();
+	timer_delete(ticks);
 	return NULL;
 }
 
@@ -93,27 +99,23 @@ static void reap_threads(pid_t pid)
 	vec_free(&tids);
 }
 
-static bool joins_within_tick(pthread_t thread)
+static bool joins_within(pthread_t thread, int64_t patience_ns)
 {
-	struct timespec now;
-	clock_gettime(CLOCK_REALTIME, &now);
-	int64_t ns = now.tv_nsec + TICK_NS;
-	struct timespec deadline = { now.tv_sec + ns / NS_PER_S, ns % NS_PER_S };
-	return pthread_timedjoin_np(thread, NULL, &deadline) == 0;
+	int64_t end_ns = unix_ns() + patience_ns;
+	struct timespec end = { end_ns / NS_PER_S, end_ns % NS_PER_S };
+	return pthread_timedjoin_np(thread, NULL, &end) == 0;
 }
 
 static void supervise(struct job *job)
 {
-	sigaction(TICK_SIGNAL, &(struct sigaction){ .sa_handler = on_tick }, NULL);
 	pthread_t thread;
-	job->start_errno = pthread_create(&thread, NULL, run_job, job);
-	if (job->start_errno)
+	int failure = pthread_create(&thread, NULL, run_job, job);
+	if (failure) {
+		job->start_errno = failure;
 		return;
-	for (size_t ticks = 1; !joins_within_tick(thread); ticks++) {
-		pthread_kill(thread, TICK_SIGNAL);
-		if (ticks % TICKS_PER_REAPING == 0)
-			reap_threads(job->target->pid);
 	}
+	while (!joins_within(thread, REAPING_INTERVAL_NS))
+		reap_threads(job->target->pid);
 	/* A thread can be joined a moment before the kernel releases its tracees. */
 	while (tgkill(getpid(), job->tid, 0) == 0)
 		sleep_ns(10 * NS_PER_US);
@@ -187,7 +189,7 @@ int tracer_run(const struct target *target, enum pause_purpose purpose, int (*wo
 		supervise(&job);
 	pthread_mutex_unlock(&only_tracer);
 	if (job.start_errno)
-		return error_set(err, -job.start_errno, "cannot start a thread: %s",
+		return error_set(err, -job.start_errno, "cannot start a thread with a timer: %s",
 		                 strerror(job.start_errno));
 	if (job.status && target_has_ended(target))
 		return error_set(err, -ESRCH, "process %d has ended", target->pid);

@@ -5,7 +5,10 @@
  * The last real-time signal is taken for this. */
 #pragma once
 
+#include "base/units.h"
 #include "inject/target.h"
+
+#define TRACER_TICK_NS NS_PER_MS
 
 enum pause_purpose {
 	PAUSE_TO_EDIT_CODE,
@@ -14,7 +17,7 @@ enum pause_purpose {
 	PAUSE_TO_READ_FILTERS,
 };
 
-/* Returns what `work` does. Its blocking calls fail with EINTR each millisecond, so that it can
+/* Returns what `work` does. Its blocking calls fail with EINTR at each tick, so that it can
  * keep deadlines. The pause goes into the audit log; once that has failed, only code is edited. */
 int tracer_run(const struct target *target, enum pause_purpose purpose, int (*work)(void *context),
                void *context, struct error *err);
