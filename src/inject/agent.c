@@ -67,12 +67,10 @@ int agent_library_open(const char *path, int *out_fd, struct error *err)
 }
 
 static int call_dlopen(struct borrowed *thread, const struct injection *injection, const char *name,
-                       int flags)
+                       int flags, borrowed_caller *call)
 {
 	int status = target_write(injection->target, thread->scratch, name, strlen(name) + 1);
-	if (status)
-		return status;
-	return borrowed_call(thread, injection->dlopen, ARGUMENTS(thread->scratch, flags));
+	return status ?: call(thread, injection->dlopen, ARGUMENTS(thread->scratch, flags));
 }
 
 static int explain_dlopen(struct borrowed *thread, const struct injection *injection,
@@ -103,8 +101,12 @@ static int load(struct borrowed *thread, const struct injection *injection, stru
 	char path[48];
 	snprintf(path, sizeof(path), "/proc/%s/./fd/%d",
 	         target->living_tid == target->pid ? "self" : "thread-self", fd);
-	call_dlopen(thread, injection, path, RTLD_NOW);
+	call_dlopen(thread, injection, path, RTLD_NOW, borrowed_call);
 	int status = target_read_maps(target, err);
+	if (!status && !target->agent) { /* once more, to see why */
+		call_dlopen(thread, injection, path, RTLD_NOW, borrowed_call_watched);
+		status = target_read_maps(target, err);
+	}
 	if (status || target->agent)
 		return status;
 	status = explain_dlopen(thread, injection, err);
@@ -163,7 +165,7 @@ static int load_and_start(struct borrowed *thread, void *context, struct error *
 		status = load(thread, injection, err);
 	else if (!read_word(target, offsetof(struct wire_agent, version)))
 		/* Another thread may still be loading it. This waits for the loader's lock. */
-		call_dlopen(thread, injection, LIBRARY_NAME, RTLD_NOW | RTLD_NOLOAD);
+		call_dlopen(thread, injection, LIBRARY_NAME, RTLD_NOW | RTLD_NOLOAD, borrowed_call);
 	if (!status)
 		status = start(thread, injection, err);
 	for (size_t i = 0; i < HANDOVER_COUNT; i++)

@@ -22,7 +22,7 @@ struct search {
 	void *context;
 	struct error *err;
 	pid_t tid;
-	uint64_t stack_limit;
+	uint64_t stack_limit, caught_signals;
 	bool is_impatient;
 	bool has_seen_waiter; /* whom the stop of a parent would expose */
 	bool is_over;
@@ -58,7 +58,7 @@ static int try_thread(void *context)
 	struct search *search = context;
 	if (must_spare(search))
 		return error_set(search->err, -EAGAIN, "thread %d has children", search->tid);
-	struct borrowed thread = { 0 };
+	struct borrowed thread = { .caught_signals = search->caught_signals };
 	int status = tracee_stop(&thread.tracee, search->target, search->tid, search->err);
 	if (!status) {
 		const char *obstacle =
@@ -154,6 +154,7 @@ int borrow_thread(struct target *target, enum thread_use use, borrowed_work *wor
 		.context = context,
 		.err = err,
 		.stack_limit = proc_stack_limit(target->pid),
+		.caught_signals = proc_caught_signals(target->pid, target->living_tid),
 	};
 	int64_t deadline_ns = monotonic_ns() + SEARCH_FOR_NS;
 	while ((status = try_each_thread(&search)) == -EAGAIN && !search.is_over) {

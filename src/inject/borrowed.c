@@ -4,6 +4,8 @@
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 
+#include "inject/x86_64/system_calls.h"
+
 #define CALL_PATIENCE_NS (2 * NS_PER_S)
 #define ERRNO_MAX 4095
 #define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
@@ -32,8 +34,23 @@ static int save_state(struct borrowed *thread)
 	return extended_state_read(tid, &saved->extended);
 }
 
-/* A second frame, which is loaded first: it copies errno back, and returns to the other. A wchar_t
- * is as wide as an int, and wmemcpy(), unlike memcpy(), is no indirect function. */
+/* It rings after an rt_sigreturn. A signal that is blocked may be for sigwait() or a signalfd. */
+static int choose_bell(const struct borrowed *thread)
+{
+	static const int ignored_by_default[] = { SIGURG, SIGWINCH };
+	if (system_call_has_remainder(&thread->saved.registers))
+		return 0;
+	uint64_t in_use = thread->caught_signals | thread->saved.blocked_signals;
+	for (size_t i = 0; i < ARRAY_LEN(ignored_by_default); i++) {
+		if (!(in_use & SIGNAL_BIT(ignored_by_default[i])))
+			return ignored_by_default[i];
+	}
+	return 0;
+}
+
+/* A second frame, which is loaded first: it unblocks the bell, copies errno back, and returns to
+ * the other. A wchar_t is as wide as an int, and wmemcpy(), unlike memcpy(), is no indirect
+ * function. */
 static int push_errno_frame(struct borrowed *thread, uint64_t copy)
 {
 	const struct target *target = thread->tracee.target;
@@ -46,20 +63,33 @@ static int push_errno_frame(struct borrowed *thread, uint64_t copy)
 	if (target_read(target, thread->errno_address, value, sizeof(*value)) ||
 	    target_write(target, copy, value, sizeof(*value)))
 		return -EFAULT;
+	thread->bell = choose_bell(thread);
+	thread->outer_frame = thread->frame;
 	struct thread_state state = {
 		.registers = thread->saved.registers,
-		.blocked_signals = blocked_meanwhile(thread),
+		.blocked_signals =
+			blocked_meanwhile(thread) & ~(thread->bell ? SIGNAL_BIT(thread->bell) : 0),
 	};
 	registers_jump(&state.registers, wmemcpy, thread->frame);
 	registers_set_arguments(&state.registers, ARGUMENTS(thread->errno_address, copy, 1));
 	return signal_frame_push(target, &state, &thread->frame);
 }
 
+static int rest_at_restorer(struct borrowed *thread)
+{
+	struct registers registers = thread->tracee.registers;
+	registers_jump(&registers, thread->tracee.target->restorer,
+	               thread->frame + RETURN_ADDRESS_BYTES);
+	/* In this order: only the frame would bring the old mask back. */
+	int status = tracee_set_registers(&thread->tracee, &registers);
+	block_signals(thread, blocked_meanwhile(thread));
+	return status;
+}
+
 int borrowed_begin(struct borrowed *thread, enum thread_use use)
 {
 	const struct target *target = thread->tracee.target;
-	struct registers registers = thread->tracee.registers;
-	uint64_t errno_copy = (registers_sp(&registers) - RED_ZONE_BYTES - 8) & -8;
+	uint64_t errno_copy = (registers_sp(&thread->tracee.registers) - RED_ZONE_BYTES - 8) & -8;
 	thread->scratch = errno_copy - BORROW_SCRATCH_BYTES;
 	thread->frame = thread->scratch;
 	int status = save_state(thread);
@@ -67,13 +97,7 @@ int borrowed_begin(struct borrowed *thread, enum thread_use use)
 		status = signal_frame_push(target, &thread->saved, &thread->frame);
 	if (!status && use == USE_FUNCTIONS)
 		status = push_errno_frame(thread, errno_copy);
-	if (status)
-		return status;
-	/* In this order: only the frame would bring the old mask back. */
-	registers_jump(&registers, target->restorer, thread->frame + RETURN_ADDRESS_BYTES);
-	status = tracee_set_registers(&thread->tracee, &registers);
-	block_signals(thread, blocked_meanwhile(thread));
-	return status;
+	return status ?: rest_at_restorer(thread);
 }
 
 static int run_to_sigreturn(struct borrowed *thread, int64_t deadline_ns)
@@ -114,19 +138,48 @@ long borrowed_system_call(struct borrowed *thread, long number,
 	return thread->is_lost ? -ETIMEDOUT : registers_result(&tracee->registers);
 }
 
-int borrowed_call(struct borrowed *thread, uint64_t function,
-                  const uint64_t arguments[CALL_ARGUMENTS_MAX])
+static void enter_function(struct borrowed *thread, uint64_t function,
+                           const uint64_t arguments[CALL_ARGUMENTS_MAX])
 {
-	if (thread->is_lost)
-		return -ETIMEDOUT;
 	struct registers registers = thread->tracee.registers;
 	registers_jump(&registers, function, thread->frame);
 	registers_set_arguments(&registers, arguments);
 	tracee_set_registers(&thread->tracee, &registers);
+}
+
+static int watch_until_return(struct borrowed *thread)
+{
 	thread->failed_errno = 0;
 	/* A seccomp filter would see a skipped call as number -1, so it makes a harmless one. */
 	borrowed_system_call(thread, SYS_close, ARGUMENTS(-1));
 	return thread->is_lost ? -ETIMEDOUT : 0;
+}
+
+int borrowed_call_watched(struct borrowed *thread, uint64_t function,
+                          const uint64_t arguments[CALL_ARGUMENTS_MAX])
+{
+	if (thread->is_lost)
+		return -ETIMEDOUT;
+	enter_function(thread, function, arguments);
+	return watch_until_return(thread);
+}
+
+int borrowed_call(struct borrowed *thread, uint64_t function,
+                  const uint64_t arguments[CALL_ARGUMENTS_MAX])
+{
+	struct tracee *tracee = &thread->tracee;
+	if (thread->is_lost || !thread->bell ||
+	    tgkill(tracee->target->pid, tracee->tid, thread->bell))
+		return borrowed_call_watched(thread, function, arguments);
+	enter_function(thread, function, arguments);
+	if (tracee_run_to_signal(tracee, thread->bell, monotonic_ns() + CALL_PATIENCE_NS)) {
+		thread->is_lost = true;
+		return -ETIMEDOUT;
+	}
+	/* The function itself may have unblocked it. */
+	if (registers_sp(&tracee->registers) != thread->outer_frame)
+		return watch_until_return(thread);
+	return rest_at_restorer(thread);
 }
 
 /* rt_sigreturn would do, but it forgets what is left of a sleep, and lets a signal that came

@@ -54,7 +54,8 @@ int proc_read(pid_t pid, pid_t tid, const char *name, struct buffer *out)
 	return status;
 }
 
-uint64_t proc_number(pid_t pid, pid_t tid, const char *name, const char *label, uint64_t otherwise)
+static uint64_t read_number(pid_t pid, pid_t tid, const char *name, const char *label, int base,
+                            uint64_t otherwise)
 {
 	struct buffer text = { 0 };
 	uint64_t number = otherwise;
@@ -62,12 +63,22 @@ uint64_t proc_number(pid_t pid, pid_t tid, const char *name, const char *label, 
 	if (found) {
 		const char *digits = found + strlen(label);
 		char *end;
-		uint64_t value = strtoull(digits, &end, 10);
+		uint64_t value = strtoull(digits, &end, base);
 		if (end != digits)
 			number = value;
 	}
 	buffer_free(&text);
 	return number;
+}
+
+uint64_t proc_number(pid_t pid, pid_t tid, const char *name, const char *label, uint64_t otherwise)
+{
+	return read_number(pid, tid, name, label, 10, otherwise);
+}
+
+uint64_t proc_caught_signals(pid_t pid, pid_t tid)
+{
+	return read_number(pid, tid, "status", "\nSigCgt:", 16, UINT64_MAX);
 }
 
 int proc_stat(pid_t pid, pid_t tid, struct proc_stat *out)

@@ -37,5 +37,6 @@ pid_t proc_living_thread(pid_t pid);
 void proc_threads(pid_t pid, tid_list *out); /* replaces its items */
 void proc_processes(tid_list *out);          /* the same */
 bool proc_share_memory(pid_t a, pid_t b);
+uint64_t proc_caught_signals(pid_t pid, pid_t tid); /* bit 0 is signal 1; in doubt, all */
 /* How far the main thread's stack may grow. */
 uint64_t proc_stack_limit(pid_t pid);

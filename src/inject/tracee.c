@@ -143,18 +143,29 @@ int tracee_stop(struct tracee *tracee, struct target *target, pid_t tid, struct 
 	return status ? error_set(err, status, "thread %d did not stop", tid) : 0;
 }
 
-int tracee_run_to_system_call(struct tracee *tracee, int64_t deadline_ns)
+static int run_to(struct tracee *tracee, enum __ptrace_request how, int wanted_stop,
+                  int64_t deadline_ns)
 {
 	int signal = 0;
 	while (monotonic_ns() < deadline_ns) {
-		resume(tracee, PTRACE_SYSCALL, signal);
+		resume(tracee, how, signal);
 		int stop = await_any_stop(tracee, deadline_ns);
-		if (stop < 0 || stop == SYSTEM_CALL_STOP)
+		if (stop < 0 || stop == wanted_stop)
 			return MIN(stop, 0);
 		/* The kernel renews a job's stop when we let go. */
 		signal = is_event(stop) ? 0 : stop;
 	}
 	return -EAGAIN;
+}
+
+int tracee_run_to_system_call(struct tracee *tracee, int64_t deadline_ns)
+{
+	return run_to(tracee, PTRACE_SYSCALL, SYSTEM_CALL_STOP, deadline_ns);
+}
+
+int tracee_run_to_signal(struct tracee *tracee, int signal, int64_t deadline_ns)
+{
+	return run_to(tracee, PTRACE_CONT, signal, deadline_ns);
 }
 
 int tracee_stop_again(struct tracee *tracee, int64_t deadline_ns)

@@ -31,6 +31,9 @@ int tracee_stop(struct tracee *tracee, struct target *target, pid_t tid, struct 
 
 /* Lets it run until it next enters or leaves a system call. */
 int tracee_run_to_system_call(struct tracee *tracee, int64_t deadline_ns);
+/* Lets it run, with no stop at system calls, until it is to get this signal, which it then does
+ * not. */
+int tracee_run_to_signal(struct tracee *tracee, int signal, int64_t deadline_ns);
 /* Brings it from such a stop to one like the first, before it runs any instruction. */
 int tracee_stop_again(struct tracee *tracee, int64_t deadline_ns);
 int tracee_set_registers(struct tracee *tracee, const struct registers *registers);

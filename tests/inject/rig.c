@@ -114,6 +114,11 @@ char rig_state(const struct rig *rig)
 	return stat.state;
 }
 
+uint64_t rig_count_sleeps(const struct rig *rig)
+{
+	return proc_number(rig->pid, rig->pid, "status", "\nvoluntary_ctxt_switches:", 0);
+}
+
 size_t rig_count_descriptors(const struct rig *rig)
 {
 	char path[32];

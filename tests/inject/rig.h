@@ -42,6 +42,7 @@ void rig_await_answer(struct rig *rig);
 void rig_ping(struct rig *rig);
 bool rig_has_thread_in(const struct rig *rig, long system_call);
 char rig_state(const struct rig *rig);
+uint64_t rig_count_sleeps(const struct rig *rig); /* of its main thread; each stop is one */
 size_t rig_count_descriptors(const struct rig *rig);
 
 void rig_inject(struct rig *rig);

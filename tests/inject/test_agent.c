@@ -132,6 +132,17 @@ TEST(a_lack_of_descriptors_is_reported)
 	rig_finish(&rig);
 }
 
+TEST(a_failed_load_names_its_system_call)
+{
+	struct rig rig;
+	rig_start(&rig, "idle");
+	AWAIT(rig_has_thread_in(&rig, SYS_epoll_wait));
+	rlim_t bytes = proc_number(rig.pid, rig.pid, "status", "\nVmSize:", 0) * 1024;
+	assert_int_equal(prlimit(rig.pid, RLIMIT_AS, &(struct rlimit){ bytes, bytes }, NULL), 0);
+	expect_refusal(&rig, -ELIBACC, "failed: Cannot allocate memory");
+	rig_finish(&rig);
+}
+
 TEST(a_process_of_another_user_can_be_entered)
 {
 	if (geteuid() != 0)
@@ -171,6 +182,7 @@ int main(void)
 		cmocka_unit_test(another_tracer_is_named),
 		cmocka_unit_test(a_failed_load_leaves_nothing_behind),
 		cmocka_unit_test(a_lack_of_descriptors_is_reported),
+		cmocka_unit_test(a_failed_load_names_its_system_call),
 		cmocka_unit_test(a_process_of_another_user_can_be_entered),
 		cmocka_unit_test(an_exec_ends_the_target),
 	};

@@ -42,6 +42,52 @@ TEST(an_abandoned_thread_restores_its_registers_and_errno)
 	rig_kill(&rig, SIGTERM, 0);
 }
 
+/* As if we died while the function ran: its bell is sent, and nobody listens. */
+static int ring_and_abandon(struct borrowed *thread, void *context, struct error *err)
+{
+	(void)err;
+	*(int *)context = thread->bell;
+	tgkill(thread->tracee.target->pid, thread->tracee.tid, thread->bell);
+	thread->is_lost = true;
+	return 0;
+}
+
+TEST(a_bell_that_nobody_hears_does_no_harm)
+{
+	static const struct {
+		const char *scene;
+		int bell;
+	} cases[] = { { "idle", SIGURG }, { "catching", 0 } };
+	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+		struct rig rig;
+		rig_start(&rig, cases[i].scene);
+		int bell = -1;
+		AWAIT(borrow_thread(rig.target, USE_FUNCTIONS, ring_and_abandon, &bell, &rig.err) !=
+		      -EAGAIN);
+		assert_int_equal(bell, cases[i].bell);
+		rig_ping(&rig);
+		rig_inject(&rig);
+		rig_finish(&rig);
+	}
+}
+
+static int count_stops_of_call(struct borrowed *thread, void *context, struct error *err)
+{
+	(void)err;
+	struct rig *rig = context;
+	uint64_t sleeps = rig_count_sleeps(rig);
+	borrowed_call(thread, target_export(rig->target, "dup"), ARGUMENTS(-1));
+	return (int)(rig_count_sleeps(rig) - sleeps);
+}
+
+TEST(a_function_takes_one_stop)
+{
+	struct rig rig;
+	rig_start(&rig, "idle");
+	AWAIT(borrow_thread(rig.target, USE_FUNCTIONS, count_stops_of_call, &rig, &rig.err) == 1);
+	rig_finish(&rig);
+}
+
 static int signal_meanwhile(struct borrowed *thread, void *context, struct error *err)
 {
 	(void)err;
@@ -90,22 +136,17 @@ TEST(a_death_meanwhile_is_left_to_the_parent)
 	rig_kill(&rig, 0, SIGKILL);
 }
 
-static uint64_t count_sleeps(const struct rig *rig)
-{
-	return proc_number(rig->pid, rig->pid, "status", "\nvoluntary_ctxt_switches:", 0);
-}
-
 TEST(a_thread_that_sleeps_in_a_handler_is_not_stopped_again_and_again)
 {
 	struct rig rig;
 	rig_start(&rig, "handler");
 	AWAIT(rig_has_thread_in(&rig, SYS_epoll_wait));
-	uint64_t sleeps = count_sleeps(&rig);
+	uint64_t sleeps = rig_count_sleeps(&rig);
 	assert_int_equal(
 		borrow_thread(rig.target, USE_FUNCTIONS, spoil_and_abandon, NULL, &rig.err),
 		-EAGAIN);
 	CHECK(strstr(rig.err.message, "sleeps in a signal handler"), rig.err.message);
-	assert_in_range(count_sleeps(&rig) - sleeps, 1, 5);
+	assert_in_range(rig_count_sleeps(&rig) - sleeps, 1, 5);
 	rig_ping(&rig);
 	rig_finish(&rig);
 }
@@ -115,6 +156,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(an_abandoned_thread_restarts_its_system_call),
 		cmocka_unit_test(an_abandoned_thread_restores_its_registers_and_errno),
+		cmocka_unit_test(a_bell_that_nobody_hears_does_no_harm),
+		cmocka_unit_test(a_function_takes_one_stop),
 		cmocka_unit_test(a_signal_that_comes_meanwhile_ends_the_wait),
 		cmocka_unit_test(a_stop_that_comes_meanwhile_holds),
 		cmocka_unit_test(a_thread_that_sleeps_in_a_handler_is_not_stopped_again_and_again),

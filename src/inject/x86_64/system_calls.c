@@ -121,13 +121,19 @@ static bool will_restart(const struct registers *registers)
 	        error == ERESTART_RESTARTBLOCK);
 }
 
+/* The second is the same thread a step later, as after a stop just before this one. */
+bool system_call_has_remainder(const struct registers *registers)
+{
+	long result = registers_result(registers);
+	return result == -ERESTART_RESTARTBLOCK || result == SYS_restart_syscall;
+}
+
 bool system_call_was_idle(const struct registers *registers)
 {
 	if (!will_restart(registers))
 		return false;
 	struct system_call call = registers_system_call(registers);
-	/* Condition variables, semaphores and joins wait in this way, and locks in the plain one.
-	 */
+	/* Condition variables, semaphores and joins wait so; locks wait in the plain way. */
 	if (call.number == SYS_futex)
 		return ((int)call.arguments[1] & FUTEX_CMD_MASK) == FUTEX_WAIT_BITSET;
 	return has_trait(call.number, IDLES);

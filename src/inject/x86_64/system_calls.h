@@ -15,6 +15,8 @@ bool system_call_forgets_time(const struct system_call *call);
 /* Some calls fail with EINTR after any stop. This has them restart, unless a signal handler runs
  * first. False if there is nothing to change. */
 bool system_call_make_restartable(struct registers *registers);
+/* The kernel keeps what is left of its wait, and would forget that at an rt_sigreturn. */
+bool system_call_has_remainder(const struct registers *registers);
 /* It was waiting for work or for time to pass, as no thread does under one of libc's own locks. */
 bool system_call_was_idle(const struct registers *registers);
 /* It has just done I/O, as no allocator does. A busy server is nearly always stopped here. */

@@ -171,6 +171,19 @@ static void scene_pause(void)
 	}
 }
 
+static void on_stray_signal(int number)
+{
+	(void)number;
+	harmed("it got a signal that was not sent");
+}
+
+static void scene_catching(void)
+{
+	signal(SIGURG, on_stray_signal);
+	signal(SIGWINCH, on_stray_signal);
+	serve();
+}
+
 static void scene_sleep(void)
 {
 	answer();
@@ -222,6 +235,7 @@ static const struct {
 	{ "crowd", scene_crowd },
 	{ "vfork", scene_vfork },
 	{ "pause", scene_pause },
+	{ "catching", scene_catching },
 	{ "sleep", scene_sleep },
 	{ "callback", scene_callback },
 	{ "handler", scene_handler },
