@@ -51,6 +51,13 @@ uint64_t module_export(struct module *module, const char *name)
 	return type == STT_GNU_IFUNC || type == STT_TLS ? 0 : symbol.st_value;
 }
 
+bool module_export_covers(struct module *module, const char *name, uint64_t address)
+{
+	Elf64_Sym symbol;
+	return find_symbol(module, name, true, &symbol) &&
+	       address - symbol.st_value < symbol.st_size;
+}
+
 bool module_imports(struct module *module, const char *name)
 {
 	Elf64_Sym symbol;

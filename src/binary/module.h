@@ -39,6 +39,7 @@ struct slice module_code(const struct module *module, uint64_t address);
 /* The address of what it defines under this dynamic symbol, in the default version; or 0, as for an
  * IFUNC, which is chosen at run time. */
 uint64_t module_export(struct module *module, const char *name);
+bool module_export_covers(struct module *module, const char *name, uint64_t address);
 bool module_imports(struct module *module, const char *name);
 /* The C and C++ run-time libraries, allocators and the loader: a user cannot change them. */
 bool module_is_system(const struct module *module);

@@ -8,7 +8,7 @@ enum thread_use {
 	USE_FUNCTIONS, /* which may allocate, and take the locks of libc and the loader */
 };
 
-/* The obstacle that waiting does not help with: a child forked by a handler never leaves it. */
+/* The obstacle that waiting does not help with: a child that a handler forked never leaves it. */
 extern const char safe_point_asleep_in_handler[];
 
 /* NULL if it may; else words such as "is in an allocator". */

@@ -119,7 +119,9 @@ static bool step_by_rules(struct walk *walk, Dwarf_Frame *frame)
 {
 	bool is_signal_frame = false;
 	dwarf_frame_info(frame, NULL, NULL, &is_signal_frame);
-	walk->out->has_signal_frame |= is_signal_frame;
+	if (is_signal_frame)
+		walk->out->signal_contexts[walk->out->depth - 1] =
+			walk->registers.values[DWARF_STACK_POINTER];
 	walk->is_at_return_address = !is_signal_frame;
 	if (is_outermost(frame)) {
 		walk->out->is_complete = !walk->has_guessed;
@@ -186,10 +188,11 @@ static void walk_stack(struct walk *walk)
 {
 	struct unwound *out = walk->out;
 	out->depth = 0;
-	out->is_complete = out->has_signal_frame = false;
+	out->is_complete = false;
 	bool has_caller = true;
 	while (has_caller && out->depth < UNWIND_DEPTH_MAX) {
 		uint64_t pc = walk->registers.values[DWARF_PC];
+		out->signal_contexts[out->depth] = 0;
 		out->addresses[out->depth++] = pc;
 		/* A call may be the last instruction of its function. */
 		Dwarf_Frame *frame =

@@ -17,10 +17,10 @@ struct snapshot {
 };
 
 struct unwound {
-	uint64_t addresses[UNWIND_DEPTH_MAX]; /* where it is, then return addresses */
+	uint64_t addresses[UNWIND_DEPTH_MAX];       /* where it is, then return addresses */
+	uint64_t signal_contexts[UNWIND_DEPTH_MAX]; /* of a signal frame, its ucontext_t; else 0 */
 	size_t depth;
 	bool is_complete; /* down to the thread's first function, with no guess on the way */
-	bool has_signal_frame;
 };
 
 void snapshot_of_stopped(struct snapshot *snapshot, const struct target *target,

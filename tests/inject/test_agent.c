@@ -96,6 +96,31 @@ TEST(a_callback_of_libc_is_no_safe_point)
 	rig_finish(&rig);
 }
 
+TEST(a_handler_that_interrupted_nothing_is_a_safe_point)
+{
+	struct rig rig;
+	rig_start(&rig, "invited-handler");
+	rig_inject(&rig);
+	patch_list patches = rig_all_patches(&rig, false);
+	assert_true(rig_patch(&rig, &patches) > 0);
+	rig_ping(&rig);
+	rig_restore(&rig);
+	vec_free(&patches);
+	rig_finish(&rig);
+}
+
+TEST(other_handlers_are_none)
+{
+	static const char *const scenes[] = { "handler-over-callback", "handler-on-own-stack" };
+	for (size_t i = 0; i < ARRAY_LEN(scenes); i++) {
+		struct rig rig;
+		rig_start(&rig, scenes[i]);
+		AWAIT(rig_has_thread_in(&rig, SYS_epoll_wait));
+		expect_refusal(&rig, -EAGAIN, "sleeps in a signal handler");
+		rig_finish(&rig);
+	}
+}
+
 TEST(another_tracer_is_named)
 {
 	struct rig rig;
@@ -179,6 +204,8 @@ int main(void)
 		cmocka_unit_test(a_sleep_goes_on),
 		cmocka_unit_test(a_stopped_process_stays_stopped),
 		cmocka_unit_test(a_callback_of_libc_is_no_safe_point),
+		cmocka_unit_test(a_handler_that_interrupted_nothing_is_a_safe_point),
+		cmocka_unit_test(other_handlers_are_none),
 		cmocka_unit_test(another_tracer_is_named),
 		cmocka_unit_test(a_failed_load_leaves_nothing_behind),
 		cmocka_unit_test(a_lack_of_descriptors_is_reported),

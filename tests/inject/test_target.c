@@ -3,9 +3,12 @@
 #include <linux/capability.h>
 #include <stdio.h>
 #include <sys/sendfile.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include "inject/mapped_file.h"
 #include "rig.h"
 
 static int drop_privilege(void **state)
@@ -77,6 +80,32 @@ TEST(an_injected_agent_is_found_again)
 	rig_finish(&rig);
 }
 
+static uint64_t count_reads(void)
+{
+	return proc_number(getpid(), gettid(), "io", "syscr:", 0);
+}
+
+/* Those of Pythia grow with its targets, so a family of processes would cost their square. */
+TEST(a_file_is_known_without_a_look_at_our_own_mappings)
+{
+	struct rig rig;
+	rig_start(&rig, "idle");
+	const struct mapping *code = maps_at(&rig.target->maps, rig.target->modules.items[0].start);
+	struct stat file;
+	assert_int_equal(stat(SUBJECT_PATH, &file), 0);
+	uint64_t first = count_reads(), before = count_reads();
+	int fd = mapped_file_open(rig.target, code);
+	uint64_t after = count_reads();
+	assert_true(fd >= 0);
+	close(fd);
+	bool numbers_agree = file.st_ino == code->inode &&
+	                     file.st_dev == makedev(code->device >> 32, (uint32_t)code->device);
+	rig_finish(&rig);
+	if (!first || !numbers_agree)
+		skip();
+	assert_int_equal(after - before, before - first);
+}
+
 TEST(bad_input_gets_an_error)
 {
 	struct rig rig;
@@ -99,6 +128,7 @@ int main(void)
 		cmocka_unit_test(a_new_library_is_noticed),
 		cmocka_unit_test(a_replaced_program_is_read_as_it_was),
 		cmocka_unit_test(an_injected_agent_is_found_again),
+		cmocka_unit_test(a_file_is_known_without_a_look_at_our_own_mappings),
 		cmocka_unit_test(bad_input_gets_an_error),
 	};
 	return cmocka_run_group_tests(tests, drop_privilege, NULL);

@@ -67,7 +67,8 @@ OWN_FRAME void serve(void)
 {
 	static char memory[1 << 16];
 	stack_t alternate = { .ss_sp = memory, .ss_size = sizeof(memory) };
-	sigaltstack(&alternate, NULL);
+	sigaltstack(&alternate, NULL); /* refused while it runs on another */
+	sigaltstack(NULL, &alternate);
 	sigset_t blocked;
 	sigemptyset(&blocked);
 	sigaddset(&blocked, SIGUSR2);
@@ -214,6 +215,43 @@ static void scene_handler(void)
 	raise(SIGALRM);
 }
 
+static void serve_on_unblocking(int flags)
+{
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = serve_in_handler, .sa_flags = flags },
+	          NULL);
+	sigset_t alarm;
+	sigemptyset(&alarm);
+	sigaddset(&alarm, SIGALRM);
+	sigprocmask(SIG_BLOCK, &alarm, NULL);
+	raise(SIGALRM);
+	sigprocmask(SIG_UNBLOCK, &alarm, NULL);
+}
+
+/* As a child of PostgreSQL's main process is. */
+static void scene_invited_handler(void)
+{
+	serve_on_unblocking(0);
+}
+
+static int invite_from_libc(const void *a, const void *b)
+{
+	serve_on_unblocking(0);
+	return a != b;
+}
+
+static void scene_handler_over_callback(void)
+{
+	int numbers[2] = { 0 };
+	qsort(numbers, 2, sizeof(int), invite_from_libc);
+}
+
+static void scene_handler_on_own_stack(void)
+{
+	char memory[1 << 15];
+	sigaltstack(&(stack_t){ .ss_sp = memory, .ss_size = sizeof(memory) }, NULL);
+	serve_on_unblocking(SA_ONSTACK);
+}
+
 /* A tracer that dies just after it has stopped a thread leaves epoll_wait() its EINTR. */
 static void scene_busy_selecting(void)
 {
@@ -239,6 +277,9 @@ static const struct {
 	{ "sleep", scene_sleep },
 	{ "callback", scene_callback },
 	{ "handler", scene_handler },
+	{ "invited-handler", scene_invited_handler },
+	{ "handler-over-callback", scene_handler_over_callback },
+	{ "handler-on-own-stack", scene_handler_on_own_stack },
 };
 
 int main(int count, char **arguments)
