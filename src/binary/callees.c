@@ -46,8 +46,7 @@ static enum obstacle own_obstacle(struct module *module, const struct function *
 	enum obstacle obstacle = obstacle_by_name(function->name);
 	if (obstacle)
 		return obstacle;
-	/* These need no name, so they hold in stripped code too. Retpolines call their own middle.
-	 */
+	/* These need no name, as in stripped code. Retpolines call their own middle. */
 	if (survey_facts(module, function)->calls_own_middle ||
 	    code_fetches_return_address(function_code(module, function)))
 		return OBSTACLE_READS_RETURN_ADDRESS;

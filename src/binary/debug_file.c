@@ -1,8 +1,6 @@
 #include "binary/debug_file.h"
 
 #include <elfutils/libdwelf.h>
-#include <fcntl.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #include "base/buffer.h"
@@ -31,12 +29,8 @@ static bool is_proven(const struct elf_file *file, struct proof proof)
 
 static bool open_proven(const char *path, struct proof proof, struct elf_file *out)
 {
-	/* The target chooses these names: a pipe or a device must not be opened. */
-	struct stat status;
-	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode))
-		return false;
 	struct error ignored;
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	int fd = open_regular_file(path);
 	if (fd < 0 || elf_file_open(out, fd, &ignored) < 0)
 		return false;
 	if (is_proven(out, proof))

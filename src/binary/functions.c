@@ -1,5 +1,4 @@
-/* A module's functions: its symbols and unwind entries, merged into stretches that do not overlap.
- */
+/* A module's functions: its symbols and unwind entries, merged so that none overlap. */
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -187,5 +186,7 @@ const struct function *module_function_at(struct module *module, uint64_t addres
 {
 	size_t count;
 	const struct function *functions = module_functions(module, &count);
+	if (!count)
+		return NULL;
 	return bsearch(&address, functions, count, sizeof(*functions), compare_address);
 }

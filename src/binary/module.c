@@ -1,5 +1,6 @@
 #include "binary/module.h"
 
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <unistd.h>
 
@@ -38,6 +39,14 @@ void module_cache_free(struct module_cache *cache)
 		module_free(*module);
 	vec_free(&cache->modules);
 	free(cache);
+}
+
+int open_regular_file(const char *path)
+{
+	struct stat file;
+	if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
+		return -1;
+	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 }
 
 static bool is_same_file(const struct stat *a, const struct stat *b)

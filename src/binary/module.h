@@ -25,6 +25,9 @@ struct module_cache;
 struct module_cache *module_cache_new(void);
 void module_cache_free(struct module_cache *cache); /* accepts NULL */
 
+/* For a name that a target chose: merely to open a device or a FIFO can have effects. Or -1. */
+int open_regular_file(const char *path);
+
 /* Takes over `fd`. The same file gives the same module. `path` is its name in the process whose
  * file system is at `root`, such as "/proc/12/root": debug files are looked for there and here, and
  * never on a network. */
@@ -39,6 +42,7 @@ struct slice module_code(const struct module *module, uint64_t address);
 /* The address of what it defines under this dynamic symbol, in the default version; or 0, as for an
  * IFUNC, which is chosen at run time. */
 uint64_t module_export(struct module *module, const char *name);
+/* Whether the address is within what it defines under that name. */
 bool module_export_covers(struct module *module, const char *name, uint64_t address);
 bool module_imports(struct module *module, const char *name);
 /* The C and C++ run-time libraries, allocators and the loader: a user cannot change them. */

@@ -30,14 +30,13 @@ struct window {
 struct call_site {
 	uint64_t address, end; /* of the instruction */
 	uint64_t target;       /* in this module; or 0 */
-	const struct symbol
-		*import; /* a dynamic symbol, called through the PLT or the GOT; or NULL */
-	bool is_tail;    /* a jump to another function, which has no window */
+	/* A dynamic symbol, called through the PLT or the GOT; or NULL. */
+	const struct symbol *import;
+	bool is_tail; /* a jump to another function, which has no window */
 	struct window window;
 };
 
-/* The calls in a function and in its other parts. With neither target nor import, one is indirect.
- */
+/* The calls in a function and its other parts. With neither target nor import, one is indirect. */
 const struct call_site *sites_in(struct module *module, const struct function *function,
                                  size_t *out_count);
 const struct call_site *site_returning_to(struct module *module, uint64_t address); /* or NULL */

@@ -2,19 +2,14 @@
 
 #include <linux/audit.h>
 #include <linux/capability.h>
-#include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "checkup/filter.h"
+#include "checkup/filter_reading.h"
 #include "checkup/needed_calls.h"
 #include "checkup/program.h"
-#include "inject/tracee.h"
-#include "inject/tracer.h"
 
-#define STOP_ATTEMPTS 5
-#define STOP_RETRY_US 2000
 #define NAMED_CALLS_MAX 5
 
 bool seccomp_may_read_filters(const struct task_status *self)
@@ -35,80 +30,30 @@ int seccomp_try_in_child(int (*trial)(void))
 	return WIFEXITED(status) ? WEXITSTATUS(status) : EPERM;
 }
 
-struct reading {
-	struct target *target;
-	const task_list *threads;
-	pid_t tid;           /* whose turn it is */
-	filter_list filters; /* of all threads, since any of them may make any of our calls */
-	struct error err;
-};
-
-static int copy_filters(pid_t tid, filter_list *out)
+/* What a tracer or a supervisor would say is not known. */
+static bool is_allowed(const struct target *target, const filter_list *filters,
+                       const struct needed_call *call)
 {
-	for (long index = 0;; index++) {
-		long length = ptrace(PTRACE_SECCOMP_GET_FILTER, tid, index, NULL);
-		if (length < 0)
-			return errno == ENOENT ? 0 : -errno;
-		vec_push(out, (struct filter){ NEW(struct sock_filter, length), length });
-		if (ptrace(PTRACE_SECCOMP_GET_FILTER, tid, index, vec_last(out)->code) < 0)
-			return -errno;
-	}
-}
-
-static int read_as_tracer(void *context)
-{
-	struct reading *reading = context;
-	struct tracee tracee;
-	int rc = tracee_stop(&tracee, reading->target, reading->tid, &reading->err);
-	if (!rc)
-		rc = copy_filters(reading->tid, &reading->filters);
-	tracee_release(&tracee);
-	return rc == -ESRCH ? 0 : rc;
-}
-
-static int read_patiently(struct reading *reading, pid_t tid)
-{
-	reading->tid = tid;
-	for (int attempt = 1;; attempt++) {
-		int rc = tracer_run(reading->target, PAUSE_TO_READ_FILTERS, read_as_tracer, reading,
-		                    &reading->err);
-		if (rc != -EAGAIN || attempt == STOP_ATTEMPTS)
-			return rc;
-		usleep(STOP_RETRY_US);
-	}
-}
-
-static int read_filters(struct reading *reading)
-{
-	vec_for_each(thread, reading->threads) {
-		int rc = thread->seccomp_mode ? read_patiently(reading, thread->tid) : 0;
-		if (rc)
-			return rc;
-	}
-	return 0;
-}
-
-/* `address` is where the call comes from. What a tracer or a supervisor would say is not known. */
-static bool is_allowed(const filter_list *filters, const struct needed_call *call, uint64_t address)
-{
+	const struct mapped_module *glibc = glibc_of(target);
 	struct seccomp_data data = { .nr = call->number,
 		                     .arch = AUDIT_ARCH_X86_64,
-		                     .instruction_pointer = address };
+		                     .instruction_pointer = glibc ? glibc->start : 0 };
 	memcpy(data.args, call->arguments, sizeof(data.args));
 	uint32_t action = filters_action(filters, &data);
 	return action == SECCOMP_RET_ALLOW || action == SECCOMP_RET_LOG;
 }
 
-static void list_forbidden_calls(const struct reading *reading, bool has_agent, struct buffer *out)
+static void list_forbidden_calls(const struct target *target, const filter_list *filters,
+                                 bool has_agent, struct buffer *out)
 {
-	const struct mapped_module *glibc = glibc_of(reading->target);
+	const struct mapped_module *glibc = glibc_of(target);
 	int glibc_minor = glibc ? glibc_minor_version(glibc->module) : 0;
 	size_t count = 0;
 	for (size_t i = 0; needed_call_at(i); i++) {
 		const struct needed_call *call = needed_call_at(i);
 		bool is_made = !call->is_for_measuring && !(has_agent && call->is_for_injection) &&
 		               glibc_minor >= call->since_glibc_minor;
-		if (!is_made || is_allowed(&reading->filters, call, glibc ? glibc->start : 0))
+		if (!is_made || is_allowed(target, filters, call))
 			continue;
 		if (++count > NAMED_CALLS_MAX)
 			continue;
@@ -120,33 +65,31 @@ static void list_forbidden_calls(const struct reading *reading, bool has_agent, 
 		buffer_printf(out, " and %zu more", count - NAMED_CALLS_MAX);
 }
 
-static bool allows_measuring(const struct reading *reading)
+static bool allows_measuring(const struct target *target, const filter_list *filters)
 {
-	const struct mapped_module *glibc = glibc_of(reading->target);
 	for (size_t i = 0; needed_call_at(i); i++) {
 		const struct needed_call *call = needed_call_at(i);
-		if (call->is_for_measuring &&
-		    !is_allowed(&reading->filters, call, glibc ? glibc->start : 0))
+		if (call->is_for_measuring && !is_allowed(target, filters, call))
 			return false;
 	}
 	return true;
 }
 
-static void judge_filters(const struct reading *reading, bool has_agent, check_list *checks)
+static void judge_filters(const struct target *target, const filter_list *filters, bool has_agent,
+                          check_list *checks)
 {
 	struct buffer forbidden = { 0 };
-	list_forbidden_calls(reading, has_agent, &forbidden);
+	list_forbidden_calls(target, filters, has_agent, &forbidden);
 	if (forbidden.length) {
 		struct check *check =
 			check_add(checks, "seccomp", CHECK_REFUSED,
 		                  "Its seccomp filters do not allow %s.", forbidden.data);
 		check_advise(check, "Allow that (under systemd, in SystemCallFilter) and restart "
 		                    "it, or give its OpenTelemetry traces to `pythia analyze`.");
-	} else if (!allows_measuring(reading)) {
+	} else if (!allows_measuring(target, filters)) {
 		check_add(checks, "seccomp", CHECK_PASSED,
 		          "Its seccomp filters allow tracing, but not both getrusage and "
-		          "clock_gettime, "
-		          "which measure its threads where eBPF cannot.");
+		          "clock_gettime, which measure its threads where eBPF cannot.");
 	} else {
 		check_add(checks, "seccomp", CHECK_PASSED,
 		          "Its seccomp filters allow every system call that Pythia needs.");
@@ -164,21 +107,24 @@ static bool has_only_our_filters(pid_t pid, const task_list *threads,
 	return self->seccomp_filters > 0 && proc_is_shared(pid, "ns/mnt");
 }
 
-static void check_filters(struct reading *reading, bool has_agent, check_list *checks)
+static void check_filters(struct target *target, const task_list *threads, bool has_agent,
+                          check_list *checks)
 {
 	struct task_status self;
 	task_status_read(getpid(), &self);
-	int rc = seccomp_may_read_filters(&self) ? read_filters(reading) : -EACCES;
+	filter_list filters = { 0 };
+	struct error err;
+	int rc = seccomp_may_read_filters(&self) ? filters_read(target, threads, &filters, &err)
+	                                         : -EACCES;
 
 	struct check *check;
 	if (!rc) {
-		judge_filters(reading, has_agent, checks);
+		judge_filters(target, &filters, has_agent, checks);
 	} else if (rc == -EAGAIN) {
 		check = check_add(checks, "seccomp", CHECK_REFUSED,
-		                  "Its seccomp filters cannot be read now: %s.",
-		                  reading->err.message);
+		                  "Its seccomp filters cannot be read now: %s.", err.message);
 		check_advise(check, "Try again in a moment.");
-	} else if (has_only_our_filters(reading->target->pid, reading->threads, &self)) {
+	} else if (has_only_our_filters(target->pid, threads, &self)) {
 		check_add(checks, "seccomp", CHECK_PASSED,
 		          "It seems to have only its container's seccomp filters, which Pythia "
 		          "shares.");
@@ -189,6 +135,7 @@ static void check_filters(struct reading *reading, bool has_agent, check_list *c
 		                  strerror(-rc));
 		check_advise(check, ADVICE_READ_FILTERS);
 	}
+	filters_free(&filters);
 }
 
 static bool any_is_in_mode(const task_list *threads, int mode)
@@ -209,9 +156,7 @@ void check_seccomp(struct target *target, const task_list *threads, bool has_age
 			"It is in seccomp's strict mode, where almost any system call kills it.");
 		check_advise(check, "Run it without that mode, or trace its callers.");
 	} else if (any_is_in_mode(threads, SECCOMP_MODE_FILTER)) {
-		struct reading reading = { .target = target, .threads = threads };
-		check_filters(&reading, has_agent, checks);
-		filters_free(&reading.filters);
+		check_filters(target, threads, has_agent, checks);
 	} else {
 		check_add(checks, "seccomp", CHECK_PASSED, "It has no seccomp filter.");
 	}
@@ -246,10 +191,10 @@ int seccomp_check_measuring(struct target *target, const task_list *threads)
 	if (!seccomp_may_read_filters(&self))
 		return has_only_our_filters(target->pid, threads, &self) ? 0 : -EPERM;
 
-	struct reading reading = { .target = target, .threads = threads };
-	int rc = read_filters(&reading);
+	filter_list filters = { 0 };
+	int rc = filters_read(target, threads, &filters, &(struct error){ 0 });
 	if (rc != -EAGAIN)
-		rc = !rc && allows_measuring(&reading) ? 0 : -EPERM;
-	filters_free(&reading.filters);
+		rc = !rc && allows_measuring(target, &filters) ? 0 : -EPERM;
+	filters_free(&filters);
 	return rc;
 }

@@ -135,11 +135,8 @@ static int check_version(const struct target *target, bool may_be_unset, struct 
 static int start(struct borrowed *thread, const struct injection *injection, struct error *err)
 {
 	const struct target *target = injection->target;
-	uint64_t function = 0;
-	vec_for_each(mapped, &target->modules) {
-		if (mapped_export(mapped, WIRE_AGENT_SYMBOL) == target->agent)
-			function = mapped_export(mapped, WIRE_AGENT_START_SYMBOL);
-	}
+	const struct mapped_module *library = target_agent_library(target);
+	uint64_t function = library ? mapped_export(library, WIRE_AGENT_START_SYMBOL) : 0;
 	if (!function)
 		return error_set(err, -EPROTO, "the agent in process %d cannot be started",
 		                 target->pid);

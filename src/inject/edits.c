@@ -34,6 +34,11 @@ bool slot_is_in_place(const struct target *target, const struct wire_slot *slot)
 	       code_is(target, slot->address, jump, sizeof(jump));
 }
 
+bool slot_is_intact(const struct target *target, const struct wire_slot *slot)
+{
+	return code_is(target, slot->address, slot->original, slot->length);
+}
+
 /* The one place where a program's own code is written. */
 static bool rewrite(const struct target *target, const struct wire_slot *slot, const uint8_t *bytes)
 {
@@ -60,8 +65,7 @@ static bool place(const struct target *target, const struct wire_slot *slot)
 {
 	uint8_t jump[DETOUR_JUMP_BYTES];
 	return may_place(target) && detour_patch(jump, slot->address, slot->detour) &&
-	       code_is(target, slot->address, slot->original, slot->length) &&
-	       rewrite(target, slot, jump);
+	       slot_is_intact(target, slot) && rewrite(target, slot, jump);
 }
 
 /* A direct call or jump, which no thread can be inside. */

@@ -14,6 +14,7 @@ struct edit {
 typedef VEC(struct edit) edit_list;
 
 bool slot_is_in_place(const struct target *target, const struct wire_slot *slot);
+bool slot_is_intact(const struct target *target, const struct wire_slot *slot); /* as in its file */
 /* Restores first. An edit stays undone if the code is not as it expects, or if it stays blocked.
  * This reorders the list. */
 int edits_apply(struct target *target, edit_list *edits, struct error *err);

@@ -26,15 +26,12 @@ struct freeze {
 
 static pid_t child_in_same_memory(pid_t pid, pid_t tid)
 {
-	struct buffer children = { 0 };
+	tid_list children = { 0 };
+	proc_children(pid, tid, &children);
 	pid_t child = 0;
-	if (proc_read(pid, tid, "children", &children) == 0) {
-		char *next = children.data;
-		do
-			child = (pid_t)strtol(next, &next, 10);
-		while (child && !proc_share_memory(tid, child));
-	}
-	buffer_free(&children);
+	for (size_t i = 0; i < children.count && !child; i++)
+		child = proc_share_memory(tid, children.items[i]) ? children.items[i] : 0;
+	vec_free(&children);
 	return child;
 }
 

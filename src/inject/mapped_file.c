@@ -1,7 +1,6 @@
 #include "inject/mapped_file.h"
 
 #include <elf.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -37,20 +36,11 @@ static bool is_file_of(int fd, const struct mapping *mapping)
 	return is_same;
 }
 
-/* Merely to open a device or a FIFO can have effects. */
-static int open_regular(const char *path)
-{
-	struct stat file;
-	if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
-		return -1;
-	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-}
-
 static int open_if_mapped(const char *folder, const char *name, const struct mapping *mapping)
 {
 	struct buffer path = { 0 };
 	buffer_printf(&path, "%s%s", folder, name);
-	int fd = open_regular(path.data);
+	int fd = open_regular_file(path.data);
 	buffer_free(&path);
 	if (fd < 0 || is_file_of(fd, mapping))
 		return fd;
@@ -111,7 +101,7 @@ int mapped_file_open(const struct target *target, const struct mapping *mapping)
 	char link[96];
 	snprintf(link, sizeof(link), "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, target->living_tid,
 	         mapping->start, mapping->end);
-	int fd = open_regular(link); /* only with privileges */
+	int fd = open_regular_file(link); /* only with privileges */
 	if (fd < 0)
 		fd = open_by_name(target, mapping);
 	/* An injected library has no name, so agent_inject() leaves all of it in view. */

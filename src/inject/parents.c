@@ -13,16 +13,12 @@ static bool has_ended(pid_t child)
 
 bool thread_is_parent(pid_t pid, pid_t tid)
 {
-	struct buffer children = { 0 };
-	bool has_any = false;
-	char *rest = proc_read(pid, tid, "children", &children) ? NULL : children.data;
-	for (size_t looked = 0; rest && !has_any; looked++) {
-		pid_t child = (pid_t)strtol(rest, &rest, 10);
-		if (!child)
-			break;
-		has_any = looked == ZOMBIES_MAX || !has_ended(child);
-	}
-	buffer_free(&children);
+	tid_list children = { 0 };
+	proc_children(pid, tid, &children);
+	bool has_any = children.count > ZOMBIES_MAX;
+	for (size_t i = 0; i < children.count && !has_any; i++)
+		has_any = !has_ended(children.items[i]);
+	vec_free(&children);
 	return has_any;
 }
 

@@ -70,13 +70,6 @@ static int choose_slot(struct plan *plan, const struct patch *patch, uint32_t in
 	return journal_assign(&plan->journal, slot, patch->probe);
 }
 
-static bool is_intact(const struct target *target, const struct wire_slot *slot)
-{
-	uint8_t code[WIRE_WINDOW_MAX];
-	return target_read(target, slot->address, code, slot->length) == 0 &&
-	       memcmp(code, slot->original, slot->length) == 0;
-}
-
 static void list_edits(struct plan *plan, struct patch *patches)
 {
 	const struct target *target = plan->journal.target;
@@ -93,7 +86,7 @@ static void list_edits(struct plan *plan, struct patch *patches)
 		if (is_wanted == is_in_place)
 			continue;
 		vec_push(&plan->edits, (struct edit){ .slot = slot, .places = is_wanted });
-		is_worth_a_stop = is_worth_a_stop || is_in_place || is_intact(target, slot);
+		is_worth_a_stop = is_worth_a_stop || is_in_place || slot_is_intact(target, slot);
 	}
 	if (!is_worth_a_stop)
 		plan->edits.count = 0;

@@ -160,6 +160,16 @@ void proc_threads(pid_t pid, tid_list *out)
 	list_ids(path, out);
 }
 
+void proc_children(pid_t pid, pid_t tid, tid_list *out)
+{
+	out->count = 0;
+	struct buffer text = { 0 };
+	char *next = proc_read(pid, tid, "children", &text) ? NULL : text.data;
+	for (pid_t child; next && (child = (pid_t)strtol(next, &next, 10));)
+		vec_push(out, child);
+	buffer_free(&text);
+}
+
 pid_t proc_living_thread(pid_t pid)
 {
 	if (proc_is_alive(pid, pid))

@@ -34,8 +34,9 @@ bool proc_system_call(pid_t pid, pid_t tid, struct system_call *out); /* false i
 bool proc_is_alive(pid_t pid, pid_t tid);                             /* a zombie is not */
 /* The leader, unless that has ended before the others; 0 if all have. */
 pid_t proc_living_thread(pid_t pid);
-void proc_threads(pid_t pid, tid_list *out); /* replaces its items */
-void proc_processes(tid_list *out);          /* the same */
+void proc_threads(pid_t pid, tid_list *out);             /* replaces its items */
+void proc_processes(tid_list *out);                      /* the same */
+void proc_children(pid_t pid, pid_t tid, tid_list *out); /* the same; of that thread alone */
 bool proc_share_memory(pid_t a, pid_t b);
 uint64_t proc_caught_signals(pid_t pid, pid_t tid); /* bit 0 is signal 1; in doubt, all */
 /* How far the main thread's stack may grow. */

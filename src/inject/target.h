@@ -42,20 +42,22 @@ int target_open(pid_t pid, struct module_cache *cache, struct target **out, stru
 /* Its memory cannot be written to, and perhaps not even read. */
 int target_open_to_read(pid_t pid, struct module_cache *cache, struct target **out,
                         struct error *err);
-void target_close(struct target *target);                     /* accepts NULL */
-int target_refresh(struct target *target, struct error *err); /* reads its mappings again */
+void target_close(struct target *target); /* accepts NULL */
+/* Both read its mappings again. To be cheap, target_refresh() may take a second to see any change
+ * but one in the total size of the libraries. */
+int target_read_maps(struct target *target, struct error *err);
+int target_refresh(struct target *target, struct error *err);
+bool target_has_ended(const struct target *target);
+bool target_is_taken_over(const struct target *target); /* its agent has joined another region */
 
 int target_read(const struct target *target, uint64_t address, void *out, size_t size);
 /* -ESTALE once it is taken over: we may have been stopped for any time since we last looked. */
 int target_write(const struct target *target, uint64_t address, const void *bytes, size_t size);
 
+/* All give NULL or 0 if there is none. */
 const struct mapped_module *target_module_at(const struct target *target, uint64_t address);
-/* The first definition of a dynamic symbol, with the program's before the libraries'; or 0. */
+const struct mapped_module *target_libc(const struct target *target);
+const struct mapped_module *target_agent_library(const struct target *target);
+/* The first definition of a dynamic symbol, with the program's before the libraries'. */
 uint64_t target_export(const struct target *target, const char *name);
-/* To be cheap, target_refresh() may take a second to see any change but one in the total size of
- * the libraries. This misses nothing. */
-int target_read_maps(struct target *target, struct error *err);
-bool target_has_ended(const struct target *target);
-bool target_is_taken_over(const struct target *target); /* its agent has joined another region */
-const struct mapped_module *target_libc(const struct target *target);         /* or NULL */
-uint64_t mapped_export(const struct mapped_module *mapped, const char *name); /* or 0 */
+uint64_t mapped_export(const struct mapped_module *mapped, const char *name);

@@ -1,5 +1,6 @@
 /* Finds modules and symbols in a target. */
 #include "inject/target.h"
+#include "wire/agent.h"
 
 const struct mapped_module *target_module_at(const struct target *target, uint64_t address)
 {
@@ -24,6 +25,15 @@ uint64_t target_export(const struct target *target, const char *name)
 			return address;
 	}
 	return 0;
+}
+
+const struct mapped_module *target_agent_library(const struct target *target)
+{
+	vec_for_each(mapped, &target->modules) {
+		if (target->agent && mapped_export(mapped, WIRE_AGENT_SYMBOL) == target->agent)
+			return mapped;
+	}
+	return NULL;
 }
 
 const struct mapped_module *target_libc(const struct target *target)

@@ -83,12 +83,10 @@ static void see_agent_mappings(const struct target *target)
 
 void trail_see_memory(const struct target *target)
 {
-	if (!target->trail || !target->agent)
+	const struct mapped_module *library = target->trail ? target_agent_library(target) : NULL;
+	if (!library)
 		return;
-	vec_for_each(mapped, &target->modules) {
-		if (mapped_export(mapped, WIRE_AGENT_SYMBOL) == target->agent)
-			see_library(target, mapped);
-	}
+	see_library(target, library);
 	const struct mapping *region = maps_region(&target->maps);
 	if (region)
 		trail_add_mapping(target, "shared_region", region->start,

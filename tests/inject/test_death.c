@@ -21,10 +21,11 @@ static _Noreturn void meddle_for_ever(struct rig *rig, patch_list *patches)
 
 static void kill_its_tracer(pid_t injector)
 {
-	struct buffer children = { 0 };
-	if (proc_read(injector, injector, "children", &children) == 0 && children.length)
-		kill((pid_t)strtol(children.data, NULL, 10), SIGKILL);
-	buffer_free(&children);
+	tid_list children = { 0 };
+	proc_children(injector, injector, &children);
+	vec_for_each(child, &children)
+		kill(*child, SIGKILL);
+	vec_free(&children);
 }
 
 static void kill_an_injector(struct rig *rig, patch_list *patches, unsigned *seed)
