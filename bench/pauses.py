@@ -67,7 +67,7 @@ def measure_case(name: str, pythia: Command, hogs_per_core: int, count: int) -> 
     columns = [[run[step] for run in runs] for step in STEPS]
     print(f"{name:<28}" + "".join(f"{statistics.median(column):>10.1f}{max(column):>7.1f}"
                                   for column in columns), flush=True)
-    return max(map(max, columns))
+    return max(max(column) for column in columns)
 
 
 def main() -> int:

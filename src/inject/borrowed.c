@@ -65,11 +65,9 @@ static int push_errno_frame(struct borrowed *thread, uint64_t copy)
 		return -EFAULT;
 	thread->bell = choose_bell(thread);
 	thread->outer_frame = thread->frame;
-	struct thread_state state = {
-		.registers = thread->saved.registers,
-		.blocked_signals =
-			blocked_meanwhile(thread) & ~(thread->bell ? SIGNAL_BIT(thread->bell) : 0),
-	};
+	struct thread_state state = thread->saved;
+	uint64_t bell_bit = thread->bell ? SIGNAL_BIT(thread->bell) : 0;
+	state.blocked_signals = blocked_meanwhile(thread) & ~bell_bit;
 	registers_jump(&state.registers, wmemcpy, thread->frame);
 	registers_set_arguments(&state.registers, ARGUMENTS(thread->errno_address, copy, 1));
 	return signal_frame_push(target, &state, &thread->frame);

@@ -111,12 +111,10 @@ int signal_frame_push(const struct target *target, const struct thread_state *st
 		.context = context_of(&restarted.user),
 		.blocked_signals = state->blocked_signals,
 	};
-	if (state->extended.bytes) {
-		int status = push_extended_state(target, &state->extended, top);
-		if (status)
-			return status;
-		frame.context.__fpstate_word = *top;
-	}
+	int status = push_extended_state(target, &state->extended, top);
+	if (status)
+		return status;
+	frame.context.__fpstate_word = *top;
 	*top = ((*top - sizeof(frame)) & -STACK_ALIGNMENT) - RETURN_ADDRESS_BYTES;
 	return target_write(target, *top, &frame, sizeof(frame));
 }

@@ -11,7 +11,7 @@
 
 struct thread_state {
 	struct registers registers;
-	struct extended_state extended; /* without bytes, that of a new thread */
+	struct extended_state extended;
 	uint64_t blocked_signals;
 };
 

@@ -175,7 +175,7 @@ static void scene_pause(void)
 static void on_stray_signal(int number)
 {
 	(void)number;
-	harmed("it got a signal that was not sent");
+	abort();
 }
 
 static void scene_catching(void)
