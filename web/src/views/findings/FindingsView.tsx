@@ -28,7 +28,8 @@ function Findings({ report }: { report: Report }): JSX.Element {
     return (
       <>
         <Welcome />
-        <Warnings warnings={report.warnings} />
+        {/* One of them only says that the report is empty. */}
+        {report.warnings.length > 1 && <Warnings warnings={report.warnings} />}
       </>
     );
   return (
