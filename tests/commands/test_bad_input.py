@@ -175,6 +175,13 @@ class Foreign(ReaderCase):
         report = pythia_json("analyze", self.source({"data": []}))
         self.assertEqual((report["traces"], report["verdict"]), (0, "inconclusive"))
 
+    def test_a_jaeger_answer_may_list_errors_beside_its_traces(self):
+        spans = requests(2)
+        answer = files.jaeger(spans)
+        self.assert_reads({**answer, "errors": [{"msg": "trace not found"}]}, spans,
+                          warning="the server listed errors")
+        self.assert_reads({**answer, "errors": []}, spans)
+
     def test_control_characters_never_reach_the_terminal(self):
         evil = "a\x1b[2J\x07\x9b\u202e\r"
         spans = [replace(span, name=span.name + evil + "z", service=evil + "z")

@@ -31,7 +31,7 @@ struct json_splitter {
 /* A member up to the start of its value. */
 struct member {
 	enum json_level inner; /* if it leads to spans */
-	bool is_context, marks_record;
+	bool is_context, marks_record, lists_errors;
 	int first; /* the value's first byte */
 };
 
@@ -147,6 +147,7 @@ static int read_member(struct json_splitter *splitter, enum json_level level, si
 	struct slice key = json_cursor_text(&splitter->cursor, start + 1, *at - 1);
 	member->inner = envelope_inner_level(level, key);
 	member->is_context = envelope_is_context(level, key);
+	member->lists_errors = level == LEVEL_DOCUMENT && slice_is(key, "errors"); /* Jaeger's */
 	member->marks_record = slice_is(key, "traceID") || slice_is(key, "traceId") ||
 	                       slice_is(key, "spans") || slice_is(key, "info");
 
@@ -216,6 +217,9 @@ static void step_member(struct json_splitter *splitter, enum json_level level)
 		return;
 	}
 
+	if (!reason && member.lists_errors && member.first == '[' && has_elements(splitter))
+		chunk_add_damage(splitter->chunk, position_of(splitter),
+		                 "the server listed errors here, so traces may be missing");
 	if (!reason) {
 		at = 0;
 		reason = json_cursor_pass_value(&splitter->cursor, &at);
