@@ -18,8 +18,9 @@ THREADED_TESTS = base_symbol store_conformance store_embedded sdk_points command
 	command_run command_hunt command_fleet
 space = $() $()
 
-# $(call cmake_configure,FOLDER,FLAGS). CMake's own make must not inherit this one's flags.
-cmake_configure = cmake -S . -B $(1) --log-level=WARNING $(2) $(CMAKE_FLAGS)
+# $(call cmake_configure,FOLDER,FLAGS). A folder that exists keeps its generator; if that is make,
+# it must not inherit this one's flags.
+cmake_configure = CMAKE_GENERATOR=Ninja cmake -S . -B $(1) --log-level=WARNING $(2) $(CMAKE_FLAGS)
 cmake_build = MAKEFLAGS=--no-print-directory cmake --build $(1) --parallel $(JOBS)
 clang_tidy = clang-tidy --quiet --extra-arg=-fno-caret-diagnostics
 ctest = ctest --test-dir $(1) --output-on-failure --no-tests=error --parallel $(TEST_JOBS) $(CTEST_FLAGS)

@@ -16,9 +16,10 @@ if(PYTHIA_WERROR)
   add_compile_options(-Werror)
 endif()
 
+# -Og compiles in half the time of -O1. What is initialised, GCC can tell only when it optimises.
 if(PYTHIA_SANITIZE)
-  add_compile_options(-O1 -fsanitize=address,undefined -fno-sanitize-recover=all
-                      -fno-omit-frame-pointer)
+  add_compile_options(-Og -fsanitize=address,undefined -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer $<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

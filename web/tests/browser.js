@@ -18,7 +18,8 @@ function isOwn(url, address) {
 
 /** `expected` matches the errors that the test provokes, such as a refusal's status. */
 export async function open(test, address, { expected, ...options } = {}) {
-  browser ??= launch();
+  // The shell is the same engine without the browser's own windows, which cost more than the page.
+  browser ??= launch("chromium-headless-shell", "chromium");
   const viewport = { width: 1280, height: 860 };
   const context = await (await browser).newContext({ viewport, ...options });
   const page = await context.newPage();

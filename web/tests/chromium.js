@@ -5,9 +5,11 @@ import { delimiter, join } from "node:path";
 
 import { chromium } from "playwright-core";
 
-export function launch() {
-  const candidates = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
+/** The first of these programs that is on PATH. */
+export function launch(...names) {
+  const folders = process.env.PATH.split(delimiter);
+  const candidates = names.flatMap((name) => folders.map((folder) => join(folder, name)));
   const executablePath = process.env.PYTHIA_CHROMIUM ?? candidates.find(existsSync);
-  assert.ok(executablePath, "there is no chromium on PATH; set PYTHIA_CHROMIUM");
+  assert.ok(executablePath, `there is no ${names.join(" or ")} on PATH; set PYTHIA_CHROMIUM`);
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }

@@ -47,7 +47,7 @@ async function measure(browser, report) {
 }
 
 const [rounds, ...reports] = process.argv.slice(2);
-const browser = await launch();
+const browser = await launch("chromium");
 try {
   for (let round = 0; round < Number(rounds); round++) {
     for (const report of reports) console.log(JSON.stringify(await measure(browser, report)));
