@@ -6,6 +6,7 @@ foreach(script IN LISTS scripts)
   add_test(NAME ${name} COMMAND ${PYTHON} -B ${script})
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT "PYTHIA_BUILD=${PROJECT_BINARY_DIR}"
+    COST 3
     SKIP_RETURN_CODE 77
     TIMEOUT 600)
 endforeach()
@@ -76,14 +77,28 @@ foreach(compiler gcc clang)
 endforeach()
 add_custom_target(hazards ALL DEPENDS ${hazard_programs})
 
-# It plants a CPU hog, which would starve its neighbours.
-set_tests_properties(command_waits PROPERTIES RUN_SERIAL ON)
+# On a busy machine, its servers need a real-time priority to wait only for what was planted.
+execute_process(COMMAND chrt --rr 1 true RESULT_VARIABLE is_real_time_refused ERROR_QUIET)
+if(is_real_time_refused)
+  set_tests_properties(command_waits PROPERTIES RUN_SERIAL ON)
+endif()
 
-# They wait for whole searches, or read much. So they start first, and CI leaves them out of its
-# pass with sanitizers.
+# The longest start first, so that the run does not end with one test alone.
+function(take_about seconds)
+  list(TRANSFORM ARGN PREPEND command_)
+  set_tests_properties(${ARGN} PROPERTIES COST ${seconds})
+endfunction()
+
+take_about(40 attach fleet proxy run tutorials waits)
+take_about(25 corpus_compare corpus_counts corpus_paths demo flows hunt no_inject rounds stalls)
+take_about(15 bad_input clickhouse continuous event_clocks harmless kernel live_queries
+              native_queries otel_sdk oversight privacy_live query readers replay run_page)
+take_about(8 analyze convert package query_random report_analyses serve_durability)
+
+# They wait for whole searches, or read much, so CI leaves them out of its pass with sanitizers.
 foreach(name attach audit clickhouse continuous corpus_compare corpus_counts corpus_paths demo
              event_clocks fleet flows hunt kernel live_queries native_queries no_inject otel_sdk
              oversight package proxy query query_random replay report_analyses rounds run run_page
              stalls surroundings tutorials waits)
-  set_tests_properties(command_${name} PROPERTIES LABELS lengthy COST 30)
+  set_tests_properties(command_${name} PROPERTIES LABELS lengthy)
 endforeach()

@@ -1,26 +1,14 @@
 """An audit log, replayed; and a process's real memory, to hold it against."""
 
 import json
-import os
 import signal
 from collections import defaultdict
 from pathlib import Path
 
+from processes import children_of, mappings_of, read_memory, state_of
 from servers import ServerCase, wait_until
 
 PAGE_BYTES = 4096
-
-
-def mappings_of(pid):
-    """As (start, end, permissions, name)."""
-    lines = Path(f"/proc/{pid}/maps").read_text().splitlines()
-    return [(*(int(address, 16) for address in words[0].split("-")), words[1], " ".join(words[5:]))
-            for words in map(str.split, lines)]
-
-
-def read_memory(pid, start, end):
-    with open(f"/proc/{pid}/mem", "rb") as memory:
-        return os.pread(memory.fileno(), end - start, start)
 
 
 def sealed_pages(pid):
@@ -38,14 +26,6 @@ def changed_bytes(before, now):
     """By address, the byte before and the byte now."""
     return {page + at: pair for page, content in before.items() if content != now[page]
             for at, pair in enumerate(zip(content, now[page])) if pair[0] != pair[1]}
-
-
-def children_of(pid):
-    return [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
-
-
-def state_of(pid):
-    return Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[0]
 
 
 class Log:

@@ -9,6 +9,8 @@ import struct
 import unittest
 from pathlib import Path
 
+from processes import status_of
+
 CAP_SYS_ADMIN, CAP_PERFMON, CAP_BPF = 21, 38, 39
 BPF_PROG_GET_FD_BY_ID = 13
 WITHOUT_PRIVILEGE = ["setpriv", "--bounding-set=-bpf,-perfmon,-sys_admin"]
@@ -23,7 +25,7 @@ def refusal():
     """Found without Pythia, so that a fault of its own cannot skip a test."""
     if not Path("/sys/kernel/btf/vmlinux").exists():
         return "the kernel has no BTF"
-    held = int(re.search(r"CapEff:\s*(\w+)", Path("/proc/self/status").read_text())[1], 16)
+    held = int(status_of("self", "CapEff"), 16)
     if not (held >> CAP_SYS_ADMIN & 1 or held >> CAP_BPF & held >> CAP_PERFMON & 1):
         return "eBPF takes root, or CAP_BPF and CAP_PERFMON"
     array = bpf(0, struct.pack("4I", 2, 4, 4, 1))

@@ -1,15 +1,16 @@
 """Runs `pythia run` or `attach` in the background, so that a test can wait for the loop."""
 
 import json
-import os
 import re
 import signal
 import subprocess
 import threading
 
 import harness
+from waiting import GIVE_UP_S
 
-GIVE_UP_S = int(os.environ.get("PYTHIA_TEST_PATIENCE_S", 200))
+# For tests that are not about the budget. Within one, a search waits long for the kernel's points.
+UNLIMITED = "--budget", "none"
 
 
 class LiveCase(harness.TestCase):
@@ -35,6 +36,12 @@ class LiveCase(harness.TestCase):
             if match := re.search(pattern, line):
                 return match
         self.fail(f"it ended without saying {pattern!r}:\n{self.log}")
+
+    def wait_for_all(self, *patterns):
+        """In any order, and they may have been said already."""
+        for pattern in patterns:
+            if not re.search(pattern, self.log, re.MULTILINE):
+                self.wait_for(pattern)
 
     def stop(self):
         """Presses Ctrl-C."""

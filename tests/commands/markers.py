@@ -1,11 +1,10 @@
 """Values that stand for secrets, and a search for them in whatever form an output may have."""
 
-import base64
 import gzip
 import re
 import struct
-import zlib
 
+from pages import dossier_in
 from trace_files import varint
 
 WORD = "zanzibarxq"
@@ -23,9 +22,7 @@ def unpacked(output):
     output = output.encode() if isinstance(output, str) else output
     if output.startswith(b"\x1f\x8b"):
         return gzip.decompress(output)
-    if dossier := re.search(rb'<script id="dossier"[^>]*>([^<]*)', output):
-        return output + zlib.decompress(base64.b64decode(dossier[1]))
-    return output
+    return output + dossier_in(output)
 
 
 def found_in(*outputs):

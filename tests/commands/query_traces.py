@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from trace_files import EPOCH_US, lines
+from workloads import key_values
 
 
 @dataclass(eq=False)
@@ -35,18 +36,13 @@ def walk(root):
         paths += [path + (child,) for child in reversed(path[-1].children)]
 
 
-def attributes(values):
-    kinds = {bool: "boolValue", int: "intValue", float: "doubleValue", str: "stringValue"}
-    return [{"key": key, "value": {kinds[type(value)]: value}} for key, value in values.items()]
-
-
 def nanoseconds(time_us):
     return f"{EPOCH_US + time_us}000"
 
 
 def fork_events(branches, numbers):
     return [{"name": name, "timeUnixNano": nanoseconds(time),
-             "attributes": attributes({"branch": numbers[each]})}
+             "attributes": key_values({"branch": numbers[each]})}
             for each in branches
             for name, time in (("pythia.fork", each.start), ("pythia.join", each.end))
             if time is not None]
@@ -68,7 +64,7 @@ def records(root, trace):
             "traceId": f"{trace:032x}", "spanId": f"{numbers[node]:016x}", "name": node.name,
             "parentSpanId": f"{numbers[parent]:016x}" if parent else "",
             "startTimeUnixNano": nanoseconds(node.start), "endTimeUnixNano": nanoseconds(node.end),
-            "attributes": attributes(node.values | marks), "events": fork_events(branches, numbers),
+            "attributes": key_values(node.values | marks), "events": fork_events(branches, numbers),
         }
 
 
@@ -78,7 +74,7 @@ def request(root, trace):
     for service, record in records(root, trace):
         by_service.setdefault(service, []).append(record)
     return {"resourceSpans": [
-        {"resource": {"attributes": attributes(dict(zip(("service.name", "host.name"),
+        {"resource": {"attributes": key_values(dict(zip(("service.name", "host.name"),
                                                         service.split("@"))))},
          "scopeSpans": [{"spans": spans}]} for service, spans in by_service.items()]}
 

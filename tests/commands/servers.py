@@ -8,12 +8,13 @@ import shutil
 import socket
 import subprocess
 import threading
-import time
 from collections import defaultdict
 from pathlib import Path
 
 from harness import BUILD
-from live import GIVE_UP_S, LiveCase
+from live import LiveCase
+from processes import mappings_of, read_memory
+from waiting import GIVE_UP_S, wait_until
 
 PROGRAMS = BUILD / "tests" / "commands"
 NGINX = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
@@ -41,14 +42,6 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
-
-
-def wait_until(condition, what):
-    deadline = time.monotonic() + GIVE_UP_S
-    while not (result := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.02)
-    return result
 
 
 def connect(port, host=LOOPBACK):
@@ -86,14 +79,9 @@ def get_price(connection, request_id, items):
 
 def code_of(pid):
     """What the process has mapped as code from files, but for Pythia's own library."""
-    code = {}
-    with open(f"/proc/{pid}/mem", "rb") as memory:
-        for line in Path(f"/proc/{pid}/maps").read_text().splitlines():
-            addresses, permissions, *_, path = line.split(maxsplit=5)
-            if "x" in permissions and path.startswith("/") and "pythia" not in Path(path).name:
-                start, end = (int(address, 16) for address in addresses.split("-"))
-                code[start] = hash(os.pread(memory.fileno(), end - start, start))
-    return code
+    return {start: hash(read_memory(pid, start, end))
+            for start, end, permissions, name in mappings_of(pid)
+            if "x" in permissions and name.startswith("/") and "pythia" not in Path(name).name}
 
 
 def read_traces(path):
@@ -110,6 +98,10 @@ def read_traces(path):
 
 def values_of(owner):
     return {each["key"]: [*each["value"].values()][0] for each in owner.get("attributes", [])}
+
+
+def duration_ns(span):
+    return int(span["endTimeUnixNano"]) - int(span["startTimeUnixNano"])
 
 
 def stack_of(span, spans):
@@ -143,7 +135,7 @@ class ServerCase(LiveCase):
         path = self.write("nginx.conf", config)
         return self.serve(NGINX, "-e", "stderr", "-p", self.scratch, "-c", path, port=port), port
 
-    def load(self, connect_client, make_request, clients=1):
+    def load(self, connect_client, make_request, clients=1, pause_s=0):
         """Calls `make_request(connection, id)` until the test ends; any failure fails the test."""
         ids = itertools.count(1)
         stop = threading.Event()
@@ -152,7 +144,7 @@ class ServerCase(LiveCase):
         def run():
             try:
                 with connect_client() as connection:
-                    while not stop.is_set():
+                    while not stop.wait(pause_s):
                         make_request(connection, next(ids))
             except (AssertionError, OSError) as failure:
                 failures.append(failure)

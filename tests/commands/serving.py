@@ -4,7 +4,7 @@
         def test_it(self):
             server = self.serve("--window", "1m")
             server.send(trace_files.requests(100))
-            report = serving.eventually(lambda: server.api("/report"), lambda r: r["traces"] == 100)
+            report = eventually(lambda: server.api("/report"), lambda r: r["traces"] == 100)
 """
 
 import http.client
@@ -13,29 +13,18 @@ import re
 import signal
 import ssl
 import subprocess
-import time
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import harness
 import trace_files
-from live import GIVE_UP_S
+from waiting import GIVE_UP_S, eventually
 
 JSON = "application/json"
 PROTOBUF = "application/x-protobuf"
 ANY_PORT = "127.0.0.1:0"
 PORT_FLAGS = {"API": "--listen", "OTLP/HTTP": "--otlp-http", "OTLP/gRPC": "--otlp-grpc"}
-
-
-def eventually(look, is_right=bool):
-    """Returns what look() gives, once that is right."""
-    deadline = time.monotonic() + GIVE_UP_S
-    while not is_right(seen := look()):
-        if time.monotonic() > deadline:
-            raise AssertionError(f"gave up waiting; the last was {str(seen)[:4000]}")
-        time.sleep(0.02)
-    return seen
 
 
 @dataclass

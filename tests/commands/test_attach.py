@@ -3,11 +3,11 @@
 import os
 import signal
 import unittest
-import time
 from pathlib import Path
 
 import harness
 from harness import pythia
+from live import UNLIMITED
 from servers import (PROGRAMS, RedisCase, ServerCase, code_of, connect, exchange, free_port,
                      read_traces, redis, wait_until)
 
@@ -19,10 +19,10 @@ class Redis(RedisCase):
         else:
             self.assertEqual(redis(connection, "keys", "absent*"), b"*0\r\n")
 
-    def find_keys(self, server):
+    def find_keys(self, server, *flags):
         self.load(lambda: connect(self.port), self.get_or_keys)
         before = code_of(server.pid)
-        self.attach(server.pid)
+        self.attach(server.pid, *flags)
         self.assertNotEqual(code_of(server.pid), before)
         self.wait_for("KEYS: .* that is the finding")
         report = self.interrupt()
@@ -38,11 +38,11 @@ class Redis(RedisCase):
 
     @unittest.skipUnless(os.geteuid() == 0, "only root can read a seccomp filter")
     def test_also_under_the_restrictions_of_its_unit_file(self):
-        self.find_keys(self.serve_redis(PROGRAMS / "confine"))
+        self.find_keys(self.serve_redis(PROGRAMS / "confine"), *UNLIMITED)
 
     def test_after_a_kill_it_serves_on_and_can_be_attached_again(self):
         server = self.serve_redis()
-        self.load(lambda: connect(self.port), self.get_or_keys)
+        self.load(lambda: connect(self.port), self.get_or_keys, pause_s=0.001)
         before = code_of(server.pid)
         self.attach(server.pid, "--probe", "*Command", "--probe-calls-in", "call")
         self.process.send_signal(signal.SIGKILL)
@@ -94,8 +94,7 @@ class Locker(ServerCase):
 
         def update(connection, number):
             exchange(connection, b"UPDATE %d" % (number % 10), bool)
-            time.sleep(0.001)
-        self.load(lambda: connect(port), update)
+        self.load(lambda: connect(port), update, pause_s=0.001)
         self.attach(server.pid)
         self.wait_for("(acquire|epoll_wait).* that is the finding")
 

@@ -3,13 +3,11 @@
 import os
 import shutil
 import subprocess
-import time
 
 import harness
 from harness import BUILD, pythia_json
-
-NOBODY = 65534
-PATIENCE_S = float(os.environ.get("PYTHIA_TEST_PATIENCE_S", 60))
+from processes import NOBODY
+from waiting import GIVE_UP_S, wait_until
 
 
 class Recorded(harness.TestCase):
@@ -21,22 +19,20 @@ class Recorded(harness.TestCase):
         # Root's daemon would be the whole machine's, whatever LTTNG_HOME says.
         self.user = {}
         if os.getuid() == 0:
-            self.user = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
-            os.chown(self.scratch, NOBODY, NOBODY)
+            self.user = NOBODY
+            os.chown(self.scratch, NOBODY["user"], NOBODY["group"])
 
         daemon = subprocess.Popen(["lttng-sessiond", "--no-kernel", "--quiet"],
                                   env=self.environment, **self.user)
         self.addCleanup(daemon.wait)
         self.addCleanup(daemon.terminate)
-        deadline = time.monotonic() + PATIENCE_S
-        while not (self.scratch / ".lttng" / "client-lttng-sessiond").exists():
-            self.assertIsNone(daemon.poll())
-            self.assertLess(time.monotonic(), deadline)
-            time.sleep(0.02)
+        socket = self.scratch / ".lttng" / "client-lttng-sessiond"
+        wait_until(lambda: socket.exists() or daemon.poll() is not None, "the session daemon")
+        self.assertIsNone(daemon.poll())
 
     def call(self, *command, **variables):
         done = subprocess.run(command, env=self.environment | variables, capture_output=True,
-                              timeout=PATIENCE_S, **self.user)
+                              timeout=GIVE_UP_S, **self.user)
         self.assertEqual(done.returncode, 0, done.stderr)
 
     def lttng(self, *arguments):

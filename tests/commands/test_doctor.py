@@ -6,90 +6,16 @@ import os
 import re
 import shutil
 import signal
-import socket
 import subprocess
 import sys
-import time
 import unittest
-from pathlib import Path
 
 import harness
 from harness import BUILD, PYTHIA, pythia, pythia_json
-
-PATIENTS = BUILD / "tests" / "checkup"
-PATIENT = PATIENTS / "patient"
-CONFINE = BUILD / "tests" / "commands" / "confine"
-NOBODY = {"user": 65534, "group": 65534, "extra_groups": []}
-BEYOND_ANY_PID = 2**22 + 1
-GIVE_UP_S = 60
-
-
-def status_of(pid, field):
-    return re.search(rf"^{field}:\s*(\S*)", Path(f"/proc/{pid}/status").read_text(), re.M)[1]
-
-
-def is_capable(capability):
-    return int(status_of("self", "CapEff"), 16) >> capability & 1
-
-
-def yama_scope():
-    setting = Path("/proc/sys/kernel/yama/ptrace_scope")
-    return int(setting.read_text()) if setting.exists() else 0
-
-
-CAP_SYS_PTRACE, CAP_SYS_ADMIN = 19, 21
-needs_root = unittest.skipUnless(os.geteuid() == 0, "needs root")
-traces_any_program = unittest.skipUnless(is_capable(CAP_SYS_PTRACE) or yama_scope() == 0,
-                                         "Yama protects programs that do not opt out")
-reads_filters = unittest.skipUnless(
-    is_capable(CAP_SYS_ADMIN) and status_of("self", "Seccomp") == "0", "cannot read filters")
-
-
-def check_of(report, subject):
-    return next(check for check in report["checks"] if check["subject"] == subject)
-
-
-class DoctorCase(harness.TestCase):
-    def spawn(self, *command, **options):
-        process = subprocess.Popen(list(map(str, command)), stdin=subprocess.PIPE,
-                                   stdout=subprocess.PIPE, cwd=self.scratch, **options)
-        self.addCleanup(process.__exit__, None, None, None)
-        self.addCleanup(process.kill)
-        return process
-
-    def start(self, *command, **options):
-        process = self.spawn(*command, **options)
-        self.assertEqual(process.stdout.readline(), b"ready\n")
-        return process
-
-    def copy(self, path, name=None):
-        """Puts a file where any user can run it."""
-        self.scratch.chmod(0o755)
-        return shutil.copy(path, self.scratch / (name or path.name))
-
-    def doctor_as_nobody(self, *arguments):
-        command = [self.copy(PYTHIA), "doctor", "--json", *map(str, arguments)]
-        return json.loads(subprocess.check_output(command, cwd=self.scratch, **NOBODY))
-
-    def expect(self, report, outcome, subject, finding, advice=""):
-        check = check_of(report, subject)
-        self.assertEqual(check["outcome"], outcome, check)
-        self.assertRegex(check["finding"], finding)
-        if outcome == "refused":
-            self.assertEqual(report["verdict"], "refused")
-        else:
-            self.assertNotEqual(report["verdict"], "refused", report)
-        if outcome != "passed":
-            self.assertIn(advice, check["advice"])
-            self.assertTrue(check["advice"].endswith("."), "it is cut short")
-
-    def examine(self, process, *expected, doctor=None):
-        """Checks the report on a process, and that the process then ends well."""
-        report = doctor(process.pid) if doctor else pythia_json("doctor", process.pid)
-        self.expect(report, *expected)
-        process.stdin.close()
-        self.assertEqual(process.wait(), 0)
-        return report
+from patients import (CONFINE, PATIENT, PATIENTS, DoctorCase, check_of, needs_root, reads_filters,
+                      traces_any_program)
+from processes import BEYOND_ANY_PID, NOBODY, status_of
+from servers import connect, free_port
 
 
 class Command(DoctorCase):
@@ -299,21 +225,11 @@ class Seccomp(DoctorCase):
         self.examine(self.start(PATIENT, "harmless-filter", PATIENT, "harmless-filter"),
                      "refused", "seccomp", "cannot read", "Root can read", doctor=confined_doctor)
 
-    def connect(self, server, port):
-        deadline = time.monotonic() + GIVE_UP_S
-        while server.poll() is None and time.monotonic() < deadline:
-            try:
-                return socket.create_connection(("127.0.0.1", port), GIVE_UP_S)
-            except ConnectionRefusedError:
-                time.sleep(0.01)
-        self.fail(f"the server does not listen; its status is {server.returncode}")
-
     @reads_filters
     def test_redis_under_its_unit_file(self):
-        with socket.create_server(("127.0.0.1", 0)) as placeholder:
-            port = placeholder.getsockname()[1]
+        port = free_port()
         server = self.spawn(CONFINE, "redis-server", "--bind", "127.0.0.1", "--port", port)
-        with self.connect(server, port) as client:
+        with connect(port) as client:
             client.sendall(b"INCR visits\r\n")
             self.assertEqual(client.recv(64), b":1\r\n")
             report = pythia_json("doctor", server.pid)

@@ -1,21 +1,20 @@
 """`pythia node` and its server: one search, and one query, over several hosts."""
 
 import os
-import random
 import shutil
-import signal
 import subprocess
 import time
 
 import harness
 import hosts
-import serving
+from fleets import FleetCase
 from harness import pythia
-from servers import NGINX, NGINX_CONFIG, PROGRAMS, ServerCase, code_of, connect, get_price
-from serving import eventually
+from servers import NGINX, NGINX_CONFIG, PROGRAMS, code_of, connect, get_price
+from waiting import eventually
 from workloads import key_values
 
 PORT = 8080
+PAUSE_S = 0.003  # much of a test is a wait for a timeout, which no load would shorten
 
 
 def preloading_faketime(offset_s):
@@ -25,30 +24,7 @@ def preloading_faketime(offset_s):
             "DONT_FAKE_MONOTONIC=1", "ASAN_OPTIONS=verify_asan_link_order=0"]
 
 
-class FleetCase(ServerCase):
-    def start_server(self, *flags):
-        self.server = serving.Server(self.scratch / "data", *flags)
-        self.addCleanup(self.server.stop)
-        self.server.start()
-
-    def start_node(self, *flags, launcher=()):
-        log = self.scratch / f"node-{random.getrandbits(32)}.log"
-        words = [*launcher, harness.PYTHIA, "node", "--server", self.server.url, "--token-file",
-                 self.server.data / "token.node", *flags]
-        with log.open("w") as out:
-            node = subprocess.Popen(list(map(str, words)), stderr=out)
-        self.addCleanup(self.stop_node, node, log)
-        eventually(log.read_text, lambda text: "connected" in text)
-        return log
-
-    def stop_node(self, node, log):
-        node.send_signal(signal.SIGINT)
-        self.assertEqual(node.wait(), 0, log.read_text())
-
-    def traced(self):
-        return {process["service"] for node in self.server.api("/nodes")["nodes"]
-                for process in node["processes"]}
-
+class SearchCase(FleetCase):
     def wait_for_finding(self, operation):
         def is_named(report):
             return any(each["operation"] == operation and each["variables"]
@@ -60,7 +36,7 @@ class FleetCase(ServerCase):
         get_price(connection, number, 200 + number % 97 if number % 10 == 0 else 1 + number % 7)
 
 
-class ThreeHosts(FleetCase):
+class ThreeHosts(SearchCase):
     def own_name(self, program, role):
         """So that --allow can mean no other process."""
         return shutil.copy(program, self.scratch / f"{role}-{os.getpid()}")
@@ -86,7 +62,7 @@ class ThreeHosts(FleetCase):
         logs = {host: self.start_node("--no-tls", "--allow", f"{host.name}-{os.getpid()}",
                                       launcher=[*host.launcher, *preloading_faketime(offset)])
                 for host, offset in offsets.items()}
-        self.load(lambda: connect(PORT, edge.address), self.shop)
+        self.load(lambda: connect(PORT, edge.address), self.shop, pause_s=PAUSE_S)
         self.assertEqual(self.traced(), set())
 
         self.server.api("/targets?process=edge-*", method="PUT", status=204)
@@ -113,7 +89,7 @@ class ThreeHosts(FleetCase):
                    lambda rows: [host for host, _ in rows] == ["back", "edge", "middle"])
 
 
-class OneHost(FleetCase):
+class OneHost(SearchCase):
     def setUp(self):
         super().setUp()
         self.backend, self.name, self.port = self.serve_backend()
@@ -147,7 +123,7 @@ class OneHost(FleetCase):
     def test_the_search_resumes_after_a_restart_and_ends_without_a_server(self):
         self.start_server()
         log = self.start_node("--allow", self.name, "--attach", "*", "--patience", "3s")
-        self.load(lambda: connect(self.port), self.shop)
+        self.load(lambda: connect(self.port), self.shop, pause_s=PAUSE_S)
         self.wait_for_finding("apply_discounts")
         steps = self.server.api("/lineage")["instrumentation"]["lineage"]
         self.server.stop()
@@ -164,7 +140,7 @@ class OneHost(FleetCase):
     def test_accepted_variance_is_not_blamed_on_its_caller(self):
         self.start_server()
         self.start_node("--allow", self.name, "--attach", "*")
-        self.load(lambda: connect(self.port), self.shop)
+        self.load(lambda: connect(self.port), self.shop, pause_s=PAUSE_S)
         self.wait_for_finding("apply_discounts")
         self.server.api("/expectations", "ignore: [apply_discounts]", "PUT", status=204)
         eventually(lambda: self.server.api("/report")["findings"], lambda findings: not findings)

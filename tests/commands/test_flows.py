@@ -1,11 +1,13 @@
 """Requests are followed through programs that nobody instrumented."""
 
+import contextlib
 import random
 import time
-from pathlib import Path
 
 import harness
 from harness import BUILD, pythia_json
+from live import UNLIMITED
+from processes import children_of, state_of, threads_of
 from servers import (PROGRAMS, ServerCase, connect, exchange, free_port, http_request, read_traces,
                      stack_of, wait_until)
 
@@ -14,21 +16,9 @@ YOUNG_S = 0.1  # until which an unfinished flow is taken to be under way
 SCHEDULER = BUILD / "examples" / "scheduler" / "scheduler"
 
 
-def children_of(parent):
-    return [int(path.name) for path in Path("/proc").glob("[0-9]*")
-            if status_of(path).get("PPid") == str(parent)]
-
-
-def status_of(path):
-    try:
-        return dict(line.split(":\t", 1) for line in (path / "status").read_text().splitlines())
-    except OSError:
-        return {}
-
-
 def is_asleep_in_two_threads(pid):
-    states = [status_of(task).get("State") for task in Path(f"/proc/{pid}/task").iterdir()]
-    return states == ["S (sleeping)"] * 2
+    with contextlib.suppress(FileNotFoundError, ProcessLookupError):  # a job's thread has ended
+        return list(map(state_of, threads_of(pid))) == ["S", "S"]
 
 
 class Relay(ServerCase):
@@ -156,7 +146,7 @@ class Sdk(ServerCase):
     def test_a_program_that_was_started_alone_can_be_attached_again_and_again(self):
         shop = self.serve(PROGRAMS / "shop", self.write("fault", ""))
         for _ in range(2):
-            self.attach(shop.pid)
+            self.attach(shop.pid, *UNLIMITED)
             self.wait_for(r"shop's query( \(sleep\))?, and goes with cached .* the finding")
             self.assertNotRegex(" ".join(self.interrupt()["warnings"]), "overwrote|missing")
 

@@ -4,17 +4,17 @@ A busy machine adds stalls of its own, so the tests look for what they have plan
 
 import itertools
 import json
-import os
 import re
 import signal
 import socket
 import time
-from pathlib import Path
 
 import ebpf
 import harness
 from harness import BUILD
+from live import UNLIMITED
 from markers import WORD, found_in
+from processes import mappings_of, read_memory
 from servers import (PROGRAMS, RedisCase, connect, exchange, free_port, read_traces, redis,
                      stack_of, wait_until)
 
@@ -33,11 +33,10 @@ def ask_secretly(connection):
 
 def agent_data_of(pid):
     """libpythia's zeroed variables, which follow the writable mapping of its file."""
-    lines = Path(f"/proc/{pid}/maps").read_text().splitlines()
-    data = next(i for i, line in enumerate(lines) if re.search("rw-p .*libpythia", line))
-    start, end = (int(address, 16) for address in lines[data + 1].split()[0].split("-"))
-    with open(f"/proc/{pid}/mem", "rb") as memory:
-        return os.pread(memory.fileno(), end - start, start)
+    mappings = mappings_of(pid)
+    data = next(i for i, (_, _, permissions, name) in enumerate(mappings)
+                if permissions == "rw-p" and "libpythia" in name)
+    return read_memory(pid, *mappings[data + 1][:2])
 
 
 def stalls_of(report, *signs):
@@ -55,11 +54,6 @@ class Hunt(RedisCase):
         for _ in range(5):
             ask(connection)
         return connection
-
-    def wait_for_all(self, *patterns):
-        for pattern in patterns:
-            if not re.search(pattern, self.log):
-                self.wait_for(pattern)
 
     def only(self, report, sign, function):
         found = [each for each in stalls_of(report, sign) if function in each["stack"]]
@@ -176,7 +170,7 @@ class Hunt(RedisCase):
     def test_a_lone_outlier_is_explained_by_a_hunt_or_suggests_one(self):
         pid = self.serve_hiccups("threads")
         for flags in (), HUNT:
-            self.attach(*flags, "--budget", "none", pid)
+            self.attach(*flags, *UNLIMITED, pid)
             client = self.client()
             for key in ["key"] * 50 + ["flush", "key"]:
                 get(client, key)

@@ -10,16 +10,12 @@ from collections import Counter
 import ebpf
 import harness
 from harness import pythia_json
-from servers import PROGRAMS, ServerCase, read_traces, wait_until
+from servers import PROGRAMS, ServerCase, duration_ns, read_traces, wait_until
 
 CHORES = PROGRAMS / "chores"
 PINNED = ("--request", "chore", "--probe", "kernel:*", "--budget", "none")
 OWN_PIDS = ("unshare", "--pid", "--fork", "--mount-proc", "--kill-child")
 PAGES, READ_BYTES = 300, 5000
-
-
-def duration_ns(span):
-    return int(span["endTimeUnixNano"]) - int(span["startTimeUnixNano"])
 
 
 class Chore:

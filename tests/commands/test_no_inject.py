@@ -1,24 +1,22 @@
 """--no-inject: diagnosis from the kernel alone, of programs that cannot take the agent."""
 
-import dataclasses
 import json
 import re
 import socket
 import subprocess
-import sys
 from pathlib import Path
 
 import ebpf
 import harness
-from harness import BUILD, PYTHIA, ROOT, pythia
-from live import GIVE_UP_S
-from servers import (LOOPBACK, PROGRAMS, ServerCase, code_of, connect, exchange, free_port,
-                     get_price, read_traces, stack_of, wait_until)
+import planted_causes
+from harness import PYTHIA, pythia
+from live import UNLIMITED
+from processes import maps_of
+from servers import (LOOPBACK, PROGRAMS, ServerCase, code_of, connect, duration_ns, exchange,
+                     free_port, get_price, read_traces, stack_of)
+from waiting import GIVE_UP_S, wait_until
 
-sys.path.insert(0, str(ROOT / "bench"))
-import scenarios  # noqa: E402
-
-OUTSIDE = "--no-inject", "--budget", "none"  # a budget would only make the tests longer
+OUTSIDE = "--no-inject", *UNLIMITED
 BLATANT = {"share": 0.15, "size_ms": 30, "requests_per_s": 60}
 THINKING_NS = 30_000_000
 # Each of these would show that Pythia had touched a process.
@@ -27,14 +25,6 @@ TOUCHING = "ptrace,process_vm_writev,kill,tkill,tgkill,pidfd_send_signal"
 
 def ask(connection, line):
     exchange(connection, line.encode() + b"\n", lambda reply: reply.endswith(b"\n"))
-
-
-def duration_ns(span):
-    return int(span["endTimeUnixNano"]) - int(span["startTimeUnixNano"])
-
-
-def maps_of(pid):
-    return Path(f"/proc/{pid}/maps").read_text()
 
 
 class Usage(ServerCase):
@@ -65,11 +55,7 @@ class Usage(ServerCase):
 @ebpf.needed
 class Planted(ServerCase):
     def stage(self, cause, server):
-        plan = dataclasses.replace(scenarios.draw(cause, 1, server), **BLATANT)
-        try:
-            return self.enterContext(scenarios.staged(BUILD, plan))
-        except scenarios.Unavailable as reason:
-            self.skipTest(str(reason))
+        return planted_causes.stage(self, cause, server, **BLATANT)
 
     def diagnose(self, stage):
         self.attach(*OUTSIDE, stage.pid)

@@ -12,13 +12,11 @@ from pathlib import Path
 
 import ebpf
 import harness
-from auditing import AuditCase, Log, changed_bytes, children_of, sealed_pages, state_of
+from auditing import AuditCase, Log, changed_bytes, sealed_pages
+from fleets import FleetCase
 from harness import BUILD, PYTHIA, pythia, pythia_json
+from processes import BEYOND_ANY_PID, NOBODY, children_of, maps_of, state_of, status_of
 from servers import PROGRAMS, connect, free_port, get_price, read_traces, wait_until
-from test_fleet import FleetCase
-
-NOBODY = {"user": 65534, "group": 65534, "extra_groups": []}
-BEYOND_ANY_PID = 2**22 + 1
 
 
 def row_of(pid):
@@ -39,7 +37,7 @@ def footprint_of(pid):
     """It changes if the process is woken or stopped, or gets a mapping."""
     wait_until(lambda: state_of(pid) == "S", "it to sleep")
     switches = re.findall(r"ctxt_switches:.*", Path(f"/proc/{pid}/status").read_text())
-    return switches, Path(f"/proc/{pid}/maps").read_text()
+    return switches, maps_of(pid)
 
 
 class OversightCase(AuditCase):
@@ -163,8 +161,7 @@ class Detach(OversightCase):
         detached_ns = time.time_ns()
 
         def sleeps():
-            status = Path(f"/proc/{shop}/status").read_text()
-            return int(re.search(r"\nvoluntary.*\t(\d+)", status)[1])
+            return int(status_of(shop, "voluntary_ctxt_switches"))
         enough = sleeps() + 100
         wait_until(lambda: sleeps() > enough, "fifty more requests")
         self.interrupt()

@@ -46,7 +46,8 @@ class Package(servers.RedisCase):
         server = self.serve_redis()
         saved = self.scratch / "saved.jsonl"
         self.load(lambda: servers.connect(self.port),
-                  lambda connection, _: servers.redis(connection, "get", "absent"))
+                  lambda connection, _: servers.redis(connection, "get", "absent"),
+                  pause_s=0.001)
         self.attach(server.pid, "--probe", "getCommand", "--save", saved)
         servers.wait_until(lambda: "getCommand" in saved.read_text(), "a probed call")
         self.interrupt()

@@ -4,16 +4,15 @@ import contextlib
 import errno
 import json
 import os
-import time
 from pathlib import Path
 
 import harness
+from fleets import FleetCase
 from harness import pythia, pythia_json
 from markers import BOTH, NUMBER, WORD, found_in
+from pages import ADDRESS, client_of
 from servers import PROGRAMS, ServerCase, connect, exchange, read_traces
-from serving import eventually
-from test_fleet import FleetCase
-from test_run_page import ADDRESS, client_of
+from waiting import eventually
 
 TELLER = ["--", PROGRAMS / "teller", WORD, NUMBER]
 REDACT = ["--redact", "password", "--redact", "PIN", "--redact", "ret*"]
@@ -24,7 +23,6 @@ def send_secrets(connection, _):
     for start in "GET /price/", f"{WORD} ":
         request = f"{start}{NUMBER}/1/{WORD} HTTP/1.1\r\n\r\n".encode()
         exchange(connection, request, lambda reply: reply.endswith(b"%08d" % NUMBER))
-    time.sleep(0.005)  # a light load will do
 
 
 def written_parts(file):
@@ -117,7 +115,7 @@ class Attached(ServerCase):
 
     def test_neither_an_argument_nor_a_requests_text_leaves_the_process(self):
         self.backend, _, port = self.serve_backend()
-        self.load(lambda: connect(port), send_secrets)
+        self.load(lambda: connect(port), send_secrets, pause_s=0.005)
         control = self.observe()
         for name in "page", "shared memory", "saved", "html":
             self.assertEqual(found_in(control[name]), BOTH, name)
@@ -134,7 +132,7 @@ class Nodes(FleetCase):
     def setUp(self):
         super().setUp()
         _, self.name, port = self.serve_backend()
-        self.load(lambda: connect(port), send_secrets)
+        self.load(lambda: connect(port), send_secrets, pause_s=0.005)
 
     def start_fleet(self, server_flags, node_flags):
         self.start_server(*server_flags)

@@ -4,10 +4,11 @@ import random
 import socket
 import ssl
 import subprocess
-import time
 
 import harness
 from harness import pythia_json
+from live import UNLIMITED
+from processes import maps_of
 from servers import (ServerCase, connect, exchange, free_port, get_price, read_traces, stack_of,
                      wait_until)
 
@@ -19,8 +20,7 @@ class Nginx(ServerCase):
 
         def request(connection, number):
             get_price(connection, number, 400 + number % 7 * 20 if number % 5 == 0 else 3)
-            time.sleep(0.002)
-        self.load(lambda: connect(port), request)
+        self.load(lambda: connect(port), request, pause_s=0.002)
         self.attach(nginx.pid, "--spread-to", name)
         self.wait_for("apply_discounts.* that is the finding")
 
@@ -37,7 +37,7 @@ class Nginx(ServerCase):
         chance = random.Random(1)
         self.load(lambda: connect(port), clients=16, make_request=lambda connection, number:
                   get_price(connection, number, 300 * (chance.random() < 0.1)))
-        self.attach(nginx.pid, "--spread-to", name)
+        self.attach(nginx.pid, "--spread-to", name, *UNLIMITED)
         self.wait_for("apply_discounts.* that is the finding")
         self.assertEqual(self.interrupt()["findings"][0]["operation"], "apply_discounts", self.log)
 
@@ -61,8 +61,7 @@ class Nginx(ServerCase):
         self.attach(nginx.pid, "--spread-to", "no-such-program")
         self.wait_for("call 127.0.0.1.* that is the finding")
         self.assertIn("--spread-to", self.interrupt()["findings"][0]["next_step"])
-        with open(f"/proc/{backend.pid}/maps") as maps:
-            self.assertNotIn("pythia", maps.read())
+        self.assertNotIn("pythia", maps_of(backend.pid))
 
     def follow_flows(self, connect_client, nginx, backend_name, clients):
         """The share of flows that hold their own call in the backend, and no other's."""

@@ -3,10 +3,10 @@
 import base64
 import json
 import random
-import re
 import zlib
 
 from harness import TestCase, main, pythia, pythia_json
+from pages import answers_in
 from trace_files import EPOCH_US, HEADER
 
 ROUTES = ("/compare", "/anomalies", "/model")
@@ -32,9 +32,8 @@ def every_other_is_slow(number, rng):
 
 def answers_of(*arguments):
     page = pythia(*arguments, "--html=-", "--output=/dev/null").stdout
-    encoded = re.search(r'id="dossier"[^>]*>([^<]*)', page)[1]
-    answers = json.loads(zlib.decompress(base64.b64decode(encoded)))["answers"]
-    return {each["route"]: each["answer"] for each in answers if each["route"] in ROUTES}
+    return {each["route"]: each["answer"] for each in answers_in(page.encode())
+            if each["route"] in ROUTES}
 
 
 def encoded_size(answers):

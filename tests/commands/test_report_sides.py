@@ -1,11 +1,7 @@
 """What an HTML report says of the two sides of a comparison."""
 
-import base64
-import json
-import re
-import zlib
-
 from harness import TestCase, main, pythia
+from pages import answers_in
 from trace_files import EPOCH_US, HEADER
 
 CALLS = 60
@@ -28,8 +24,7 @@ class Sides(TestCase):
         folders = [f"{self.write(f'{name}/spans.csv', recording(call_us)).parent}/"
                    for name, call_us in (("main", 100), ("branch", 200))]
         page = pythia("compare", *folders, "--html=-", "--output=/dev/null").stdout
-        dossier = zlib.decompress(base64.b64decode(re.search(r'id="dossier".*?>([^<]*)', page)[1]))
-        comparison, = (each["answer"]["comparison"] for each in json.loads(dossier)["answers"]
+        comparison, = (each["answer"]["comparison"] for each in answers_in(page.encode())
                        if each["route"] == "/compare")
 
         self.assertEqual([comparison[side]["description"] for side in ("before", "after")],

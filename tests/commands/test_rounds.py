@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 import harness
+from processes import children_of, maps_of, threads_of
 from servers import (PROGRAMS, ServerCase, code_of, connect, exchange, free_port, read_traces,
                      wait_until)
 
@@ -25,7 +26,7 @@ def footprint_of(pid):
     status = Path(f"/proc/{pid}/status").read_text()
     sizes = {name: int(size) for name, size in re.findall(r"^Vm(Size|RSS):\s*(\d+)", status, re.M)}
     return {**sizes, "descriptors": len(os.listdir(f"/proc/{pid}/fd")),
-            "mappings": Path(f"/proc/{pid}/maps").read_text().count("\n")}
+            "mappings": maps_of(pid).count("\n")}
 
 
 def is_traced(pid):
@@ -35,7 +36,7 @@ def is_traced(pid):
 
 def patched_workers(pid, code):
     """Only a worker that has not called exec has its code where its parent has."""
-    for worker in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
+    for worker in children_of(pid):
         with contextlib.suppress(OSError):
             own = code_of(worker)
             if own != code and own.keys() == code.keys() and own == code_of(worker):
@@ -47,7 +48,7 @@ class Rounds(ServerCase):
         port = free_port()
         self.server = self.serve(PROGRAMS / "busy", port, *arguments, port=port)
         self.answers = 0
-        self.load(lambda: connect(port), self.ask, clients=2)
+        self.load(lambda: connect(port), self.ask, clients=2, pause_s=0.001)
         self.assert_serving()
         self.code = code_of(self.server.pid)
 
@@ -56,7 +57,6 @@ class Rounds(ServerCase):
         reply = exchange(connection, b"SUM %d\n" % count, lambda reply: reply.endswith(b"\n"))
         self.assertEqual(int(reply), sum(range(count)))
         self.answers += 1
-        time.sleep(0.001)
 
     def assert_serving(self):
         answers = self.answers
@@ -117,7 +117,7 @@ class Rounds(ServerCase):
     def test_threads_that_are_late_to_stop_see_no_eintr(self):
         self.serve_busy()
         self.record_and_detach()
-        self.attach_while_starving(map(int, os.listdir(f"/proc/{self.server.pid}/task")))
+        self.attach_while_starving(threads_of(self.server.pid))
 
     def test_a_parent_that_is_late_to_stop_passes_no_signal_on(self):
         self.serve_busy("family")

@@ -6,15 +6,16 @@ import os
 import harness
 from harness import BUILD, pythia, pythia_json
 from live import LiveCase
+from pages import answers_in
 
 SHOP = BUILD / "tests" / "commands" / "shop"
 
 
 class Loop(LiveCase):
-    def test_it_follows_a_problem_from_its_start_to_its_end(self):
-        fault = self.scratch / "fault"
+    def test_it_follows_a_problem_from_its_start_to_its_end_and_the_page_keeps_its_examples(self):
+        fault, page = self.scratch / "fault", self.scratch / "page.html"
         healthy_then_endless = '"$0" "$1" 100; echo warm >&2; exec "$0" "$1"'
-        self.start("--", "sh", "-c", healthy_then_endless, SHOP, fault)
+        self.start("--html", page, "--", "sh", "-c", healthy_then_endless, SHOP, fault)
         self.wait_for("^warm")
         fault.touch()
         self.wait_for(r"shop's query( \(sleep\))?, and goes with cached .* the finding")
@@ -27,6 +28,11 @@ class Loop(LiveCase):
         self.assertGreaterEqual(report["instrumentation"]["available"], 5)
         ending = [step for step in report["instrumentation"]["lineage"] if step["action"] == "end"]
         self.assertIn("cached", [point["name"] for step in ending for point in step["disabled"]])
+
+        routes = " ".join(answer["route"] for answer in answers_in(page.read_bytes()))
+        self.assertTrue(finding["examples"])
+        for example in finding["examples"]:
+            self.assertIn(example, routes)
 
     def test_ctrl_c_ends_the_program(self):
         self.start("--", "sh", "-c", "echo $$ >&2; exec sleep 1000")

@@ -1,62 +1,26 @@
-"""--html and --ui of `run` and `attach`, as far as they need no browser."""
+"""--ui of `run` and `attach`, and the page's flags, as far as they need no browser."""
 
-import base64
-import json
 import os
 import pty
 import re
 import signal
 import socket
 import subprocess
-import zlib
-from pathlib import Path
 
 import harness
 from harness import BUILD, pythia
-from live import LiveCase
-from serving import Server, eventually
+from live import UNLIMITED, LiveCase
+from pages import ADDRESS, client_of
+from processes import maps_of
+from waiting import eventually
 
 SHOP = BUILD / "tests" / "commands" / "shop"
-ADDRESS = r"The page is at (http://\S+)/#token=(\S+)"
 FOUND = r"shop's query.* the finding"
 COUNTING = "From r In render Select COUNT"
 
 
-def client_of(address):
-    client = Server("unused")
-    client.urls["API"], client.token = address.groups()
-    return client
-
-
-def answers_in(page):
-    encoded = re.search(r'<script id="dossier"[^>]*>([^<]*)', page.read_text())[1]
-    return json.loads(zlib.decompress(base64.b64decode(encoded)))["answers"]
-
-
 def operations(report):
     return [finding["operation"] for finding in report["findings"]]
-
-
-class PageCase(LiveCase):
-    def start_shop(self, *flags, launcher=()):
-        fault = self.scratch / "fault"
-        fault.touch()
-        self.start(*flags, "--", SHOP, fault, launcher=launcher)
-        return fault
-
-
-class Html(PageCase):
-    def test_the_page_has_the_examples_of_a_problem_that_is_over(self):
-        page = self.scratch / "page.html"
-        fault = self.start_shop("--html", page)
-        self.wait_for(FOUND)
-        fault.unlink()
-        self.wait_for("the problem in shop's query is over")
-        [finding] = [each for each in self.interrupt()["findings"] if each["operation"] == "query"]
-        routes = " ".join(answer["route"] for answer in answers_in(page))
-        self.assertTrue(finding["examples"])
-        for example in finding["examples"]:
-            self.assertIn(example, routes)
 
 
 class Refusals(harness.TestCase):
@@ -77,11 +41,12 @@ class Refusals(harness.TestCase):
             self.assertIn("in use", self.refused("--ui", "--listen", address, status=1))
 
 
-class Ui(PageCase):
+class Ui(LiveCase):
     def test_it_serves_the_loop_and_its_traces_and_leaves_nothing_behind(self):
         folder = self.scratch / "tmp"
         folder.mkdir()
-        self.start_shop("--ui", "--query", COUNTING, launcher=["env", f"TMPDIR={folder}"])
+        self.start("--ui", "--query", COUNTING, *UNLIMITED, "--", SHOP, self.write("fault", ""),
+                   launcher=["env", f"TMPDIR={folder}"])
         client = client_of(self.wait_for(ADDRESS))
         self.assertEqual([each.stat().st_mode & 0o777 for each in folder.iterdir()], [0o700])
         self.assertEqual(client.api("/about")["command"], "run")
@@ -133,7 +98,7 @@ class Ui(PageCase):
         shop = subprocess.Popen([SHOP, self.scratch / "no fault"])
         self.addCleanup(shop.wait)
         self.addCleanup(shop.kill)
-        eventually(lambda: "libpythia" in Path(f"/proc/{shop.pid}/maps").read_text())
+        eventually(lambda: "libpythia" in maps_of(shop.pid))
         self.attach("--ui", shop.pid)
         client = client_of(self.wait_for(ADDRESS))
         self.assertEqual(client.api("/about")["subject"], f"pid {shop.pid}")

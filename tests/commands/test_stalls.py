@@ -3,11 +3,11 @@
 A stall takes seconds to tell, so each test plants many at once."""
 
 import ctypes
-import re
 import struct
 from pathlib import Path
 
 import harness
+from processes import state_of
 from servers import PROGRAMS, ServerCase, connect, exchange, free_port, wait_until
 
 STUCK = PROGRAMS / "stuck"
@@ -50,11 +50,6 @@ class Stalls(ServerCase):
         with connect(port) as connection:
             for _ in range(requests):
                 self.order(connection)
-
-    def wait_for_all(self, *patterns):
-        for pattern in patterns:
-            if not re.search(pattern, self.log):
-                self.wait_for(pattern)
 
     def check_source(self, finding, text):
         self.assertEqual(Path(finding["file"]).name, "stuck.c")
@@ -123,9 +118,9 @@ class Stalls(ServerCase):
         batch = self.serve(STUCK, "batch")
         self.send(dead_port, "ORDER converge\n")
         self.order(self.enterContext(connect(port)), word="compact")
-        wait_until(lambda: ") R " in Path(f"/proc/{dead_pid}/stat").read_text(), "the loop")
+        wait_until(lambda: state_of(dead_pid) == "R", "the loop")
         self.attach(polling_pid, batch.pid, dead_pid, pid)
-        self.load(lambda: connect(port), self.order)
+        self.load(lambda: connect(port), self.order, pause_s=0.002)
         self.wait_for_all("dead's converge.* that is the finding", "compact.* background work$")
         report = self.interrupt()
 

@@ -6,13 +6,13 @@ import signal
 import subprocess
 import sys
 import unittest
-from pathlib import Path
 
 import harness
 from harness import BUILD, PYTHIA, pythia
+from patients import CONFINE, PATIENT, PATIENTS, DoctorCase, reads_filters
+from processes import NOBODY, children_of, maps_of, status_of
 from servers import (PROGRAMS, ServerCase, code_of, connect, exchange, free_port, read_traces,
                      wait_until)
-from test_doctor import CONFINE, NOBODY, PATIENT, PATIENTS, DoctorCase, reads_filters, status_of
 
 # As systemd's NoExecPaths=/ with ExecPaths= for the program and its libraries.
 CONTAINER = """
@@ -51,8 +51,7 @@ class Attach(ServerCase):
         (self.scratch / "root").mkdir()
         outer = self.serve(*UNSHARE, "sh", "-c", CONTAINER, "sh", PROGRAMS / "busy")
         self.addCleanup(outer.kill)
-        children = Path(f"/proc/{outer.pid}/task/{outer.pid}/children")
-        pid = int(wait_until(children.read_text, "the container"))
+        [pid] = wait_until(lambda: children_of(outer.pid), "the container")
         wait_until(lambda: int(status_of(pid, "Threads")) > 1, "its server")
 
         def is_recorded():
@@ -97,8 +96,7 @@ class Refusals(DoctorCase):
         process = self.start(*command)
 
         def state():
-            return (code_of(process.pid), Path(f"/proc/{process.pid}/maps").read_text(),
-                    os.listdir(f"/proc/{process.pid}/fd"))
+            return code_of(process.pid), maps_of(process.pid), os.listdir(f"/proc/{process.pid}/fd")
         before = state()
         self.assertIn(reason, pythia("attach", process.pid, status=1).stderr)
         self.assertEqual(state(), before)

@@ -9,5 +9,5 @@ foreach(script IN LISTS scripts)
   cmake_path(GET script STEM stem)
   add_test(NAME web_${stem} COMMAND ${NODE} ${script})
   set_tests_properties(web_${stem} PROPERTIES
-    ENVIRONMENT ${environment} FIXTURES_REQUIRED demo LABELS lengthy COST 40 TIMEOUT 600)
+    ENVIRONMENT ${environment} FIXTURES_REQUIRED demo LABELS lengthy COST 20 TIMEOUT 600)
 endforeach()
