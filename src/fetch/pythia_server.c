@@ -54,6 +54,10 @@ static int fetch_page(struct remote *remote, const char **page, struct error *er
 		warnings_add(remote->warnings, "%s: the server cut traces that are over its limits",
 		             remote->name);
 	const char *next = client_reply_header(remote->client, "Pythia-Next-Page");
+	if (next && *page && strcmp(next, *page) == 0)
+		return error_set(err, -EPROTO,
+		                 "%s: the server repeats a page; a proxy may be dropping the query",
+		                 remote->name);
 	*page = next ? arena_string(&remote->arena, slice_of(next)) : NULL;
 	bool is_empty = !slice_trim(buffer_slice(&remote->reply.body)).length;
 	return is_empty ? 0 : remote_keep_reply(remote, err);

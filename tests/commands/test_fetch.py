@@ -186,6 +186,11 @@ class Mistakes(harness.TestCase):
             self.assertRegex(said, f"{server.url}/t.*{reason}")
             self.assertNotIn("secret", said)
 
+    def test_a_server_that_repeats_a_page(self):
+        server = serve(self, lambda path, _: (200, {"routes": []}) if path.endswith("routes")
+                       else (200, b"", ("Pythia-Next-Page", "2")))
+        self.assertIn("repeats a page", pythia("analyze", server.url, status=1).stderr)
+
     def test_a_port_that_is_closed(self):
         with socket.socket() as reserved:
             reserved.bind(("127.0.0.1", 0))
