@@ -118,8 +118,8 @@ TEST(no_descriptor_is_kept_of_a_root_that_has_ended_or_is_known)
 {
 	struct recruiter recruiter = { .crew = &crew };
 	pid_t child = fork();
-	while (!child)
-		pause();
+	if (!child)
+		_exit(pause());
 	assert_true(child > 0);
 	recruiter_follow_descendants(&recruiter, child);
 	kill(child, SIGKILL);
