@@ -7,7 +7,6 @@ from pathlib import Path
 
 import harness
 from harness import pythia
-from live import UNLIMITED
 from servers import (PROGRAMS, RedisCase, ServerCase, code_of, connect, exchange, free_port,
                      read_traces, redis, wait_until)
 
@@ -19,10 +18,10 @@ class Redis(RedisCase):
         else:
             self.assertEqual(redis(connection, "keys", "absent*"), b"*0\r\n")
 
-    def find_keys(self, server, *flags):
+    def find_keys(self, server):
         self.load(lambda: connect(self.port), self.get_or_keys)
         before = code_of(server.pid)
-        self.attach(server.pid, *flags)
+        self.attach(server.pid)
         self.assertNotEqual(code_of(server.pid), before)
         self.wait_for("KEYS: .* that is the finding")
         report = self.interrupt()
@@ -38,7 +37,7 @@ class Redis(RedisCase):
 
     @unittest.skipUnless(os.geteuid() == 0, "only root can read a seccomp filter")
     def test_also_under_the_restrictions_of_its_unit_file(self):
-        self.find_keys(self.serve_redis(PROGRAMS / "confine"), *UNLIMITED)
+        self.find_keys(self.serve_redis(PROGRAMS / "confine"))
 
     def test_after_a_kill_it_serves_on_and_can_be_attached_again(self):
         server = self.serve_redis()
