@@ -98,7 +98,8 @@ int64_t procfs_cpu_ns(pid_t pid)
 	struct timespec used;
 	if (!pid || clock_getcpuclockid(pid, &clock) || clock_gettime(clock, &used))
 		return -1;
-	return used.tv_sec * NS_PER_S + used.tv_nsec;
+	/* libfaketime shifts this clock too, and a living process must not pass for gone. */
+	return MAX(used.tv_sec * NS_PER_S + used.tv_nsec, 0);
 }
 
 int procfs_open_pidfd(pid_t pid)

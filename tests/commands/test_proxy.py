@@ -32,12 +32,12 @@ class Nginx(ServerCase):
 
     def test_the_slow_function_is_found_behind_the_queue_that_it_causes(self):
         """Most of the time no slow request is in the queue, or all would be slow alike."""
-        _, name, backend_port = self.serve_backend("serial")
+        backend, _, backend_port = self.serve_backend("serial")
         nginx, port = self.serve_nginx(backend_port)
         chance = random.Random(1)
         self.load(lambda: connect(port), clients=16, make_request=lambda connection, number:
                   get_price(connection, number, 500 * (chance.random() < 0.04)))
-        self.attach(nginx.pid, "--spread-to", name)
+        self.attach(nginx.pid, backend.pid)
         self.wait_for("apply_discounts.* that is the finding")
         self.assertEqual(self.interrupt()["findings"][0]["operation"], "apply_discounts", self.log)
 
