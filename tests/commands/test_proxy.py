@@ -13,6 +13,16 @@ from servers import (ServerCase, connect, exchange, free_port, get_price, read_t
 
 
 class Nginx(ServerCase):
+    def attach_and_spread(self, *backend_arguments):
+        """Before the load, or a first search would wait in vain for more calls to a stranger."""
+        backend, name, backend_port = self.serve_backend(*backend_arguments)
+        nginx, port = self.serve_nginx(backend_port)
+        self.attach(nginx.pid, "--spread-to", name)
+        with connect(port) as connection:
+            get_price(connection, 1, 0)
+        wait_until(lambda: "libpythia" in maps_of(backend.pid), "it to spread")
+        return port
+
     def test_it_follows_into_the_backend_and_names_the_function_and_argument(self):
         _, name, backend_port = self.serve_backend()
         nginx, port = self.serve_nginx(backend_port)
@@ -32,12 +42,10 @@ class Nginx(ServerCase):
 
     def test_the_slow_function_is_found_behind_the_queue_that_it_causes(self):
         """Most of the time no slow request is in the queue, or all would be slow alike."""
-        backend, _, backend_port = self.serve_backend("serial")
-        nginx, port = self.serve_nginx(backend_port)
+        port = self.attach_and_spread("serial")
         chance = random.Random(1)
         self.load(lambda: connect(port), clients=16, make_request=lambda connection, number:
                   get_price(connection, number, 500 * (chance.random() < 0.04)))
-        self.attach(nginx.pid, backend.pid)
         self.wait_for("apply_discounts.* that is the finding")
         self.assertEqual(self.interrupt()["findings"][0]["operation"], "apply_discounts", self.log)
 
