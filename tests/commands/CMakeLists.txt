@@ -93,7 +93,7 @@ take_about(40 attach fleet proxy run tutorials waits)
 take_about(25 corpus_compare corpus_counts corpus_paths demo flows hunt no_inject rounds stalls)
 take_about(15 bad_input clickhouse continuous event_clocks harmless kernel live_queries
               native_queries otel_sdk oversight privacy_live query readers replay run_page)
-take_about(8 analyze convert package query_random report_analyses serve_durability)
+take_about(8 analyze convert odd_traces package query_random report_analyses serve_durability)
 
 # They wait for whole searches, or read much, so CI leaves them out of its pass with sanitizers.
 foreach(name attach audit clickhouse continuous corpus_compare corpus_counts corpus_paths demo

@@ -6,7 +6,8 @@ from collections import defaultdict
 from pathlib import Path
 
 from processes import children_of, mappings_of, read_memory, state_of
-from servers import ServerCase, wait_until
+from servers import ServerCase
+from waiting import wait_until
 
 PAGE_BYTES = 4096
 

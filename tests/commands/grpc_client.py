@@ -7,7 +7,7 @@ import struct
 import subprocess
 from pathlib import Path
 
-from live import GIVE_UP_S
+from waiting import GIVE_UP_S
 
 SCRIPT = Path(__file__).with_name("grpc_calls.js")
 EXPORT = {

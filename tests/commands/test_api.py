@@ -10,8 +10,8 @@ import serving
 import trace_files
 import workloads
 from harness import pythia, pythia_json
-from serving import eventually
 from trace_files import Span
+from waiting import eventually
 from workloads import Call
 
 COUNT = 300

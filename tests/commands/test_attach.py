@@ -8,7 +8,8 @@ from pathlib import Path
 import harness
 from harness import pythia
 from servers import (PROGRAMS, RedisCase, ServerCase, code_of, connect, exchange, free_port,
-                     read_traces, redis, wait_until)
+                     read_traces, redis)
+from waiting import wait_until
 
 
 class Redis(RedisCase):

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import ebpf
 import harness
-from auditing import (PAGE_BYTES, AuditCase, Log, changed_bytes, mappings_of, read_memory,
-                      sealed_pages)
+from auditing import PAGE_BYTES, AuditCase, Log, changed_bytes, sealed_pages
 from harness import pythia
-from servers import PROGRAMS, connect, free_port, get_price, wait_until
+from processes import mappings_of, read_memory
+from servers import PROGRAMS, connect, free_port, get_price
+from waiting import wait_until
 
 
 def covered_pages(ranges):

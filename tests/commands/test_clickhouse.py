@@ -16,7 +16,7 @@ import trace_files
 import trace_servers
 import workloads
 from harness import pythia
-from serving import eventually
+from waiting import eventually
 
 HOUR_NS = 3600 * 10**9
 

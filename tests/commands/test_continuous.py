@@ -7,8 +7,8 @@ import harness
 import serving
 import trace_files
 import workloads
-from serving import eventually
 from trace_files import EPOCH_US, REQUEST, Span
+from waiting import eventually
 
 EXPECTATION = "expectations:\n  - by: cached\n"
 

@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 import harness
 import serving
 import workloads
-from serving import eventually
+from waiting import eventually
 from workloads import Call
 
 PYTHIA = {"key": "telemetry.sdk.name", "value": {"stringValue": "pythia"}}

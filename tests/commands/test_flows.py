@@ -9,7 +9,8 @@ from harness import BUILD, pythia_json
 from live import UNLIMITED
 from processes import children_of, state_of, threads_of
 from servers import (PROGRAMS, ServerCase, connect, exchange, free_port, http_request, read_traces,
-                     stack_of, wait_until)
+                     stack_of)
+from waiting import wait_until
 
 JOBS = 20
 YOUNG_S = 0.1  # until which an unfinished flow is taken to be under way

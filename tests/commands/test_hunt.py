@@ -15,8 +15,8 @@ from harness import BUILD
 from live import UNLIMITED
 from markers import WORD, found_in
 from processes import mappings_of, read_memory
-from servers import (PROGRAMS, RedisCase, connect, exchange, free_port, read_traces, redis,
-                     stack_of, wait_until)
+from servers import PROGRAMS, RedisCase, connect, exchange, free_port, read_traces, redis, stack_of
+from waiting import wait_until
 
 HICCUPS = BUILD / "bench" / "hiccups"
 HUNT = "--slower-than", "100ms"

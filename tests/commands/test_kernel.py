@@ -10,7 +10,8 @@ from collections import Counter
 import ebpf
 import harness
 from harness import pythia_json
-from servers import PROGRAMS, ServerCase, duration_ns, read_traces, wait_until
+from servers import PROGRAMS, ServerCase, duration_ns, read_traces
+from waiting import wait_until
 
 CHORES = PROGRAMS / "chores"
 PINNED = ("--request", "chore", "--probe", "kernel:*", "--budget", "none")

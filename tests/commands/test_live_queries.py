@@ -9,7 +9,8 @@ import subprocess
 
 import harness
 from harness import BUILD, pythia, pythia_json
-from servers import PROGRAMS, ServerCase, wait_until
+from servers import PROGRAMS, ServerCase
+from waiting import wait_until
 
 HADOOP = BUILD / "examples" / "hadoop" / "hadoop"
 QUERIED = PROGRAMS / "queried"

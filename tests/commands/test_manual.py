@@ -8,7 +8,7 @@ import subprocess
 
 import harness
 from harness import pythia
-from live import GIVE_UP_S
+from waiting import GIVE_UP_S
 
 # What is typed, and all that is then offered.
 COMPLETIONS = {

@@ -6,8 +6,8 @@ import sys
 
 import harness
 from harness import pythia
-from servers import (PROGRAMS, RedisCase, ServerCase, code_of, connect, exchange, get_price,
-                     redis, wait_until)
+from servers import PROGRAMS, RedisCase, ServerCase, code_of, connect, exchange, get_price, redis
+from waiting import wait_until
 
 
 def ask(text):

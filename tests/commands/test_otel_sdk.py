@@ -7,7 +7,7 @@ import subprocess
 
 import harness
 import serving
-from live import GIVE_UP_S
+from waiting import GIVE_UP_S
 
 SCRIPTS = harness.ROOT / "examples" / "checkout"
 SDK = harness.BUILD / "tests" / "otel"

@@ -16,7 +16,8 @@ from auditing import AuditCase, Log, changed_bytes, sealed_pages
 from fleets import FleetCase
 from harness import BUILD, PYTHIA, pythia, pythia_json
 from processes import BEYOND_ANY_PID, NOBODY, children_of, maps_of, state_of, status_of
-from servers import PROGRAMS, connect, free_port, get_price, read_traces, wait_until
+from servers import PROGRAMS, connect, free_port, get_price, read_traces
+from waiting import wait_until
 
 
 def row_of(pid):

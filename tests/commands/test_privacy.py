@@ -10,8 +10,8 @@ import trace_files
 import workloads
 from harness import pythia, pythia_json
 from markers import BOTH, NUMBER, WORD, found_in
-from serving import eventually
 from trace_files import REQUEST
+from waiting import eventually
 from workloads import Call, key_values
 
 NO_VALUES = ["--no-values"]

@@ -8,8 +8,8 @@ import subprocess
 import harness
 from harness import pythia_json
 from processes import maps_of
-from servers import (ServerCase, connect, exchange, free_port, get_price, read_traces, stack_of,
-                     wait_until)
+from servers import ServerCase, connect, exchange, free_port, get_price, read_traces, stack_of
+from waiting import wait_until
 
 
 class Nginx(ServerCase):

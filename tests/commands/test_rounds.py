@@ -14,8 +14,8 @@ from pathlib import Path
 
 import harness
 from processes import children_of, maps_of, threads_of
-from servers import (PROGRAMS, ServerCase, code_of, connect, exchange, free_port, read_traces,
-                     wait_until)
+from servers import PROGRAMS, ServerCase, code_of, connect, exchange, free_port, read_traces
+from waiting import wait_until
 
 ROUNDS = int(os.environ.get("PYTHIA_TEST_ROUNDS", 3))
 PROBES = ("--probe", "sum_below", "--probe", "*_list", "--probe-calls-in", "answer")

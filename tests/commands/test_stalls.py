@@ -8,7 +8,8 @@ from pathlib import Path
 
 import harness
 from processes import state_of
-from servers import PROGRAMS, ServerCase, connect, exchange, free_port, wait_until
+from servers import PROGRAMS, ServerCase, connect, exchange, free_port
+from waiting import wait_until
 
 STUCK = PROGRAMS / "stuck"
 SOURCE = (Path(__file__).parent / "programs" / "stuck.c").read_text().splitlines()

@@ -11,8 +11,8 @@ import harness
 from harness import BUILD, PYTHIA, pythia
 from patients import CONFINE, PATIENT, PATIENTS, DoctorCase, reads_filters
 from processes import NOBODY, children_of, maps_of, status_of
-from servers import (PROGRAMS, ServerCase, code_of, connect, exchange, free_port, read_traces,
-                     wait_until)
+from servers import PROGRAMS, ServerCase, code_of, connect, exchange, free_port, read_traces
+from waiting import wait_until
 
 # As systemd's NoExecPaths=/ with ExecPaths= for the program and its libraries.
 CONTAINER = """

@@ -11,7 +11,8 @@ import subprocess
 
 import harness
 from harness import BUILD, ROOT
-from servers import free_port, wait_until
+from servers import free_port
+from waiting import wait_until
 
 BLOCK = re.compile(r"(?:`(\S+)`:\n\n)?```(\w+)\n(.*?)```", re.S)
 INTERRUPTED = re.compile(r'  # Ctrl-C at "(.*)"$')
