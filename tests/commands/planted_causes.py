@@ -3,8 +3,10 @@
 import contextlib
 import dataclasses
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 from harness import BUILD, ROOT
 from processes import threads_of
@@ -46,3 +48,12 @@ def favouring(priority):
     """A launcher that does the same for a program that is yet to start."""
     launcher = ["chrt", "--rr", str(priority)]
     return [] if subprocess.run([*launcher, "true"], capture_output=True).returncode else launcher
+
+
+def favour_cgroup(pid):
+    """For a server with a quota, which would not bind it at a real-time priority."""
+    name = re.search(r"pythia-waits-\w+", Path(f"/proc/{pid}/cgroup").read_text())[0]
+    folder = scenarios.surroundings.own_cpu_cgroup() / name
+    for setting, most in ("cpu.weight", 10_000), ("cpu.shares", 2**18):
+        if (folder / setting).exists():
+            (folder / setting).write_text(str(most))

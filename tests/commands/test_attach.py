@@ -14,13 +14,13 @@ from waiting import wait_until
 
 class Redis(RedisCase):
     def get_or_keys(self, connection, number):
-        if number % 1000:
+        if number % 100:
             self.assertEqual(redis(connection, "get", "absent"), b"$-1\r\n")
         else:
             self.assertEqual(redis(connection, "keys", "absent*"), b"*0\r\n")
 
     def find_keys(self, server):
-        self.load(lambda: connect(self.port), self.get_or_keys)
+        self.load(lambda: connect(self.port), self.get_or_keys, pause_s=0.001)
         before = code_of(server.pid)
         self.attach(server.pid)
         self.assertNotEqual(code_of(server.pid), before)
@@ -39,6 +39,21 @@ class Redis(RedisCase):
     @unittest.skipUnless(os.geteuid() == 0, "only root can read a seccomp filter")
     def test_also_under_the_restrictions_of_its_unit_file(self):
         self.find_keys(self.serve_redis(PROGRAMS / "confine"))
+
+    def test_a_flood_is_sampled_and_the_rare_command_in_it_is_not(self):
+        saved = self.write("saved.jsonl", "")
+        self.attach(self.serve_redis().pid, "--budget", "0.1%", "--save", saved)
+        connection = self.enterContext(connect(self.port))
+
+        def flood():
+            for _ in range(500):
+                redis(connection, "get", "absent")
+        wait_until(lambda: flood() or "ot=th:" in saved.read_text(), "a sampled request")
+        for _ in range(8):
+            redis(connection, "exists", "absent")
+            flood()
+        counts = {group["name"]: group["count"] for group in self.interrupt()["groups"]}
+        self.assertEqual(counts["redis-server EXISTS"], 8)
 
     def test_after_a_kill_it_serves_on_and_can_be_attached_again(self):
         server = self.serve_redis()

@@ -4,12 +4,12 @@ import gzip
 import os
 import socket
 import ssl
-import subprocess
 from dataclasses import replace
 from unittest import mock
 
 import harness
 import serving
+from certificates import make_certificate
 from harness import pythia
 from trace_files import EPOCH_US, FORMATS, REQUEST, records_in, span_from
 from trace_servers import NOT_FOUND, Jaeger, OldJaeger, Tempo, serve
@@ -161,10 +161,7 @@ class Files(FetchCase):
         self.assert_reads(REQUEST, serve(self, lambda *_: answers.pop()).url + "/t")
 
     def test_checks_the_certificate(self):
-        key, certificate = self.scratch / "key", self.scratch / "certificate"
-        subprocess.run(["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=t",
-                        "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key,
-                        "-out", certificate], check=True, capture_output=True)
+        certificate, key = make_certificate(self.scratch)
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         tls.load_cert_chain(certificate, key)
         url = serve(self, lambda *_: (200, FILE), tls).url + "/t"

@@ -3,9 +3,9 @@
 import random
 import socket
 import ssl
-import subprocess
 
 import harness
+from certificates import make_certificate
 from harness import pythia_json
 from processes import maps_of
 from servers import ServerCase, connect, exchange, free_port, get_price, read_traces, stack_of
@@ -99,17 +99,12 @@ class Nginx(ServerCase):
         nginx, port = self.serve_nginx(backend_port)
         self.assertGreaterEqual(self.follow_flows(lambda: connect(port), nginx, name, 32), 0.99)
 
-    def serve_tls(self, backend_port, listen):
-        subprocess.run(["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=t",
-                        "-keyout", "key.pem", "-out", "cert.pem"],
-                       cwd=self.scratch, check=True, capture_output=True)
-        return self.serve_nginx(backend_port, listen, "ssl_certificate cert.pem; "
-                                "ssl_certificate_key key.pem; ssl_protocols TLSv1.3;")
-
     def test_requests_are_read_above_openssl(self):
         _, name, backend_port = self.serve_backend()
-        nginx, port = self.serve_tls(backend_port, "ssl")
-        context = ssl.create_default_context(cafile=self.scratch / "cert.pem")
+        certificate, key = make_certificate(self.scratch)
+        nginx, port = self.serve_nginx(backend_port, "ssl", f"ssl_certificate {certificate}; "
+                                       f"ssl_certificate_key {key}; ssl_protocols TLSv1.3;")
+        context = ssl.create_default_context(cafile=certificate)
         context.check_hostname = False
         share = self.follow_flows(lambda: context.wrap_socket(connect(port)), nginx, name, 4)
         self.assertGreaterEqual(share, 0.99)

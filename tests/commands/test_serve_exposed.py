@@ -10,6 +10,7 @@ import sys
 import grpc_client
 import harness
 import serving
+from certificates import make_certificate
 from trace_files import REQUEST, protobuf
 
 ISOLATE = ["unshare", "--map-root-user", "--net"]
@@ -46,11 +47,7 @@ class Exposed(serving.ServerCase):
         self.assert_all_needs_a_token(self.serve_everywhere("--no-tls"))
 
     def test_with_tls(self):
-        certificate, key = self.scratch / "certificate.pem", self.scratch / "key.pem"
-        subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
-                        "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=test", "-addext",
-                        "subjectAltName=IP:127.0.0.1", "-out", certificate, "-keyout", key],
-                       check=True, capture_output=True)
+        certificate, key = make_certificate(self.scratch)
         server = self.serve_everywhere("--tls-cert", certificate, "--tls-key", key)
         self.assert_all_needs_a_token(server, NODE_EXTRA_CA_CERTS=str(certificate))
         for port in serving.PORT_FLAGS:

@@ -5,7 +5,7 @@ import harness
 import planted_causes
 from harness import BUILD, pythia_json
 from live import UNLIMITED, LiveCase
-from planted_causes import favour, favouring
+from planted_causes import favour, favour_cgroup, favouring
 
 BLATANT = {"share": 0.2, "size_ms": 40, "requests_per_s": 60}
 SERVER_PRIORITY, HOG_PRIORITY, PYTHIA_PRIORITY = 1, 2, 3
@@ -24,7 +24,7 @@ class Waits(LiveCase):
                    launcher=favouring(PYTHIA_PRIORITY))
         self.wait_for(rf"\({stage.truth.wait}\).* that is the finding")
         report = self.interrupt()
-        self.assertEqual(stage.truth.errors_in(report), [], self.log)
+        self.assertEqual(stage.truth.errors_in(report), [], f"{self.log}\n{report['findings']}")
         return report
 
     def assert_cause(self, report, layer, cause):
@@ -35,15 +35,15 @@ class Waits(LiveCase):
         self.assert_cause(self.diagnose(self.stage("request_lock")), "local", "code")
 
     def test_a_hog_is_named(self):
-        """Its bursts are short and many, as only their starts can strike within a request."""
+        # Its bursts are short and many, as only their starts can strike within a request.
         stage = planted_causes.stage(self, "hog", share=0.25, size_ms=8, requests_per_s=130)
         favour(stage.truth.blocked_by["pid"], HOG_PRIORITY)
         favour(stage.pid, SERVER_PRIORITY)
         self.assert_cause(self.diagnose(stage), "system", "neighbour")
 
     def test_a_quota_is_told_from_a_hog(self):
-        """It would not bind a server that is favoured."""
         stage = planted_causes.stage(self, "quota", **BLATANT)
+        favour_cgroup(stage.pid)
         self.assert_cause(self.diagnose(stage), "system", "cpu_limit")
 
     def test_a_slow_peer_is_blamed_on_the_function_that_waits_for_it(self):
