@@ -9,6 +9,7 @@ from unittest import mock
 
 import harness
 import serving
+import trace_files
 from certificates import make_certificate
 from harness import pythia
 from trace_files import EPOCH_US, FORMATS, REQUEST, records_in, span_from
@@ -20,8 +21,7 @@ FILE = FORMATS["otlp"](REQUEST)
 
 
 def requests(count, gap_us=100_000):
-    return [replace(span, trace=0xa1 + n, start=span.start + n * gap_us, end=span.end + n * gap_us)
-            for n in range(count) for span in REQUEST]
+    return trace_files.requests(count, gap_us)
 
 
 def read(*arguments):

@@ -44,8 +44,8 @@ REQUEST = [
 ]
 
 
-def requests(count):
-    return [replace(span, trace=0xa1 + n, start=span.start + n * 10_000, end=span.end + n * 10_000)
+def requests(count, gap_us=10_000):
+    return [replace(span, trace=0xa1 + n, start=span.start + n * gap_us, end=span.end + n * gap_us)
             for n in range(count) for span in REQUEST]
 
 
