@@ -27,12 +27,12 @@ enum wire_role {
 
 struct wire_probe {
 	_Alignas(8) uint8_t gate;
-	uint8_t values; /* a bit for each enum wire_value */
-	uint8_t role;   /* enum wire_role */
-	uint8_t key;    /* of a queue: enum wire_value */
-	uint8_t is_hot; /* the agent has shut the gate, because the calls came too thick */
-	uint8_t reserved;
-	uint16_t advised; /* at an entry: its place among the advised functions, plus one; or 0 */
+	uint8_t values;    /* a bit for each enum wire_value */
+	uint8_t role;      /* enum wire_role */
+	uint8_t key;       /* of a queue: enum wire_value */
+	uint8_t is_hot;    /* the agent has shut the gate, because the calls came too thick */
+	uint8_t is_pinned; /* the engineer has asked for it, and not only a search */
+	uint16_t advised;  /* at an entry: its place among the advised functions, plus one; or 0 */
 };
 
 /* The functions that the agent stands in front of: X(name). */

@@ -17,7 +17,9 @@ TEST(metrics_that_cover_a_call_too_make_no_more_than_the_whole)
 	struct trace trace = { .spans = spans, .span_count = ARRAY_LEN(spans) };
 	struct piece own = { .segment = { 8 * NS_PER_MS, 2 * NS_PER_MS, .after = 1,
 		                          .before = SPAN_NONE } };
-	struct request request = { .trace = &trace, .pieces = &own, .piece_count = 1 };
+	struct request request = {
+		.trace = &trace, .pieces = &own, .piece_count = 1, .critical_count = 1
+	};
 	struct edge_table table = { .edges = { .items = &(struct edge){ 0 }, .count = 1 } };
 
 	struct passage passage = { 0 };

@@ -10,7 +10,6 @@ import harness
 from waiting import GIVE_UP_S
 
 # For tests that are not about the budget. Within one, a search waits long for the kernel's points.
-# Without one, a probe in a hot loop is not silenced, and floods the rings.
 UNLIMITED = "--budget", "none"
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import harness
 from harness import pythia
+from live import UNLIMITED
 from servers import (PROGRAMS, RedisCase, ServerCase, code_of, connect, exchange, free_port,
                      read_traces, redis)
 from waiting import wait_until
@@ -19,10 +20,10 @@ class Redis(RedisCase):
         else:
             self.assertEqual(redis(connection, "keys", "absent*"), b"*0\r\n")
 
-    def find_keys(self, server):
+    def find_keys(self, server, *flags):
         self.load(lambda: connect(self.port), self.get_or_keys, pause_s=0.001)
         before = code_of(server.pid)
-        self.attach(server.pid)
+        self.attach(server.pid, *flags)
         self.assertNotEqual(code_of(server.pid), before)
         self.wait_for("KEYS: .* that is the finding")
         report = self.interrupt()
@@ -35,6 +36,9 @@ class Redis(RedisCase):
 
     def test_the_slow_command_is_named(self):
         self.find_keys(self.serve_redis())
+
+    def test_also_with_no_budget_to_silence_its_hot_loop(self):
+        self.find_keys(self.serve_redis(), *UNLIMITED)
 
     @unittest.skipUnless(os.geteuid() == 0, "only root can read a seccomp filter")
     def test_also_under_the_restrictions_of_its_unit_file(self):

@@ -25,8 +25,8 @@ class UploadCase(ServerCase):
         self.connection = self.enterContext(connect(self.port))
         self.saved = self.scratch / "saved.jsonl"
 
-    def watch(self):
-        self.attach(*self.flags, "--budget", "none", "--save", self.saved, self.server.pid)
+    def watch(self, *flags):
+        self.attach(*self.flags, *flags, "--budget", "none", "--save", self.saved, self.server.pid)
 
     def counts(self):
         self.connection.close()
@@ -58,7 +58,7 @@ class Uploads(UploadCase):
 
 class Sizes(UploadCase):
     def test_the_size_explains_slow_uploads(self):
-        self.watch()
+        self.watch("--config", self.write("config.yaml", "ban: ['*']\n"))
         dice = random.Random(1)
         for _ in range(200):
             store(self.connection, LARGE_BYTES if dice.random() < 0.15 else 10)

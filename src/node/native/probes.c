@@ -234,6 +234,7 @@ static void want(struct wire_probe *wanted, const struct probe *probe,
 	if (!gate || function->is_too_hot)
 		return;
 	wanted->gate = wanted->gate ? MIN(wanted->gate, gate) : gate;
+	wanted->is_pinned |= function->is_pinned;
 	wanted->values |= probe->is_indirect ? ALL_VALUES | 1 << WIRE_VALUE_CALLEE : values;
 	if (probe->kind == WIRE_SLOT_ENTRY) {
 		wanted->role = function->role;
@@ -263,6 +264,7 @@ void probes_publish(struct probes *probes)
 		wire_store(&shared->values, wanted[i].values & ~hidden);
 		wire_store(&shared->key, wanted[i].key);
 		wire_store(&shared->role, wanted[i].role);
+		wire_store(&shared->is_pinned, wanted[i].is_pinned);
 		wire_store(&shared->advised, wanted[i].advised);
 		wire_store(&shared->gate, wanted[i].gate);
 	}

@@ -21,11 +21,14 @@ __attribute__((noinline, cold)) static void judge_heat(struct heat *heat, uint16
                                                        uint64_t ticks)
 {
 	uint64_t hot_ticks = wire_load(&process.region->flows.hot_ticks);
-	bool is_flood = count_stride() > ALL_CALLS_PER_REQUEST_MAX;
-	if (hot_ticks && (ticks - heat->ticks < HEAT_STRIDE * hot_ticks ||
-	                  heat->calls >= CALLS_PER_REQUEST_MAX || is_flood)) {
-		wire_store(&process.region->probes[number].gate, 0);
-		wire_store(&process.region->probes[number].is_hot, 1);
+	struct wire_probe *probe = &process.region->probes[number];
+	bool is_flood =
+		count_stride() > ALL_CALLS_PER_REQUEST_MAX || heat->calls >= CALLS_PER_REQUEST_MAX;
+	/* Even with no budget, a search learns nothing from requests that overflow their ring. */
+	bool is_limited = hot_ticks || !wire_load(&probe->is_pinned);
+	if (ticks - heat->ticks < HEAT_STRIDE * hot_ticks || (is_limited && is_flood)) {
+		wire_store(&probe->gate, 0);
+		wire_store(&probe->is_hot, 1);
 	}
 	heat->ticks = ticks;
 }
