@@ -9,8 +9,8 @@ request is cheapest, and a slower server cannot gain from larger batches. Pythia
 Equal processes differ too, by where their memory lies. So a block starts fresh servers and gives
 each of them each role once. Blocks are independent, and the intervals are Student's over them.
 
-A server gets about a sixth of the core, while Pythia records as many requests a second as it would
-of one with a whole core. So the figure errs high; `--budget 0.17%` makes up for that.
+A server gets about a tenth of the core, while Pythia records as many requests a second as it would
+of one with a whole core. So the figure errs high; `--budget 0.1%` makes up for that.
 """
 
 import argparse

@@ -1,7 +1,7 @@
 """The OpenStack example, as `make demo` runs it."""
 
 import harness
-from harness import BUILD, pythia_json
+from harness import BUILD, ROOT, pythia_json
 from live import LiveCase
 
 OPENSTACK = BUILD / "examples" / "openstack" / "openstack"
@@ -18,7 +18,7 @@ class Demo(LiveCase):
         finding = report["findings"][0]
         self.assertEqual((finding["service"], finding["operation"]), ("nova-compute", WAIT))
         self.assertIn("queue_length", [variable["name"] for variable in finding["variables"]])
-        source = (BUILD / finding["file"]).read_text().splitlines()
+        source = (ROOT / finding["file"]).read_text().splitlines()
         self.assertIn(WAIT, source[finding["line"] - 1])
         largest = max(finding["bins"], key=lambda each: each["count"])
         self.assertLess(largest["cov"], finding["latency"]["cov"])
