@@ -40,12 +40,14 @@ static int refuse_newer_documents(struct store *store, struct error *err)
 
 int store_open(const char *location, struct store **out, struct error *err)
 {
-	struct store *store = NULL;
-	int rc = open_kind(location, &store, err) ?: refuse_newer_documents(store, err);
+	int rc = open_kind(location, out, err);
 	if (rc)
-		store_close(store);
-	else
-		*out = store;
+		return rc;
+	rc = refuse_newer_documents(*out, err);
+	if (rc) {
+		store_close(*out);
+		*out = NULL;
+	}
 	return rc;
 }
 

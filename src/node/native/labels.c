@@ -57,6 +57,13 @@ static struct parameter parameter_for(const struct crew *crew, uint32_t function
 	return value == WIRE_VALUE_RESULT ? signature->result : signature->arguments[value];
 }
 
+static bool needs_no_label(enum wire_value value)
+{
+	if (value == WIRE_VALUE_REQUEST_BYTES)
+		return !privacy_hides(REQUEST_BYTES_KEY->text);
+	return value == WIRE_VALUE_COUNT || value == WIRE_VALUE_EXCHANGE;
+}
+
 static void label_span(struct crew *crew, struct trace *trace, struct span *span,
                        struct arena *arena)
 {
@@ -66,9 +73,7 @@ static void label_span(struct crew *crew, struct trace *trace, struct span *span
 	for (uint32_t i = 0; i < span->attributes.count; i++) {
 		enum wire_value value = raw_value_of(items[i].key);
 		struct parameter parameter = parameter_for(crew, function, value);
-		if (value == WIRE_VALUE_COUNT || value == WIRE_VALUE_EXCHANGE)
-			items[kept++] = items[i];
-		else if (value == WIRE_VALUE_REQUEST_BYTES && !privacy_hides(items[i].key->text))
+		if (needs_no_label(value))
 			items[kept++] = items[i];
 		else if (value == WIRE_VALUE_SAMPLE_SHIFT)
 			weigh(trace, span, items[i].integer, arena);

@@ -70,11 +70,15 @@ CASE(bad_buffers)
 
 	struct iovec piece = { &byte, 1 };
 	int datagrams = socket(AF_INET, SOCK_DGRAM, 0);
-	struct msghdr to_nowhere = { unreadable, sizeof(struct sockaddr_in), &piece, 1 };
+	struct msghdr to_nowhere = { .msg_name = unreadable,
+		                     .msg_namelen = sizeof(struct sockaddr_in),
+		                     .msg_iov = &piece,
+		                     .msg_iovlen = 1 };
 	FAILS_WITH(EFAULT, sendto(datagrams, "?", 1, 0, unreadable, sizeof(struct sockaddr_in)));
 	FAILS_WITH(EFAULT, sendmsg(datagrams, &to_nowhere, 0));
 	FAILS_WITH(EFAULT, writev(ends.server, unreadable, 1));
 	FAILS_WITH(EFAULT, sendmsg(ends.server, unreadable, 0));
-	FAILS_WITH(EFAULT, sendmsg(ends.server, &(struct msghdr){ .msg_iov = unreadable, 1 }, 0));
+	FAILS_WITH(EFAULT, sendmsg(ends.server,
+	                           &(struct msghdr){ .msg_iov = unreadable, .msg_iovlen = 1 }, 0));
 	FAILS_WITH(EFAULT, writev(STDERR_FILENO, unreadable, 1));
 }
