@@ -33,15 +33,28 @@ struct url_parts url_split(const char *url)
 	return parts;
 }
 
+/* Whether all after the host's colon, if it has one, is a number. */
+static bool has_plain_port(struct slice host)
+{
+	if (slice_starts_with(host, "["))
+		slice_cut(&host, ']');
+	slice_cut(&host, ':');
+	int64_t port;
+	return !host.length || slice_to_int(host, &port);
+}
+
+/* A /, ? or # in a password that is not encoded ends the host early, and leaves an @ behind it. */
 void url_append_public(struct buffer *out, const char *url)
 {
 	struct url_parts parts = url_split(url);
 	buffer_printf(out, "%.*s://", SLICE_ARGS(parts.scheme));
-	/* A slash in a password that is not encoded ends the host early. */
-	const char *at = strrchr(url, '@');
-	if (at && at >= parts.path.data && !parts.credentials.length &&
-	    memchr(parts.host.data, ':', parts.host.length))
+	const char *at = strchr(parts.path.data, '@');
+	if (at && !has_plain_port(parts.host))
 		parts = url_split(at + 1);
+	/* What looks like a port may also be a password's first digits. */
+	if (memchr(parts.host.data, ':', parts.host.length) &&
+	    memchr(parts.path.data, '@', parts.path.length))
+		parts.path = slice_of("/...");
 	buffer_printf(out, "%.*s%.*s", SLICE_ARGS(parts.host), SLICE_ARGS(parts.path));
 }
 

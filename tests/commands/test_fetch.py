@@ -183,6 +183,15 @@ class Mistakes(harness.TestCase):
             self.assertRegex(said, f"{server.url}/t.*{reason}")
             self.assertNotIn("secret", said)
 
+    def test_an_at_sign_neither_hides_the_host_nor_shows_a_secret(self):
+        url = serve(self, lambda *_: (401, b"who?")).url
+        for given, shown in [(url + "/t?user=me@home&key=secret", url + "/t"),
+                             (url + "/secret@home/t", url + "/..."),
+                             (url.replace("//", "//me:top/secret@") + "/t?a=@&secret", url + "/t")]:
+            said = pythia("analyze", given, status=1).stderr
+            self.assertIn(shown + ":", said)
+            self.assertNotIn("secret", said)
+
     def test_a_server_that_repeats_a_page(self):
         server = serve(self, lambda path, _: (200, {"routes": []}) if path.endswith("routes")
                        else (200, b"", ("Pythia-Next-Page", "2")))

@@ -99,6 +99,9 @@ test("on a server the reader chooses the sides, which are in the address", async
   await page.getByRole("link", { name: "Compare" }).click();
   await headline(page, "Slow requests take").waitFor();
   await card(page, "Anomalous flows").getByText("rebuild templates").waitFor();
+  // The server's report does not have a comparison's findings, so no link may cite one.
+  const example = page.getByRole("link", { name: "Example trace" }).first();
+  assert.doesNotMatch(await example.getAttribute("href"), /finding=/);
 
   const compare = async (sides, field, text) => {
     await page.getByRole("combobox", { name: "Sides" }).selectOption(sides);
