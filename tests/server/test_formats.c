@@ -67,7 +67,7 @@ static void write_traces(void)
 	add_traces(1, TRACE_COUNT / 2, SPANS_EACH);
 	MUST(database_write, embedded_of(store)->database, skip_to_next_volume, NULL);
 	add_traces(1 + TRACE_COUNT / 2, TRACE_COUNT / 2, SPANS_EACH);
-	MUST(index_add_full_volumes, embedded_of(store));
+	MUST(index_update, embedded_of(store));
 	put_rows(0, ROW_COUNT);
 }
 

@@ -224,7 +224,7 @@ TEST(the_index_follows_blocks_that_are_merged_later)
 	add_traces(1, 1, 2);
 	skip_to_span(INDEX_VOLUME_SPANS);
 	add_traces(2, 5000, 1);
-	MUST(index_add_full_volumes, embedded_of(store));
+	MUST(index_update, embedded_of(store));
 	MUST(store_maintain, store, no_limits);
 	assert_int_equal(run_sql("SELECT count(*) FROM span_blocks"), 2);
 	assert_int_equal(spans_of_trace(0), 2);
@@ -241,6 +241,15 @@ TEST(damage_to_the_index_or_its_sources_loses_no_trace)
 	run_sql("DELETE FROM span_index WHERE id % 4 = 0");
 	for (uint64_t trace = 2; trace < 30000; trace += 1777)
 		assert_int_equal(spans_of_trace(trace), 2);
+}
+
+TEST(an_index_that_cannot_be_written_is_reported_and_stops_no_merging)
+{
+	run_sql("DROP TABLE span_index");
+	for (uint64_t trace = 0; trace < 10; trace++)
+		add_traces(trace, 1, 2);
+	assert_int_not_equal(store_maintain(store, no_limits, &store_error), 0);
+	assert_int_equal(run_sql("SELECT count(*) FROM span_data"), 1);
 }
 
 TEST(the_index_goes_with_its_blocks_and_cited_traces_stay)
@@ -410,6 +419,7 @@ int main(void)
 		STORE_TEST(the_index_finds_each_span_once_and_spares_other_blocks),
 		STORE_TEST(the_index_follows_blocks_that_are_merged_later),
 		STORE_TEST(damage_to_the_index_or_its_sources_loses_no_trace),
+		STORE_TEST(an_index_that_cannot_be_written_is_reported_and_stops_no_merging),
 		STORE_TEST(the_index_goes_with_its_blocks_and_cited_traces_stay),
 		STORE_TEST(a_wiped_page_stops_neither_reads_nor_retention),
 		STORE_TEST(a_failed_write_loses_nothing_and_can_be_repeated),

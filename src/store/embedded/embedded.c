@@ -56,7 +56,7 @@ static int maintain(struct store *store, struct store_retention retention, struc
 	pthread_mutex_lock(&embedded->maintenance_lock);
 	int rc = embedded_retain(embedded, retention, err);
 	if (!rc && !database_check_room(embedded->database, &later))
-		rc = embedded_compact(embedded, err) ?: index_add_full_volumes(embedded, err);
+		rc = embedded_compact(embedded, err) ?: index_update(embedded, err);
 	int shrunk = embedded_shrink(embedded, retention.max_bytes, rc ? &later : err);
 	pthread_mutex_unlock(&embedded->maintenance_lock);
 	return rc ? rc : shrunk;

@@ -122,17 +122,15 @@ static bool go_round_current(struct dropping *dropping)
 int embedded_retain(struct embedded *embedded, struct store_retention retention, struct error *err)
 {
 	struct dropping dropping = { .embedded = embedded, .retention = retention };
-	struct error index_err;
-	int rc = 0, index_rc = 0;
+	int rc = 0;
 	do {
 		rc = database_write(embedded->database, drop_some, &dropping, err);
-		/* In a write of its own, so that damage to the index costs no block. */
-		index_rc = index_rc ?: index_drop_empty_volumes(embedded, &index_err);
+		/* In a write of its own, so that damage to the index costs no block. The last step
+		 * of maintenance meets that again, and reports it. */
+		index_drop_empty_volumes(embedded, &(struct error){ 0 });
 	} while (rc ? rc == -EBADMSG && go_round_current(&dropping) : dropping.has_dropped);
 	map_free(&dropping.stuck);
-	if (!rc && index_rc)
-		*err = index_err;
-	return rc ?: index_rc;
+	return rc;
 }
 
 static int vacuum_some(sqlite3 *connection, void *context, struct error *err)

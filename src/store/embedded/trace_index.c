@@ -198,15 +198,6 @@ static int add_next_volume(sqlite3 *connection, void *context, struct error *err
 	return indexing->has_added ? add_volume(indexing, connection, volume, err) : rc;
 }
 
-int index_add_full_volumes(struct embedded *embedded, struct error *err)
-{
-	struct indexing indexing = { .embedded = embedded, .has_added = true };
-	int rc = 0;
-	while (!rc && indexing.has_added)
-		rc = database_write(embedded->database, add_next_volume, &indexing, err);
-	return rc;
-}
-
 static int drop_empty_volumes(sqlite3 *connection, void *context, struct error *err)
 {
 	(void)context;
@@ -222,4 +213,13 @@ static int drop_empty_volumes(sqlite3 *connection, void *context, struct error *
 int index_drop_empty_volumes(struct embedded *embedded, struct error *err)
 {
 	return database_write(embedded->database, drop_empty_volumes, NULL, err);
+}
+
+int index_update(struct embedded *embedded, struct error *err)
+{
+	struct indexing indexing = { .embedded = embedded, .has_added = true };
+	int rc = index_drop_empty_volumes(embedded, err);
+	while (!rc && indexing.has_added)
+		rc = database_write(embedded->database, add_next_volume, &indexing, err);
+	return rc;
 }

@@ -25,5 +25,5 @@ int index_create(sqlite3 *connection, struct error *err);
 void index_search(sqlite3 *connection, const struct wanted *wanted, number_ranges *out);
 
 /* Steps of maintenance. */
-int index_add_full_volumes(struct embedded *embedded, struct error *err);
+int index_update(struct embedded *embedded, struct error *err);
 int index_drop_empty_volumes(struct embedded *embedded, struct error *err);
