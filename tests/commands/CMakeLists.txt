@@ -33,7 +33,8 @@ target_link_options(confine PRIVATE -fno-sanitize=all)
 target_link_libraries(confine PRIVATE PkgConfig::seccomp)
 
 # Programs that stand for other people's: optimised, and with no instrumentation of any kind.
-foreach(program backend busy chores counted locker relay sandboxed stuck styles twins uploads)
+foreach(program backend busy chores counted locker relay sandboxed stuck styles twins
+                unstoppable uploads)
   file(GLOB sources CONFIGURE_DEPENDS programs/${program}.c programs/${program}/*.c)
   add_executable(${program} ${sources})
   target_compile_options(${program} PRIVATE -O2 -g -fno-sanitize=all)

@@ -24,6 +24,11 @@ class Functions(harness.TestCase):
         text = "From f In fibonacci Where f.duration >= 0 Select COUNT, MAX(f.return)"
         self.assertEqual(ask(text), [[21891, 6765]])
 
+    def test_a_program_that_cannot_be_stopped_at_first_waits_for_its_patches(self):
+        text = "From c In count_me Select COUNT"
+        done = pythia("query", text, "--json", "--", PROGRAMS / "unstoppable")
+        self.assertEqual(json.loads(done.stdout)["rows"], [[10]])
+
     def test_a_call_that_never_returns_has_no_result(self):
         self.assertEqual(ask("From g In give_up Select g.code, g.return"), [[0, 1], [1, None]])
 

@@ -12,6 +12,7 @@ struct crew_member {
 	bool is_refused;       /* it has the library, and must not be patched */
 	bool is_let_go;        /* before the others; it is then refused too */
 	bool is_patched;
+	bool is_held; /* before its main(), until it has its patches */
 	uint32_t modules_revision, probes_revision; /* that its patches are for */
 	size_t probe_count;                         /* in place */
 	int64_t put_off_ns; /* since when it could not be stopped for its patches; else 0 */

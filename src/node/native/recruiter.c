@@ -16,6 +16,7 @@
 /* Longer than the lease of a node that was killed. */
 #define ATTACH_PATIENCE_NS (5 * NS_PER_S)
 #define FIRST_TRY_PATIENCE_NS (200 * NS_PER_MS)
+#define HOLD_MAX_NS (2 * NS_PER_S)
 #define RETRY_PAUSE_US 20000
 /* One that a scan meets for the first time may be about to load the agent, to exec or to exit. */
 #define SCANS_BEFORE_INJECTION 2
@@ -100,6 +101,12 @@ static pid_t locate(const struct wire_process *process)
 	                                             : procfs_find_process(pid_namespace, pid);
 }
 
+static void let_start(struct wire_process *process)
+{
+	wire_store(&process->is_patched, 1);
+	syscall(SYS_futex, &process->is_patched, FUTEX_WAKE, 1);
+}
+
 /* Any process can write to the region, so its word alone lets nobody be patched. */
 static void greet_slot(struct recruiter *recruiter, uint32_t slot, pid_t checked)
 {
@@ -112,8 +119,29 @@ static void greet_slot(struct recruiter *recruiter, uint32_t slot, pid_t checked
 		crew_enlist(crew, slot, pid,
 		            pid == checked || (parent && !parent->is_refused) || crew->is_leaving);
 	}
-	wire_store(&process->is_patched, 1);
-	syscall(SYS_futex, &process->is_patched, FUTEX_WAKE, 1);
+	/* Only a program that has just been executed waits to be greeted. */
+	struct crew_member *member = crew_find(crew, pid);
+	if (member && member->slot == slot && member->put_off_ns && pid != checked &&
+	    !procfs_forked_from(pid))
+		member->is_held = true;
+	else
+		let_start(process);
+}
+
+/* On a crowded host, a stop can fail for a while. */
+static void tend_held(struct recruiter *recruiter, struct crew_member *member)
+{
+	struct crew *crew = recruiter->crew;
+	crew_patch(crew);
+	if (member->put_off_ns && monotonic_ns() - member->put_off_ns < HOLD_MAX_NS)
+		return;
+	if (member->put_off_ns)
+		warnings_add(&crew->warnings,
+		             "%s could not be stopped for its patches as it started, so its first "
+		             "calls were missed",
+		             member->service->text);
+	member->is_held = false;
+	let_start(&region_of(recruiter)->shared->processes[member->slot]);
 }
 
 static void greet_all(struct recruiter *recruiter, pid_t checked)
@@ -269,6 +297,10 @@ static size_t count_destinations(const struct recruiter *recruiter)
 
 void recruiter_scan(struct recruiter *recruiter)
 {
+	vec_for_each(member, &recruiter->crew->members) {
+		if (member->is_held && !member->ended_ns)
+			tend_held(recruiter, member);
+	}
 	bool is_due = monotonic_ns() - recruiter->scanned_ns >= SCAN_INTERVAL_NS;
 	size_t destinations =
 		recruiter->crew->options->spread_to.count ? count_destinations(recruiter) : 0;

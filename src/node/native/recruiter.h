@@ -31,5 +31,6 @@ bool recruiter_has_living_root(const struct recruiter *recruiter);
 
 /* Deals with those that have joined the region. It is cheap, and new programs wait for it. */
 void recruiter_greet(struct recruiter *recruiter);
-/* Now and then, looks for descendants and peers that lack the agent. */
+/* Tries again to patch those that wait for it. Now and then, it looks for descendants and peers
+ * that lack the agent. */
 void recruiter_scan(struct recruiter *recruiter);
