@@ -198,6 +198,12 @@ enum protocol protocol_of(struct message request)
 	                                                                          : PROTOCOL_OTHER;
 }
 
+bool protocol_may_be_http(struct message request)
+{
+	return request.length && (unsigned char)(request.bytes[0] - 'A') < 26 &&
+	       protocol_of(request) != PROTOCOL_POSTGRES;
+}
+
 bool protocol_may_be_midway(struct message message)
 {
 	return message.length > COMMAND_BYTES_MAX && protocol_of(message) == PROTOCOL_OTHER;

@@ -27,6 +27,8 @@ enum protocol {
 
 /* What a request looks like; it may still have no type. */
 enum protocol protocol_of(struct message request);
+/* With any method, and however little of it has been read. */
+bool protocol_may_be_http(struct message request);
 
 /* Whether what was first read from a connection that was already in use may be the middle of an
  * upload. Its first word would then be somebody's data, and no type. */

@@ -15,6 +15,12 @@ def store(connection, size):
     exchange(connection, b"store %d\n" % size + b"\0" * size, bool)
 
 
+def put(connection, header=b""):
+    head = b"PUT /%d HTTP/1.1\r\nExpect: 100-continue\r\n%s\r\n" % (len(WORDS), header)
+    exchange(connection, head, bool)
+    exchange(connection, WORDS, bool)
+
+
 class UploadCase(ServerCase):
     flags = ()
 
@@ -48,12 +54,18 @@ class Uploads(UploadCase):
         self.watch()
         store(self.connection, 1)
         for _ in range(3):
-            head = b"PUT /%d HTTP/1.1\r\nExpect: 100-continue\r\n\r\n" % len(WORDS)
-            exchange(self.connection, head, bool)
-            exchange(self.connection, WORDS, bool)
+            put(self.connection)
         counts = self.counts()
         self.assertEqual(set(counts), {"PUT /{id}", "store"})
         self.assertEqual(counts["PUT /{id}"], 3)
+
+
+class Pieces(UploadCase):
+    def test_a_go_ahead_in_pieces_is_no_reply_whether_recorded_or_not(self):
+        self.attach("--budget", "10KB/s", self.server.pid)
+        for _ in range(3000):
+            put(self.connection, b"X-Ask: in-pieces\r\n")
+        self.assertEqual(set(self.counts()) - {"store"}, {"PUT /{id}"})
 
 
 class Sizes(UploadCase):

@@ -111,6 +111,17 @@ TEST(a_traceparent_counts_only_among_the_headers)
 	}
 }
 
+TEST(any_method_may_be_http)
+{
+	static const char *const requests[] = { "PROPFIND /a HTTP/1.1", "OPTIONS * HTTP/1.1", "G" };
+	for (size_t i = 0; i < ARRAY_LEN(requests); i++)
+		CHECK(protocol_may_be_http((struct message){ requests[i], strlen(requests[i]) }),
+		      requests[i]);
+	assert_false(protocol_may_be_http((struct message){ "get key", 7 }));
+	assert_false(protocol_may_be_http((struct message){ "*1\r\n", 4 }));
+	assert_false(protocol_may_be_http((struct message){ "Q\0\0\0\5;", 6 }));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -118,6 +129,7 @@ int main(void)
 		cmocka_unit_test(a_postgresql_statement_is_known_by_its_verb),
 		cmocka_unit_test(a_request_may_be_cut_anywhere),
 		cmocka_unit_test(a_traceparent_counts_only_among_the_headers),
+		cmocka_unit_test(any_method_may_be_http),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

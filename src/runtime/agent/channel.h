@@ -43,7 +43,7 @@ struct channel {
 	bool was_crowded_out : 1; /* its thread left the request for another */
 	bool is_remote : 1;       /* TCP, with another host */
 	bool has_caller : 1;      /* whose agent will take baggage back */
-	bool is_http : 1;         /* its recorded request is, so the reply has a status */
+	bool may_be_http : 1;     /* of its recorded request, whose reply then has a status */
 	bool may_be_midway : 1;   /* it is older than the agent, and has had no request since */
 	struct flow flow;
 	uint16_t port;        /* its own if it serves, else its peer's */

@@ -2,6 +2,7 @@
 #include "runtime/agent/hooks.h"
 #include "runtime/agent/passing.h"
 #include "runtime/agent/traffic.h"
+#include "wire/protocol.h"
 
 static inline bool sending(int fd, struct peer peer, const void *bytes, size_t size)
 {
@@ -62,12 +63,30 @@ static struct pieces sending_pieces(int fd, const struct msghdr *header, bool is
 	return (struct pieces){ PIECES_FOLLOWED, is_there ? size_of(header) : 0 };
 }
 
+/* Of pieces that the kernel has just sent, so they can be read. */
+static bool is_go_ahead(const struct msghdr *header)
+{
+	char text[PROTOCOL_GO_AHEAD_BYTES];
+	size_t length = 0;
+	for (size_t i = 0; i < header->msg_iovlen; i++) {
+		const struct iovec *piece = &header->msg_iov[i];
+		for (size_t at = 0; at < piece->iov_len && length < sizeof(text); at++)
+			text[length++] = ((const char *)piece->iov_base)[at];
+	}
+	return protocol_is_go_ahead((struct message){ text, length });
+}
+
 static ssize_t sent_pieces(struct pieces pieces, int fd, ssize_t result,
                            const struct msghdr *header)
 {
-	if (pieces.way == PIECES_PASSING && UNLIKELY(result > SHORT_REPLY_BYTES))
-		return sent(true, fd, result, size_of(header));
-	return sent(pieces.way == PIECES_FOLLOWED, fd, result, pieces.size);
+	if (pieces.way == PIECES_IGNORED)
+		return result;
+	if (UNLIKELY(result == PROTOCOL_GO_AHEAD_BYTES) && is_go_ahead(header))
+		traffic_sent_go_ahead(fd);
+	if (pieces.way == PIECES_FOLLOWED)
+		return sent(true, fd, result, pieces.size);
+	size_t offered = result < 0 ? SIZE_MAX : size_of(header);
+	return sent(UNLIKELY(offered > SHORT_REPLY_BYTES), fd, result, offered);
 }
 
 ssize_t hook_writev(int fd, const struct iovec *vector, int count)

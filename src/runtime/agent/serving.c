@@ -90,7 +90,7 @@ void serving_start(struct channel *channel, int fd, struct message message,
 	flow->origin =
 		(struct wire_origin){ .root = span ?: ++thread.lots, .fd = fd + 1, .type = type };
 	channel->state = CHANNEL_SERVING;
-	channel->is_http = span && protocol_of(message) == PROTOCOL_HTTP;
+	channel->may_be_http = span && protocol_may_be_http(message);
 	channel->request_bytes = 0;
 	channel->reader = thread.ring_index;
 	channel->serial = identity_serial(wire_load(process.identity));
@@ -153,7 +153,7 @@ void serving_reply(struct channel *channel, struct message message)
 		uint64_t ticks = flow_ticks(&flow->request);
 		if (channel->state == CHANNEL_SERVING && comes_back)
 			come_back(channel, ticks);
-		if (channel->state == CHANNEL_SERVING && channel->is_http)
+		if (channel->state == CHANNEL_SERVING && channel->may_be_http)
 			channel->has_failed =
 				protocol_can_peek(message) && protocol_is_failure(message);
 		channel->ticks = ticks;

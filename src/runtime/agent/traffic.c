@@ -162,6 +162,16 @@ void traffic_sent(int fd, ssize_t result, size_t offered)
 	thread_release();
 }
 
+void traffic_sent_go_ahead(int fd)
+{
+	struct channel *channel = acquire(fd);
+	if (!channel)
+		return;
+	if (channel->state == CHANNEL_REPLIED)
+		channel->state = CHANNEL_SERVING;
+	thread_release();
+}
+
 void traffic_waiting(enum wait wait)
 {
 	if (!thread.origin.fd || !thread_acquire())

@@ -23,6 +23,7 @@ bool traffic_may_matter(int fd); /* what is about to be sent on it */
 /* Returns whether the outcome matters. */
 bool traffic_sending(int fd, enum layer layer, struct peer peer, struct message message);
 void traffic_sent(int fd, ssize_t result, size_t offered);
+void traffic_sent_go_ahead(int fd); /* and no reply, as it may have seemed */
 void traffic_waiting(enum wait wait);
 
 #pragma GCC visibility pop

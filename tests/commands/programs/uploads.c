@@ -1,13 +1,15 @@
 /* Usage: uploads PORT
  *
  * Serves one client at a time. "store SIZE\n", or an HTTP PUT that waits to be asked for its body,
- * is followed by so many bytes, and takes as long as they are many. */
+ * is followed by so many bytes, and takes as long as they are many. A PUT that has
+ * "in-pieces" is asked by writev(). */
 #include <arpa/inet.h>
 #include <poll.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #define BYTES_PER_US 4
@@ -15,6 +17,14 @@
 static bool say(int client, const char *text)
 {
 	return write(client, text, strlen(text)) == (ssize_t)strlen(text);
+}
+
+static bool ask_for_body(int client, bool in_pieces)
+{
+	char text[] = "HTTP/1.1 100 Continue\r\n\r\n";
+	size_t first = strlen("HTTP/1.1 ");
+	struct iovec pieces[] = { { text, first }, { text + first, strlen(text) - first } };
+	return in_pieces ? writev(client, pieces, 2) == (ssize_t)strlen(text) : say(client, text);
 }
 
 /* A read that began before an attach would not be seen. */
@@ -44,7 +54,7 @@ static bool serve(int client)
 	bool is_http = strncmp(head, "PUT /", strlen("PUT /")) == 0;
 	long size = strtol(head + strcspn(head, "0123456789"), NULL, 10);
 	long with_head = is_http ? 0 : got - (long)strcspn(head, "\n") - 1;
-	if (is_http && !say(client, "HTTP/1.1 100 Continue\r\n\r\n"))
+	if (is_http && !ask_for_body(client, strstr(head, "in-pieces")))
 		return false;
 	if (!swallow(client, size - with_head))
 		return false;
