@@ -16,7 +16,7 @@ add_custom_target(manuals ALL DEPENDS ${manuals})
 set(documents ${CMAKE_INSTALL_DATADIR}/doc/${package})
 install(FILES ../README.md ../CONTRIBUTING.md ../LICENSE DESTINATION ${documents})
 install(FILES copyright DESTINATION ${documents})
-install(DIRECTORY ../docs DESTINATION ${documents})
+install(DIRECTORY ../docs ../examples DESTINATION ${documents})
 install(DIRECTORY systemd/ DESTINATION lib/systemd/system)
 
 set(CPACK_GENERATOR DEB)
