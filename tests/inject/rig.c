@@ -57,7 +57,11 @@ void rig_start_program(struct rig *rig, const char *program, const char *scene)
 void rig_reopen(struct rig *rig)
 {
 	target_close(rig->target);
-	MUST(target_open(rig->pid, rig->cache, &rig->target, &rig->err), &rig->err);
+	/* A leader that is ending has no memory, a moment before it shows as a zombie. */
+	int status;
+	AWAIT((status = target_open(rig->pid, rig->cache, &rig->target, &rig->err)) != -EAGAIN &&
+	      status != -ESRCH);
+	MUST(status, &rig->err);
 }
 
 void rig_kill(struct rig *rig, int signal, int expected_wait_status)
