@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "control/investigation/decision.h"
+#include "control/investigation/exploration.h"
 #include "control/investigation/hold.h"
 #include "control/investigation/rest.h"
 #include "control/investigation/search.h"
@@ -41,6 +42,7 @@ void ending_conclude(struct scene *scene, struct investigation *investigation,
 	struct held held = {
 		.finding = *finding,
 		.points = surroundings.shown,
+		.is_unexplored = exploration_was_blind(scene, search, finding),
 		.patience = search->patience,
 		.level_ns = look_level_ns(look, finding->kind),
 		.shown_ns = scene->settled_ns,
@@ -52,6 +54,8 @@ void ending_conclude(struct scene *scene, struct investigation *investigation,
 	surroundings.shown = (point_set){ 0 };
 	surroundings_free(&surroundings);
 
+	if (held.is_unexplored) /* the same requests would mislead the next search too */
+		investigation->since_ns = MAX(investigation->since_ns, scene->settled_ns);
 	if (!hold_add(investigation, held))
 		rest_begin(scene, investigation, &search->opening);
 	close_search(investigation);

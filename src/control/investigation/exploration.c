@@ -191,6 +191,16 @@ bool exploration_is_over(struct scene *scene, struct investigation *investigatio
 	return false;
 }
 
+bool exploration_was_blind(struct scene *scene, const struct search *search,
+                           const struct finding *finding)
+{
+	struct frame frame = finding->place.operation;
+	uint32_t index = points_find_operation(&scene->points, frame);
+	return !search->found.count && !finding->place.callee.name && index != POINT_NONE &&
+	       !scene->points.all.items[index].point.is_call &&
+	       map_get(&search->explored, key_of(frame), 0) != MAP_MISSING;
+}
+
 void exploration_request(const struct investigation *investigation, struct exploration *request)
 {
 	const struct search *search = &investigation->search;

@@ -16,6 +16,10 @@ void exploration_add(struct scene *scene, struct investigation *investigation,
                      const struct sighting *sighting);
 /* If so, it has added what it found to the search's `found`. */
 bool exploration_is_over(struct scene *scene, struct investigation *investigation);
+/* Whether it has looked beneath the finding's place, and caught no stack. A few outliers can set
+ * the bar for that so high that the usual slow requests pass under it. */
+bool exploration_was_blind(struct scene *scene, const struct search *search,
+                           const struct finding *finding);
 
 /* Adds what this search needs of the plane. */
 void exploration_request(const struct investigation *investigation, struct exploration *request);

@@ -17,8 +17,25 @@ static bool is_same_cause(const struct finding *a, const struct finding *b)
 	       (finding_id(a) == finding_id(b) || place_equals(a->place, b->place));
 }
 
+/* They only stood in for a cause beneath their place. */
+static void drop_unexplored_above(struct investigation *investigation, const struct finding *deeper)
+{
+	size_t kept = 0;
+	vec_for_each(held, &investigation->held) {
+		struct frame frame = held->finding.place.operation;
+		if (held->is_unexplored && finding_passes(deeper, frame) &&
+		    !frame_equals(deeper->place.operation, frame) &&
+		    deeper->place.operation.service == frame.service)
+			vec_free(&held->points);
+		else
+			investigation->held.items[kept++] = *held;
+	}
+	investigation->held.count = kept;
+}
+
 bool hold_add(struct investigation *investigation, struct held held)
 {
+	drop_unexplored_above(investigation, &held.finding);
 	vec_for_each(known, &investigation->held) {
 		if (!is_same_cause(&known->finding, &held.finding))
 			continue;
@@ -52,7 +69,7 @@ bool hold_covers(const struct investigation *investigation, const struct finding
 	vec_for_each(held, &investigation->held) {
 		bool may_hide_news = held->hides_points &&
 		                     lead->impact_ns >= WORSE_FACTOR * held->finding.impact_ns;
-		if (shows(lead, &held->finding) && !may_hide_news)
+		if (shows(lead, &held->finding) && !may_hide_news && !held->is_unexplored)
 			return true;
 	}
 	return false;

@@ -5,7 +5,7 @@
 
 /* Takes over `held`. Returns false if it only replaces one for the same cause. */
 bool hold_add(struct investigation *investigation, struct held held);
-/* Whether a lead is one that is held already, and no worse. */
+/* Whether a lead is one that is held already, searched to its end, and no worse. */
 bool hold_covers(const struct investigation *investigation, const struct finding *lead);
 
 /* Collects the garbage: ends the findings that no longer show, and gives up their points. */
