@@ -1,4 +1,5 @@
-/* A live plane that knows only the root, a, until it samples a stack. Then it also lists b. */
+/* A live plane that knows the root, a, and its call of c. Once it has sampled a stack, it also
+ * lists b, which is where requests are slow. */
 #include "base/clock.h"
 #include "control/fixture.h"
 #include "control/loop.h"
@@ -7,13 +8,18 @@
 #define REQUESTS_PER_STEP 10
 #define STEP_NS (100 * NS_PER_MS)
 #define STEPS 600
-#define POINT_B 1
+#define POINT_B 2
+
+struct noise {
+	size_t blind_explorations; /* the first so many catch no stack */
+	size_t distractions;       /* for the first so many times that b is on, c is slow instead */
+};
 
 struct plane_state {
-	struct point points[2];
+	struct point points[POINT_B + 1];
 	size_t point_count;
-	size_t blind_explorations; /* still to come, in which it catches no stack */
-	size_t explorations;
+	struct noise noise;
+	size_t explorations, times_b_was_on;
 	bool is_scouting, is_b_on;
 	struct arena arena;
 };
@@ -25,13 +31,19 @@ static bool is_slow(size_t number)
 
 static struct trace request_number(struct plane_state *plane, size_t number)
 {
-	struct trace request = fixture_trace(plane->is_b_on ? "a(b)" : "a", &plane->arena);
+	struct trace request = fixture_trace(plane->is_b_on ? "a(cb)" : "a(c)", &plane->arena);
+	int64_t start_ns = (int64_t)number * STEP_NS / REQUESTS_PER_STEP;
+	int64_t extra_ns = is_slow(number) ? 8 * NS_PER_MS : 0;
+	bool is_distracting = plane->is_b_on && plane->times_b_was_on <= plane->noise.distractions;
+	int64_t middle_ns = start_ns + NS_PER_MS / 2 + (is_distracting ? extra_ns : 0);
+	int64_t end_ns = start_ns + NS_PER_MS + extra_ns;
+	const int64_t times_ns[][2] = { { start_ns, end_ns },
+		                        { start_ns + 1, middle_ns },
+		                        { middle_ns + 1, end_ns - 1 } };
 	for (uint32_t i = 0; i < request.span_count; i++) {
-		struct span *span = &request.spans[i];
-		span->trace.low = number + 1;
-		span->start_ns = (int64_t)number * STEP_NS / REQUESTS_PER_STEP + i * NS_PER_US;
-		span->end_ns =
-			span->start_ns + (is_slow(number) ? 9 : 1) * NS_PER_MS - 2 * NS_PER_US * i;
+		request.spans[i].trace.low = number + 1;
+		request.spans[i].start_ns = times_ns[i][0];
+		request.spans[i].end_ns = times_ns[i][1];
 	}
 	return request;
 }
@@ -39,8 +51,10 @@ static struct trace request_number(struct plane_state *plane, size_t number)
 static void obey(struct plane_state *plane, struct decisions decisions)
 {
 	for (size_t i = 0; i < decisions.switch_count; i++) {
-		if (decisions.switches[i].point == POINT_B)
-			plane->is_b_on = decisions.switches[i].on;
+		if (decisions.switches[i].point != POINT_B)
+			continue;
+		plane->times_b_was_on += decisions.switches[i].on && !plane->is_b_on;
+		plane->is_b_on = decisions.switches[i].on;
 	}
 	bool scouts = decisions.exploration.scout_after_ns;
 	plane->explorations += scouts && !plane->is_scouting;
@@ -60,26 +74,29 @@ static void take_step(struct plane_state *plane, struct loop *loop, size_t step)
 		                    .now_ns = (int64_t)(step + 1) * STEP_NS };
 	seen.settled_ns = seen.now_ns;
 	seen.switched_ns = seen.now_ns - STEP_NS;
-	bool sees = plane->is_scouting && plane->explorations > plane->blind_explorations;
+	bool sees = plane->is_scouting && plane->explorations > plane->noise.blind_explorations;
 	for (size_t i = 0; i < REQUESTS_PER_STEP; i++) {
 		traces[i] = request_number(plane, step * REQUESTS_PER_STEP + i);
 		if (sees && is_slow(i))
 			sightings[seen.sighting_count++] =
 				(struct sighting){ &traces[i], .points = stack, .point_count = 1 };
 	}
-	seen.point_count = plane->point_count = sees ? 2 : plane->point_count;
+	seen.point_count = plane->point_count = sees ? POINT_B + 1 : plane->point_count;
 	obey(plane, loop_step(loop, &seen));
 }
 
 /* Returns how often it explored. */
-static size_t expect_only_finding(size_t blind_explorations, const char *name)
+static size_t expect_only_finding(struct noise noise, const char *name)
 {
 	struct plane_state plane = {
-		.points = { { .service = SYMBOL("web"), .name = SYMBOL("a"), .skeleton = true },
-		            { .service = SYMBOL("web"), .name = SYMBOL("b"), .is_found = true } },
-		.point_count = 1,
-		.blind_explorations = blind_explorations,
+		.points = { { .name = SYMBOL("a"), .skeleton = true },
+		            { .name = SYMBOL("c"), .skeleton = true, .is_leaf = true },
+		            { .name = SYMBOL("b"), .is_found = true } },
+		.point_count = POINT_B,
+		.noise = noise,
 	};
+	for (size_t i = 0; i < ARRAY_LEN(plane.points); i++)
+		plane.points[i].service = SYMBOL("web");
 	struct config config = config_default();
 	struct loop *loop = loop_new(
 		(struct loop_options){ &config, strategy_at(0), .budget = BUDGET_DEFAULT });
@@ -98,18 +115,24 @@ static size_t expect_only_finding(size_t blind_explorations, const char *name)
 
 TEST(stacks_lead_beneath_the_root)
 {
-	assert_int_equal(expect_only_finding(0, "b"), 1);
+	assert_int_equal(expect_only_finding((struct noise){ 0 }, "b"), 1);
 }
 
 TEST(a_search_that_caught_no_stack_is_made_again)
 {
-	assert_int_equal(expect_only_finding(1, "b"), 2);
-	assert_int_equal(expect_only_finding(2, "b"), 3);
+	assert_int_equal(expect_only_finding((struct noise){ .blind_explorations = 1 }, "b"), 2);
+	assert_int_equal(expect_only_finding((struct noise){ .blind_explorations = 2 }, "b"), 3);
+}
+
+TEST(a_search_that_was_led_back_and_forth_is_made_again)
+{
+	expect_only_finding((struct noise){ .distractions = 2 }, "b");
 }
 
 TEST(where_none_can_be_caught_it_tries_ever_more_rarely)
 {
-	assert_in_range(expect_only_finding(SIZE_MAX, "a"), 3, 4);
+	assert_in_range(expect_only_finding((struct noise){ .blind_explorations = SIZE_MAX }, "a"),
+	                3, 4);
 }
 
 int main(void)
@@ -117,6 +140,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(stacks_lead_beneath_the_root),
 		cmocka_unit_test(a_search_that_caught_no_stack_is_made_again),
+		cmocka_unit_test(a_search_that_was_led_back_and_forth_is_made_again),
 		cmocka_unit_test(where_none_can_be_caught_it_tries_ever_more_rarely),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -34,6 +34,16 @@ void ending_forget_all(struct scene *scene, struct investigation *investigation)
 		              "the configuration has changed; looking again");
 }
 
+/* Noise can keep a search from the bottom: it catches no stack, or it uses up its backtracks. A
+ * recording would do the same again. */
+static bool stops_short(struct scene *scene, const struct search *search,
+                        const struct finding *finding, const struct surroundings *surroundings)
+{
+	bool has_given_up = surroundings->hidden.count && !finding->is_spread &&
+	                    !finding_is_explained(finding) && !scene->period_ns;
+	return has_given_up || exploration_was_blind(scene, search, finding);
+}
+
 void ending_conclude(struct scene *scene, struct investigation *investigation,
                      const struct finding *finding, const struct look *look)
 {
@@ -42,7 +52,7 @@ void ending_conclude(struct scene *scene, struct investigation *investigation,
 	struct held held = {
 		.finding = *finding,
 		.points = surroundings.shown,
-		.is_unexplored = exploration_was_blind(scene, search, finding),
+		.stops_short = stops_short(scene, search, finding, &surroundings),
 		.patience = search->patience,
 		.level_ns = look_level_ns(look, finding->kind),
 		.shown_ns = scene->settled_ns,
@@ -54,7 +64,7 @@ void ending_conclude(struct scene *scene, struct investigation *investigation,
 	surroundings.shown = (point_set){ 0 };
 	surroundings_free(&surroundings);
 
-	if (held.is_unexplored) /* the same requests would mislead the next search too */
+	if (held.stops_short) /* the same requests would mislead the next search too */
 		investigation->since_ns = MAX(investigation->since_ns, scene->settled_ns);
 	if (!hold_add(investigation, held))
 		rest_begin(scene, investigation, &search->opening);

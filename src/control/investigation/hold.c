@@ -18,12 +18,12 @@ static bool is_same_cause(const struct finding *a, const struct finding *b)
 }
 
 /* They only stood in for a cause beneath their place. */
-static void drop_unexplored_above(struct investigation *investigation, const struct finding *deeper)
+static void drop_stand_ins(struct investigation *investigation, const struct finding *deeper)
 {
 	size_t kept = 0;
 	vec_for_each(held, &investigation->held) {
 		struct frame frame = held->finding.place.operation;
-		if (held->is_unexplored && finding_passes(deeper, frame) &&
+		if (held->stops_short && finding_passes(deeper, frame) &&
 		    !frame_equals(deeper->place.operation, frame) &&
 		    deeper->place.operation.service == frame.service)
 			vec_free(&held->points);
@@ -35,7 +35,7 @@ static void drop_unexplored_above(struct investigation *investigation, const str
 
 bool hold_add(struct investigation *investigation, struct held held)
 {
-	drop_unexplored_above(investigation, &held.finding);
+	drop_stand_ins(investigation, &held.finding);
 	vec_for_each(known, &investigation->held) {
 		if (!is_same_cause(&known->finding, &held.finding))
 			continue;
@@ -69,7 +69,7 @@ bool hold_covers(const struct investigation *investigation, const struct finding
 	vec_for_each(held, &investigation->held) {
 		bool may_hide_news = held->hides_points &&
 		                     lead->impact_ns >= WORSE_FACTOR * held->finding.impact_ns;
-		if (shows(lead, &held->finding) && !may_hide_news && !held->is_unexplored)
+		if (shows(lead, &held->finding) && !may_hide_news && !held->stops_short)
 			return true;
 	}
 	return false;

@@ -71,8 +71,8 @@ struct search {
 struct held {
 	struct finding finding;
 	point_set points;
-	bool hides_points;  /* its place's time now includes that of calls that are off again */
-	bool is_unexplored; /* no stack was caught beneath its place, so it is searched again */
+	bool hides_points; /* its place's time now includes that of calls that are off again */
+	bool stops_short;  /* of what lies beneath its place, so it is searched again */
 	size_t patience;
 	double level_ns;  /* see look_level_ns() */
 	int64_t shown_ns; /* it showed in the requests up to here */
