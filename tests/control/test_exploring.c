@@ -124,9 +124,10 @@ TEST(a_search_that_caught_no_stack_is_made_again)
 	assert_int_equal(expect_only_finding((struct noise){ .blind_explorations = 2 }, "b"), 3);
 }
 
-TEST(a_search_that_was_led_back_and_forth_is_made_again)
+TEST(a_search_bears_two_distractions_and_is_made_again_after_more)
 {
-	expect_only_finding((struct noise){ .distractions = 2 }, "b");
+	assert_int_equal(expect_only_finding((struct noise){ .distractions = 2 }, "b"), 1);
+	assert_int_equal(expect_only_finding((struct noise){ .distractions = 4 }, "b"), 2);
 }
 
 TEST(where_none_can_be_caught_it_tries_ever_more_rarely)
@@ -140,7 +141,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(stacks_lead_beneath_the_root),
 		cmocka_unit_test(a_search_that_caught_no_stack_is_made_again),
-		cmocka_unit_test(a_search_that_was_led_back_and_forth_is_made_again),
+		cmocka_unit_test(a_search_bears_two_distractions_and_is_made_again_after_more),
 		cmocka_unit_test(where_none_can_be_caught_it_tries_ever_more_rarely),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

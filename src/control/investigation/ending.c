@@ -39,8 +39,7 @@ void ending_forget_all(struct scene *scene, struct investigation *investigation)
 static bool stops_short(struct scene *scene, const struct search *search,
                         const struct finding *finding, const struct surroundings *surroundings)
 {
-	bool has_given_up = surroundings->hidden.count && !finding->is_spread &&
-	                    !finding_is_explained(finding) && !scene->period_ns;
+	bool has_given_up = surroundings->hidden.count && !finding->is_spread && !scene->period_ns;
 	return has_given_up || exploration_was_blind(scene, search, finding);
 }
 

@@ -45,7 +45,8 @@ enum phase {
 struct search {
 	struct finding opening, lead;
 	point_set points, tried;
-	unsigned backtracks; /* moves that turned on nothing untried */
+	unsigned backtracks; /* descents that turned on nothing untried */
+	unsigned sidesteps;  /* moves from the bottom of one place to another place */
 	size_t patience;     /* requests in which the lead should show */
 	size_t surveyed, surveyed_slow;
 	bool is_thorough;        /* its surveys take all of that patience */

@@ -12,6 +12,7 @@
 #include "control/investigation/survey.h"
 
 #define BACKTRACKS_MAX 2
+#define SIDESTEPS_MAX 4
 
 void search_free(struct search *search)
 {
@@ -273,7 +274,7 @@ void search_advance(struct scene *scene, struct investigation *investigation)
 		weigh_layer(scene, investigation, next, &look);
 	else if (next && is_explaining &&
 	         (place_equals(next->place, search->lead.place) ||
-	          ++search->backtracks > 2 * BACKTRACKS_MAX))
+	          ++search->sidesteps > SIDESTEPS_MAX))
 		weigh_explanation(scene, investigation, next, &look, waiting);
 	else if (next)
 		follow(scene, investigation, next, &look, NULL);

@@ -2,7 +2,7 @@
  *
  * After a survey, each cycle turns on points beneath the lead, waits until requests show which of
  * them holds the problem, and turns off the others. At the bottom it tries the variables. It ends
- * because each move turns on a point that was not tried, but for a few backtracks. */
+ * because each move turns on a point that was not tried, but for a few backtracks and sidesteps. */
 #pragma once
 
 #include "control/investigation/look.h"
