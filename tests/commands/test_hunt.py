@@ -228,7 +228,7 @@ class Hunt(RedisCase):
         pid = self.serve(HICCUPS, path, "loop").pid
         wait_until(path.exists, "the socket")
         self.attach(*HUNT, pid)
-        clients = [self.enterContext(socket.socket(socket.AF_UNIX)) for _ in range(31)]
+        clients = [self.enterContext(socket.socket(socket.AF_UNIX)) for _ in range(61)]
         for client in clients:
             client.connect(str(path))
             get(client)
@@ -236,6 +236,9 @@ class Hunt(RedisCase):
         clients[0].sendall(b"GET flush\n")
         for client in clients[1:]:
             client.sendall(b"GET chore\n")
+        # A request is put down to the longer of the two, so only the later ones are the chores'.
+        for client in clients:
+            self.assertEqual(client.recv(5), b"+OK\r\n")
         self.wait_for_all("event loop took .* over several requests, sleeping in do_chore",
                           "queued behind many others")
         self.assertGreater(self.only(self.interrupt(), "queued_behind", "do_chore")["count"], 10)
