@@ -133,6 +133,8 @@ struct code_image *subjects_image(struct subjects *subjects, pid_t pid)
 		return subject->image;
 	subjects->modules = subjects->modules ?: module_cache_new();
 	subject->image = code_image_open(pid, subjects->modules, subject->former_service);
+	if (subject->resource && subject->resource->service != subject->image->service)
+		subject->resource = NULL; /* the news of its exec was lost */
 	if (subject->image->ownership.is_go)
 		vec_push(&subjects->new_in_go, pid);
 	return subject->image;

@@ -32,6 +32,17 @@ static __always_inline __u32 *has_served(struct task_struct *task)
 	return bpf_task_storage_get(&followed, task->group_leader, 0, 0);
 }
 
+/* It is attached first, or a child could be seen to start and not to change its program. */
+SEC("tp_btf/sched_process_exec")
+int family_exec(void *context)
+{
+	struct tap_message *out =
+		begin_own(count_run(TAP_FAMILY), TAP_FAMILY, sizeof(*out), TAP_EXEC);
+	if (out)
+		send(out);
+	return 0;
+}
+
 SEC("tp_btf/sched_process_fork")
 int BPF_PROG(family_fork, struct task_struct *parent, struct task_struct *child)
 {
@@ -47,15 +58,5 @@ int BPF_PROG(family_fork, struct task_struct *parent, struct task_struct *child)
 		return 0;
 	out->amount = identify(child, true).pid;
 	send(out);
-	return 0;
-}
-
-SEC("tp_btf/sched_process_exec")
-int family_exec(void *context)
-{
-	struct tap_message *out =
-		begin_own(count_run(TAP_FAMILY), TAP_FAMILY, sizeof(*out), TAP_EXEC);
-	if (out)
-		send(out);
 	return 0;
 }
