@@ -106,6 +106,15 @@ class Memcached(ServerCase):
         self.assertEqual((counts["memcached set"], counts["memcached get"]), (10, 11))
 
 
+class Unstoppable(ServerCase):
+    def test_attached_means_patched_although_the_first_stop_fails(self):
+        pid = self.serve(PROGRAMS / "unstoppable", "stay").pid
+        wait_until(lambda: len(os.listdir(f"/proc/{pid}/task")) > 1, "its second thread")
+        before = code_of(pid)
+        self.attach(pid)
+        self.assertNotEqual(code_of(pid), before)
+
+
 class Locker(ServerCase):
     def test_a_wait_in_another_epoll_set_is_traced_to_the_programs_own_line(self):
         port = free_port()

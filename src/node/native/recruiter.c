@@ -129,11 +129,16 @@ static void greet_slot(struct recruiter *recruiter, uint32_t slot, pid_t checked
 }
 
 /* On a crowded host, a stop can fail for a while. */
+static bool is_worth_waiting_for(const struct crew_member *member)
+{
+	return member->put_off_ns && monotonic_ns() - member->put_off_ns < HOLD_MAX_NS;
+}
+
 static void tend_held(struct recruiter *recruiter, struct crew_member *member)
 {
 	struct crew *crew = recruiter->crew;
 	crew_patch(crew);
-	if (member->put_off_ns && monotonic_ns() - member->put_off_ns < HOLD_MAX_NS)
+	if (is_worth_waiting_for(member))
 		return;
 	if (member->put_off_ns)
 		warnings_add(&crew->warnings,
@@ -321,6 +326,17 @@ static int enter_named(struct recruiter *recruiter, pid_t pid, struct error *err
 	return inject(recruiter, pid, INJECTION_NAMED, ATTACH_PATIENCE_NS, err);
 }
 
+/* Whoever reads "attached" takes it that the next request is seen. */
+static void await_patches(struct crew *crew)
+{
+	vec_for_each(member, &crew->members) {
+		while (is_worth_waiting_for(member)) {
+			usleep(RETRY_PAUSE_US);
+			crew_patch(crew);
+		}
+	}
+}
+
 int recruiter_attach(struct recruiter *recruiter, const pid_t *pids, size_t count,
                      struct error *err)
 {
@@ -335,5 +351,6 @@ int recruiter_attach(struct recruiter *recruiter, const pid_t *pids, size_t coun
 			return error_wrap(err, rc, "cannot attach to %d", pids[i]);
 	}
 	scan_family(recruiter, 1);
+	await_patches(recruiter->crew);
 	return 0;
 }

@@ -1,5 +1,5 @@
-/* Calls count_me() ten times and exits. From before any library starts, it has a child in its own
- * memory for a while, so that Pythia's first try to patch it fails. */
+/* Calls count_me() ten times, and exits unless it has an argument. From before any library starts,
+ * it has a child in its own memory for a while, so that Pythia's first try to patch it fails. */
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -46,9 +46,10 @@ static void start_early(void)
 
 __attribute__((section(".preinit_array"), used)) static void (*const early)(void) = start_early;
 
-int main(void)
+int main(int argc, char **argv)
 {
 	for (long i = 0; i < CALLS; i++)
 		count_me(i);
-	return 0;
+	(void)argv;
+	return argc > 1 ? pause() : 0;
 }
