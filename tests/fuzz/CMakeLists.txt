@@ -5,7 +5,7 @@ add_executable(fuzz ${sources} checks.c edits.c libfuzzer.c stand_in_store.c tar
   ${PROJECT_SOURCE_DIR}/src/runtime/agent/mail.c ${PROJECT_SOURCE_DIR}/src/runtime/weave/members.c)
 target_include_directories(fuzz PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_compile_options(fuzz PRIVATE -UNDEBUG)
-target_link_libraries(fuzz PRIVATE pythia_fetch pythia_server PkgConfig::cmocka)
+target_link_libraries(fuzz PRIVATE pythia_fetch pythia_oversight pythia_server PkgConfig::cmocka)
 
 # What would reach a socket, a file or a process has a STAND_IN in the target that gets there.
 foreach(function addresses_has_listener channel_read channel_write client_call client_reply_header

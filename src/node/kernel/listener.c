@@ -19,8 +19,8 @@ static int64_t time_namespace_offset_ns(void)
 	if (file)
 		fclose(file);
 	char *rest = line + strcspn(line, " ");
-	int64_t seconds = strtoll(rest, &rest, 10);
-	return seconds * NS_PER_S + strtoll(rest, NULL, 10);
+	uint64_t seconds = strtoll(rest, &rest, 10); /* unsigned, so that no text overflows */
+	return (int64_t)(seconds * NS_PER_S + strtoll(rest, NULL, 10));
 }
 
 struct tap_listener listener_new(int64_t epoch_ns)

@@ -1,5 +1,5 @@
-/* Small parsers of text: a server's parameters, addresses and documents, and the files of /proc.
- * The first byte chooses one. */
+/* Small parsers of text: a server's parameters, addresses and documents, the files of /proc, and
+ * the signature in a region's name. The first byte, a digit, chooses one. */
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -10,9 +10,11 @@
 #include "inject/maps.h"
 #include "inject/parents.h"
 #include "net/endpoint.h"
+#include "node/kernel/listener.h"
 #include "node/native/addresses.h"
 #include "node/native/stalls/glance.h"
 #include "node/procfs.h"
+#include "oversight/controller.h"
 #include "server/access.h"
 #include "server/analyst/bookmark.h"
 #include "server/analyst/reporter/history.h"
@@ -172,16 +174,30 @@ static bool read_proc_files(struct slice text)
 	thread_usage_of(pid, pid);
 	thread_is_parent(pid, pid);
 	yama_ptrace_scope();
+	timelines_free(listener_new(0).timelines);
 	proc_text = NULL;
 	return is_sound;
+}
+
+/* It names a process, which is not looked at: its files are stood in for, and an expired lease
+ * sends no signal. */
+static bool read_signature(struct slice text)
+{
+	char *signature = fuzz_string(text);
+	proc_text = &text;
+	struct controller controller = controller_find(signature, LEASE_EXPIRED);
+	proc_text = NULL;
+	free(signature);
+	assert((controller.pid > 0) == (controller.state != CONTROLLER_NONE));
+	return controller.pid;
 }
 
 bool fuzz_texts(struct slice input)
 {
 	static fuzz_function *const parsers[] = {
-		read_parameters, read_credentials, read_address,
-		read_history,    read_bookmark,    read_proc_files,
+		read_parameters, read_credentials, read_address,   read_history,
+		read_bookmark,   read_proc_files,  read_signature,
 	};
-	size_t chosen = fuzz_take(&input, 1) % ARRAY_LEN(parsers);
+	size_t chosen = (fuzz_take(&input, 1) - '0') % ARRAY_LEN(parsers);
 	return parsers[chosen](input);
 }
