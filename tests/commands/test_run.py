@@ -15,7 +15,10 @@ class Loop(LiveCase):
     def test_it_follows_a_problem_from_its_start_to_its_end_and_the_page_keeps_its_examples(self):
         fault, page = self.scratch / "fault", self.scratch / "page.html"
         healthy_then_endless = '"$0" "$1" 100; echo warm >&2; exec "$0" "$1"'
-        self.start("--html", page, "--", "sh", "-c", healthy_then_endless, SHOP, fault)
+        # Noise can lead there before the fault, and the finding would be a step finer.
+        config = self.write("pythia.yaml", "ban: [usleep]")
+        self.start("--config", config, "--html", page, "--",
+                   "sh", "-c", healthy_then_endless, SHOP, fault)
         self.wait_for("^warm")
         fault.touch()
         self.wait_for(r"shop's query( \(sleep\))?, and goes with cached .* the finding")
