@@ -292,10 +292,10 @@ const struct symbol *collector_point_name(struct collector *collector, uint32_t 
 	return name;
 }
 
-void collector_locate(struct collector *collector, uint32_t slot, pid_t pid)
+void collector_locate(struct collector *collector, uint32_t slot, uint32_t serial, pid_t pid)
 {
 	struct intake *intake = lock(collector);
-	roster_locate(&intake->roster, slot, pid, timebase_now_ns(&intake->timebase));
+	roster_locate(&intake->roster, slot, serial, pid, timebase_now_ns(&intake->timebase));
 	unlock(collector);
 }
 

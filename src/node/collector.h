@@ -50,7 +50,7 @@ const struct symbol *collector_service_of(struct collector *collector, uint32_t 
 const struct symbol *collector_point_name(struct collector *collector, uint32_t slot,
                                           uint16_t number);
 /* Gives the id here of the process in this slot, which may be in another PID namespace. */
-void collector_locate(struct collector *collector, uint32_t slot, pid_t pid);
+void collector_locate(struct collector *collector, uint32_t slot, uint32_t serial, pid_t pid);
 void collector_let_go(struct collector *collector, uint32_t slot);            /* undoes that */
 void collector_take_arrivals(struct collector *collector, arrival_list *out); /* as the roster's */
 uint64_t collector_ticks_in(struct collector *collector, int64_t ns);

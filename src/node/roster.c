@@ -71,10 +71,10 @@ void roster_take_arrivals(struct roster *roster, int64_t now_ns, arrival_list *o
 	roster->arrivals.count = 0;
 }
 
-void roster_locate(struct roster *roster, uint16_t slot, pid_t pid, int64_t now_ns)
+void roster_locate(struct roster *roster, uint16_t slot, uint32_t serial, pid_t pid, int64_t now_ns)
 {
 	struct member *member = find_member(roster, slot, now_ns);
-	if (!member)
+	if (!member || member->serial != serial)
 		return;
 	member->pid = pid;
 	member->is_visible = member->is_located = true;
@@ -177,7 +177,6 @@ void roster_release_ended(struct roster *roster)
 			continue;
 		roster->ended_ns[slot] = 0;
 		roster->members[slot] = (struct member){ 0 };
-		wire_store(&shared->processes[slot].is_patched, 0);
 		wire_store(&shared->processes[slot].serial, 0);
 		wire_store(&shared->processes[slot].pid, 0);
 	}

@@ -31,8 +31,9 @@ void roster_init(struct roster *roster, struct catalog *catalog); /* of a zeroed
 const struct resource *roster_resource(struct roster *roster, uint16_t slot,
                                        const struct symbol *service, int64_t now_ns);
 
-/* Gives its id in our PID namespace. */
-void roster_locate(struct roster *roster, uint16_t slot, pid_t pid, int64_t now_ns);
+/* Gives its id in our PID namespace, unless the slot has passed to another. */
+void roster_locate(struct roster *roster, uint16_t slot, uint32_t serial, pid_t pid,
+                   int64_t now_ns);
 
 /* Appends those that have joined since the last call, even if they have ended. */
 void roster_take_arrivals(struct roster *roster, int64_t now_ns, arrival_list *out);

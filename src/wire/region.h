@@ -80,8 +80,10 @@ struct wire_process {
 	uint32_t service;
 	uint32_t executable;    /* a name */
 	uint64_t pid_namespace; /* the inode of /proc/self/ns/pid */
-	uint32_t is_patched;  /* a futex, which the node sets once it has dealt with the process */
-	uint32_t forked_from; /* the id of the process whose agent it has a copy of; or 0 */
+	/* A futex: the serial of the last one here that the node has dealt with. It may have done
+	 * so only after that one had ended. */
+	uint32_t greeted;
+	uint32_t forked_from;        /* the id of the process whose agent it has a copy of; or 0 */
 	uint64_t plea, granted_plea; /* each a union wire_plea; the node writes the second */
 };
 

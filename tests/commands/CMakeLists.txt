@@ -33,7 +33,7 @@ target_link_options(confine PRIVATE -fno-sanitize=all)
 target_link_libraries(confine PRIVATE PkgConfig::seccomp)
 
 # Programs that stand for other people's: optimised, and with no instrumentation of any kind.
-foreach(program backend busy chores counted locker relay sandboxed stuck styles twins
+foreach(program backend busy chores counted latecomer locker relay sandboxed stuck styles twins
                 unstoppable uploads)
   file(GLOB sources CONFIGURE_DEPENDS programs/${program}.c programs/${program}/*.c)
   add_executable(${program} ${sources})
@@ -41,6 +41,7 @@ foreach(program backend busy chores counted locker relay sandboxed stuck styles 
   target_link_options(${program} PRIVATE -fno-sanitize=all)
   target_link_libraries(${program} PRIVATE Threads::Threads)
 endforeach()
+target_include_directories(latecomer PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_options(styles PRIVATE -static)
 target_link_libraries(sandboxed PRIVATE PkgConfig::seccomp)
 

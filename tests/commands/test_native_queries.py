@@ -29,6 +29,11 @@ class Functions(harness.TestCase):
         done = pythia("query", text, "--json", "--", PROGRAMS / "unstoppable")
         self.assertEqual(json.loads(done.stdout)["rows"], [[10]])
 
+    def test_a_program_does_not_start_on_the_greeting_of_an_earlier_one(self):
+        text = "From c In count_me Select COUNT"
+        done = pythia("query", text, "--json", "--", PROGRAMS / "latecomer")
+        self.assertEqual(json.loads(done.stdout)["rows"], [[10]])
+
     def test_a_call_that_never_returns_has_no_result(self):
         self.assertEqual(ask("From g In give_up Select g.code, g.return"), [[0, 1], [1, None]])
 

@@ -101,10 +101,13 @@ static pid_t locate(const struct wire_process *process)
 	                                             : procfs_find_process(pid_namespace, pid);
 }
 
-static void let_start(struct wire_process *process)
+/* The drainer frees slots meanwhile, so this one may be another process's by now. */
+static void let_start(struct wire_process *process, uint32_t serial)
 {
-	wire_store(&process->is_patched, 1);
-	syscall(SYS_futex, &process->is_patched, FUTEX_WAKE, 1);
+	if (wire_load(&process->serial) != serial)
+		return;
+	wire_store(&process->greeted, serial);
+	syscall(SYS_futex, &process->greeted, FUTEX_WAKE, 1);
 }
 
 /* Any process can write to the region, so its word alone lets nobody be patched. */
@@ -114,7 +117,7 @@ static void greet_slot(struct recruiter *recruiter, uint32_t slot, pid_t checked
 	struct wire_process *process = &region_of(recruiter)->shared->processes[slot];
 	pid_t pid = locate(process);
 	if (pid > 0 && procfs_maps_file(pid, region_of(recruiter)->fd)) {
-		collector_locate(crew->probes->collector, slot, pid);
+		collector_locate(crew->probes->collector, slot, crew->serials[slot], pid);
 		const struct crew_member *parent = crew_find(crew, procfs_forked_from(pid));
 		crew_enlist(crew, slot, pid,
 		            pid == checked || (parent && !parent->is_refused) || crew->is_leaving);
@@ -125,7 +128,7 @@ static void greet_slot(struct recruiter *recruiter, uint32_t slot, pid_t checked
 	    !procfs_forked_from(pid))
 		member->is_held = true;
 	else
-		let_start(process);
+		let_start(process, crew->serials[slot]);
 }
 
 /* On a crowded host, a stop can fail for a while. */
@@ -146,7 +149,7 @@ static void tend_held(struct recruiter *recruiter, struct crew_member *member)
 		             "calls were missed",
 		             member->service->text);
 	member->is_held = false;
-	let_start(&region_of(recruiter)->shared->processes[member->slot]);
+	let_start(&region_of(recruiter)->shared->processes[member->slot], member->serial);
 }
 
 static void greet_all(struct recruiter *recruiter, pid_t checked)

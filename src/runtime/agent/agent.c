@@ -59,11 +59,13 @@ void agent_greet(void)
 	if (!identity)
 		return;
 
-	uint32_t *is_patched = &region->processes[identity_slot(identity)].is_patched;
+	uint32_t *greeted = &region->processes[identity_slot(identity)].greeted;
 	const struct timespec patience = { .tv_nsec = GREETING_WAIT_NS };
-	for (int waits = 0; waits < GREETING_WAITS_MAX && !wire_load(is_patched) &&
-	                    lease_holds(wire_ticks(process.clock));
-	     waits++)
-		syscall(SYS_futex, is_patched, FUTEX_WAIT, 0, &patience);
+	for (int waits = 0; waits < GREETING_WAITS_MAX; waits++) {
+		uint32_t serial = wire_load(greeted);
+		if (serial == identity_serial(identity) || !lease_holds(wire_ticks(process.clock)))
+			break;
+		syscall(SYS_futex, greeted, FUTEX_WAIT, serial, &patience);
+	}
 	hooks_resume_after_exec();
 }

@@ -74,7 +74,8 @@ static bool is_worker_patched(void)
 {
 	struct wire_region *shared = collector_region(rig.collector)->shared;
 	for (uint32_t slot = 0; slot < WIRE_PROCESSES; slot++) {
-		if (wire_load(&shared->processes[slot].is_patched) &&
+		uint32_t serial = wire_load(&shared->processes[slot].serial);
+		if (serial && wire_load(&shared->processes[slot].greeted) == serial &&
 		    collector_service_of(rig.collector, slot) == SYMBOL("worker"))
 			return true;
 	}
