@@ -40,7 +40,7 @@ static struct trace request_number(struct plane_state *plane, size_t number)
 	const int64_t times_ns[][2] = { { start_ns, end_ns },
 		                        { start_ns + 1, middle_ns },
 		                        { middle_ns + 1, end_ns - 1 } };
-	for (uint32_t i = 0; i < request.span_count; i++) {
+	for (uint32_t i = 0; i < MIN(request.span_count, ARRAY_LEN(times_ns)); i++) {
 		request.spans[i].trace.low = number + 1;
 		request.spans[i].start_ns = times_ns[i][0];
 		request.spans[i].end_ns = times_ns[i][1];

@@ -17,15 +17,20 @@ static bool is_same_cause(const struct finding *a, const struct finding *b)
 	       (finding_id(a) == finding_id(b) || place_equals(a->place, b->place));
 }
 
-/* They only stood in for a cause beneath their place. */
+/* It only stood in for a cause beneath its place. */
+static bool stands_in_for(const struct held *held, const struct finding *deeper)
+{
+	struct frame frame = held->finding.place.operation;
+	return held->stops_short && finding_passes(deeper, frame) &&
+	       !frame_equals(deeper->place.operation, frame) &&
+	       deeper->place.operation.service == frame.service;
+}
+
 static void drop_stand_ins(struct investigation *investigation, const struct finding *deeper)
 {
 	size_t kept = 0;
 	vec_for_each(held, &investigation->held) {
-		struct frame frame = held->finding.place.operation;
-		if (held->stops_short && finding_passes(deeper, frame) &&
-		    !frame_equals(deeper->place.operation, frame) &&
-		    deeper->place.operation.service == frame.service)
+		if (stands_in_for(held, deeper))
 			vec_free(&held->points);
 		else
 			investigation->held.items[kept++] = *held;
@@ -40,6 +45,7 @@ bool hold_add(struct investigation *investigation, struct held held)
 		if (!is_same_cause(&known->finding, &held.finding))
 			continue;
 		held.finding.began_ns = known->finding.began_ns;
+		/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): this is none of the dropped ones */
 		vec_free(&known->points);
 		*known = held;
 		return false;

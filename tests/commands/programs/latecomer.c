@@ -26,7 +26,7 @@ static struct wire_region *find_region(void)
 	for (char line[512]; !start && fgets(line, sizeof(line), maps);)
 		start = strstr(line, "/memfd:pythia") ? strtoull(line, NULL, 16) : 0;
 	fclose(maps);
-	return (struct wire_region *)start;
+	return (struct wire_region *)start; /* NOLINT(performance-no-int-to-ptr) */
 }
 
 int main(int argc, char **argv)
