@@ -232,9 +232,12 @@ static void weigh_explanation(struct scene *scene, struct investigation *investi
 			ending_back_out(scene, investigation);
 		return;
 	}
-	struct surroundings surroundings = search_surroundings(scene, investigation, finding);
-	take_as_lead(scene, &investigation->search, finding, &surroundings);
-	surroundings_free(&surroundings);
+	/* A few stalls where every request is slow are no reason to wait for a dozen more. */
+	if (investigation->search.lead.kind != FINDING_SLOW || finding->kind == FINDING_SLOW) {
+		struct surroundings around = search_surroundings(scene, investigation, finding);
+		take_as_lead(scene, &investigation->search, finding, &around);
+		surroundings_free(&around);
+	}
 	if (!waiting.ripe)
 		return;
 	if (!is_explained(finding) && exploration_is_due(scene, &investigation->search, finding)) {
