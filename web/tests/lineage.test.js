@@ -63,8 +63,12 @@ test("the demo is steered and queried from its page", async (t) => {
 
 test("the demo's report tells its search, and leads to a slow request", async (t) => {
   const page = await openLineage(t, pathToFileURL(DEMO.report).href, { colorScheme: "dark" });
-  const found = card(page, "Cycles").getByRole("listitem").filter({ hasText: "Found the cause" });
-  assert.match(await found.first().innerText(), /variance is in .*wait for build semaphore/);
+  // On a busy machine, the search of another request type may end first.
+  const found = card(page, "Cycles")
+    .getByRole("listitem")
+    .filter({ hasText: /variance is in [^;]*wait for build semaphore/ })
+    .filter({ hasText: "Found the cause" });
+  await found.first().waitFor();
   assert.match(await context(page, "wait for build semaphore").innerText(), /\bon$/);
   await page.getByText("nothing can be steered here").waitFor();
   assert.equal(await button(page, /^(Pin|Ban|Accept)/).count(), 0);
