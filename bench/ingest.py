@@ -24,7 +24,6 @@ from verdict import judge
 MIN_SPANS_PER_S = 500_000
 MAX_MEMORY_MB = 1000
 MAX_MEMORY_GROWTH = 1.15
-SETTLED_S = 50  # in a shorter run, memory is still on its way to its level
 MAX_BYTES_PER_SPAN = 40
 MAX_LOOKUP_MS = 100
 LOOKUP_SPANS = 10_000_000
@@ -130,22 +129,18 @@ def busy_seconds() -> float:
     return (sum(ticks) - idle - waiting) / os.sysconf("SC_CLK_TCK")
 
 
-def judge_growth(load: Load) -> bool:
-    quarter = len(load.memory_mb) // 4
-    growth = median(load.memory_mb[-quarter:]) / median(load.memory_mb[quarter:][:quarter])
-    return judge("memory, last quarter / second quarter", growth, f"at most {MAX_MEMORY_GROWTH}",
-                 growth <= MAX_MEMORY_GROWTH)
-
-
 def judge_intake(server: Server, load: Load) -> list[bool]:
     rate = load.spans / (load.sending_s + load.catching_up_s)
     peak_mb = server.memory_mb("VmHWM")
+    quarter = max(len(load.memory_mb) // 4, 1)
+    growth = median(load.memory_mb[-quarter:]) / median(load.memory_mb[quarter:][:quarter])
     disk = sum(path.stat().st_size for path in server.data.rglob("*")) / load.spans
     return [
         judge("stored and analysed, 1000 spans/s", rate / 1e3,
               f"at least {MIN_SPANS_PER_S // 1000}", rate >= MIN_SPANS_PER_S),
         judge("peak memory, MB", peak_mb, f"under {MAX_MEMORY_MB}", peak_mb < MAX_MEMORY_MB),
-        *([judge_growth(load)] if load.sending_s >= SETTLED_S else []),
+        judge("memory, last quarter / second quarter", growth, f"at most {MAX_MEMORY_GROWTH}",
+              growth <= MAX_MEMORY_GROWTH),
         judge("bytes a span on disk", disk, f"at most {MAX_BYTES_PER_SPAN}",
               disk <= MAX_BYTES_PER_SPAN),
     ]
