@@ -153,12 +153,16 @@ void crew_patch(struct crew *crew)
 		patch_member(crew, member);
 }
 
-/* Whether a process still waits for its patches, and may well get them soon. */
+bool crew_awaits_patches(const struct crew_member *member, int64_t patience_ns)
+{
+	return member->put_off_ns && !member->ended_ns && !member->is_refused &&
+	       monotonic_ns() - member->put_off_ns < patience_ns;
+}
+
 static bool is_behind(const struct crew *crew)
 {
 	vec_for_each(member, &crew->members) {
-		if (member->put_off_ns && !member->ended_ns && !member->is_refused &&
-		    monotonic_ns() - member->put_off_ns < PATCH_PATIENCE_NS)
+		if (crew_awaits_patches(member, PATCH_PATIENCE_NS))
 			return true;
 	}
 	return false;

@@ -53,6 +53,9 @@ void crew_enlist(struct crew *crew, uint32_t slot, pid_t pid, bool is_checked);
 void crew_refresh(struct crew *crew);
 /* Brings all patches up to date with the probes. */
 void crew_patch(struct crew *crew);
+/* On a crowded host, a stop can fail for a while. Whether its patches have been put off for less
+ * than `patience_ns`, and may still come. */
+bool crew_awaits_patches(const struct crew_member *member, int64_t patience_ns);
 /* Puts off the observation's `switched_ns` while a process waits for its patches, as a throttled
  * one may. A survey that went ahead without them would find nothing beneath its place. */
 void crew_allow_for_late_patches(struct crew *crew, struct observation *observation);

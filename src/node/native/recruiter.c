@@ -131,17 +131,11 @@ static void greet_slot(struct recruiter *recruiter, uint32_t slot, pid_t checked
 		let_start(process, crew->serials[slot]);
 }
 
-/* On a crowded host, a stop can fail for a while. */
-static bool is_worth_waiting_for(const struct crew_member *member)
-{
-	return member->put_off_ns && monotonic_ns() - member->put_off_ns < HOLD_MAX_NS;
-}
-
 static void tend_held(struct recruiter *recruiter, struct crew_member *member)
 {
 	struct crew *crew = recruiter->crew;
 	crew_patch(crew);
-	if (is_worth_waiting_for(member))
+	if (crew_awaits_patches(member, HOLD_MAX_NS))
 		return;
 	if (member->put_off_ns)
 		warnings_add(&crew->warnings,
@@ -333,7 +327,7 @@ static int enter_named(struct recruiter *recruiter, pid_t pid, struct error *err
 static void await_patches(struct crew *crew)
 {
 	vec_for_each(member, &crew->members) {
-		while (is_worth_waiting_for(member)) {
+		while (crew_awaits_patches(member, HOLD_MAX_NS)) {
 			usleep(RETRY_PAUSE_US);
 			crew_patch(crew);
 		}
