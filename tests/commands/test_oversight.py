@@ -212,6 +212,7 @@ class NoInject(OversightCase):
         log = Log(self.audit)
         self.assertEqual({entry["event"] for entry in log.entries if "pid" in entry},
                          {"bpf_follow", "bpf_unfollow"})
+        self.assertCountEqual([entry["pid"] for entry in log.of("bpf_unfollow")], family)
         self.assertCountEqual([entry["program"] for entry in log.of("bpf_load")],
                               [program["name"] for program in plan["ebpf"]["programs"]])
         self.assertEqual(sum(entry["links"] for entry in log.of("bpf_detach")),

@@ -1,5 +1,6 @@
 /* The node must survive whatever a broken process leaves in the region. The test plays that process
  * and writes there directly. */
+#include <pthread.h>
 #include <unistd.h>
 
 #include "assemble/entries.h"
@@ -146,6 +147,29 @@ TEST(a_ring_that_claims_more_than_it_can_hold_is_not_read)
 	assert_string_equal(finish(), "");
 }
 
+static void *flip_ring_limit(void *is_done)
+{
+	while (!wire_load((bool *)is_done))
+		wire_store(&shared->ring_limit,
+		           wire_load(&shared->ring_limit) == 1 ? UINT32_MAX : 1);
+	return NULL;
+}
+
+TEST(a_count_of_rings_that_keeps_changing_stays_in_bounds)
+{
+	bool is_done = false;
+	pthread_t flipper;
+	assert_int_equal(pthread_create(&flipper, NULL, flip_ring_limit, &is_done), 0);
+	size_t most = 0;
+	for (size_t rounds = 0; rounds < 10000000 || most < WIRE_RINGS; rounds++) {
+		size_t count = region_ring_count(shared);
+		most = MAX(most, count);
+	}
+	wire_store(&is_done, true);
+	pthread_join(flipper, NULL);
+	assert_int_equal(most, WIRE_RINGS);
+}
+
 static void write_thread(int64_t tid)
 {
 	write_record(WIRE_THREAD, 0)->integer = tid;
@@ -224,6 +248,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		WITH_INTAKE(nonsense_is_skipped_with_a_warning_and_later_requests_arrive),
 		WITH_INTAKE(a_ring_that_claims_more_than_it_can_hold_is_not_read),
+		WITH_INTAKE(a_count_of_rings_that_keeps_changing_stays_in_bounds),
 		WITH_INTAKE(a_span_has_the_thread_that_held_the_ring_or_none_after_damage),
 		WITH_INTAKE(a_span_that_is_its_own_parent_is_harmless),
 		WITH_INTAKE(invalid_utf8_is_repaired),

@@ -23,6 +23,23 @@ test("a server's page says how to send traces, and then follows them", async (t)
   await firstFinding(page).getByRole("heading", { name: "SELECT items" }).waitFor();
 });
 
+test("a server with nothing to report shows warnings only if something is amiss", async (t) => {
+  const server = await serve(t);
+  const page = await open(t, server.address);
+  const warnings = page.getByText(/^\d+ warnings?$/);
+  await page.getByText("OTEL_EXPORTER_OTLP_ENDPOINT").waitFor();
+  assert.equal(await warnings.count(), 0);
+
+  const farAhead = { startMs: 3e12, endMs: 3e12 + 5 };
+  const flood = Array.from({ length: 1100 }, (_, index) => {
+    return { trace: index + 1, id: 1, service: `service ${index}`, name: "GET /", ...farAhead };
+  });
+  await server.send(writeTraces(flood));
+  await warnings.click();
+  await page.getByText("has reached its limit of distinct services").waitFor();
+  assert.ok(await page.getByText("OTEL_EXPORTER_OTLP_ENDPOINT").isVisible());
+});
+
 test("without the token, the page asks for it", async (t) => {
   const server = await serve(t);
   const [address, token] = server.address.split("#token=");
