@@ -5,8 +5,6 @@
 #include "binary/x86_64/convention.h"
 #include "binary/x86_64/guess.h"
 
-#define LOCATIONS_MAX 4
-
 /* What DWARF says of a parameter at the entry. */
 struct whereabouts {
 	int argument; /* the index of its register; or NO_ARGUMENT */
@@ -35,23 +33,33 @@ static struct parameter describe(Dwarf_Die *die, const char *name)
 		                   .is_signed = is_signed };
 }
 
+static void note_location(struct whereabouts *found, const Dwarf_Op *expression, size_t length)
+{
+	uint8_t last = expression[length - 1].atom;
+	found->exists |= last != DW_OP_stack_value && last != DW_OP_implicit_value &&
+	                 last != DW_OP_implicit_pointer && last != DW_OP_GNU_implicit_pointer;
+	if (length == 1)
+		found->argument = convention_argument_in(last - DW_OP_reg0);
+}
+
+/* A step at a time, as dwarf_getlocation_addr() follows a damaged length out of the list. */
 static struct whereabouts locate(Dwarf_Die *parameter, uint64_t entry)
 {
 	struct whereabouts found = { .argument = NO_ARGUMENT };
-	Dwarf_Attribute attribute;
-	Dwarf_Op *expressions[LOCATIONS_MAX];
-	size_t lengths[LOCATIONS_MAX];
-	int count = dwarf_getlocation_addr(dwarf_attr(parameter, DW_AT_location, &attribute), entry,
-	                                   expressions, lengths, LOCATIONS_MAX);
-	for (int i = 0; i < count && found.argument == NO_ARGUMENT; i++) {
-		if (!lengths[i])
-			continue;
-		uint8_t last = expressions[i][lengths[i] - 1].atom;
-		found.exists |= last != DW_OP_stack_value && last != DW_OP_implicit_value &&
-		                last != DW_OP_implicit_pointer &&
-		                last != DW_OP_GNU_implicit_pointer;
-		if (lengths[i] == 1)
-			found.argument = convention_argument_in(last - DW_OP_reg0);
+	Dwarf_Attribute storage;
+	Dwarf_Attribute *list = dwarf_attr(parameter, DW_AT_location, &storage);
+	Dwarf_Addr base = 0;
+	for (ptrdiff_t offset = 0; found.argument == NO_ARGUMENT;) {
+		Dwarf_Addr start, end;
+		Dwarf_Op *expression;
+		size_t length;
+		ptrdiff_t next =
+			dwarf_getlocations(list, offset, &base, &start, &end, &expression, &length);
+		if (next <= offset)
+			break;
+		if (length && start <= entry && entry < end)
+			note_location(&found, expression, length);
+		offset = next;
 	}
 	return found;
 }
