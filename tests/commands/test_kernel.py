@@ -19,6 +19,12 @@ OWN_PIDS = ("unshare", "--pid", "--fork", "--mount-proc", "--kill-child")
 PAGES, READ_BYTES = 300, 5000
 
 
+def state_of(values):
+    """Whoever looks at a process's memory, as the kernel's own threads do, holds up its mmap."""
+    is_for_map = values.get("system_call") in ("mmap", "munmap") and "blocked_by.name" in values
+    return "map_lock" if is_for_map and values["pythia.wait"] == "lock" else values["pythia.wait"]
+
+
 class Chore:
     def __init__(self, spans):
         [self.root] = [span for span in spans.values() if span["name"] == "chore"]
@@ -26,7 +32,7 @@ class Chore:
         self.states = Counter()
         for span in spans.values():
             if span.get("parentSpanId") == self.root["spanId"]:
-                self.states[span["values"]["pythia.wait"]] += duration_ns(span)
+                self.states[state_of(span["values"])] += duration_ns(span)
 
 
 class KernelCase(ServerCase):
@@ -108,7 +114,7 @@ class States(KernelCase):
         self.assertRegex(" ".join(report["warnings"]), r"[\d,]+ kernel events were lost")
         chores = list(map(Chore, read_traces(self.saved).values()))
         self.assertLessEqual({wait for chore in chores for wait in chore.states},
-                             {"cpu", "runqueue", "page_fault", "throttled"})
+                             {"cpu", "runqueue", "page_fault", "throttled", "map_lock"})
         first = chores.index(next(chore for chore in chores if chore.states))
         self.assertTrue(any(not chore.states for chore in chores[first:-1]))
 
