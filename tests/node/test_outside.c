@@ -9,6 +9,7 @@
 #include "node/outside/allowance.h"
 #include "node/outside/stacks/jit_names.h"
 #include "node/outside/stacks/perf_map.h"
+#include "node/outside/stacks/samples.h"
 #include "node/outside/stuck.h"
 #include "support/unit.h"
 
@@ -114,6 +115,30 @@ TEST(a_compiler_s_names_become_the_engineer_s)
 	assert_int_equal(source.line, 12);
 }
 
+TEST(a_wait_keeps_its_stack_if_the_processor_was_taken_away_during_the_copy)
+{
+	const int64_t copied_ns = 20 * NS_PER_US, left_ns = 400 * NS_PER_US;
+	const int64_t resumed_ns = 30 * NS_PER_MS, end_ns = 31 * NS_PER_MS;
+	struct stretch running = { { 0, left_ns }, .wait = WAIT_CPU, .is_running = true };
+	struct timeline thread = { 0 };
+	timeline_append(&thread, running);
+	timeline_steal(&thread, 0, left_ns - copied_ns);
+	timeline_append(&thread, (struct stretch){ { left_ns, resumed_ns }, .wait = WAIT_SLEEP });
+	running.period = (struct period){ resumed_ns, end_ns };
+	timeline_append(&thread, running);
+
+	struct samples samples = { 0 };
+	struct stack_sample sample = { copied_ns, TAP_ON_LEAVING, .system_call = SYMBOL("pause") };
+	samples_add(&samples, 7, sample);
+	cover_list covers = { 0 };
+	samples_cover(&samples, 7, &thread, (struct period){ 0, end_ns }, &covers);
+	assert_int_equal(covers.count, 1);
+	assert_int_equal(covers.items->period.end_ns, resumed_ns);
+	vec_free(&covers);
+	samples_free(&samples);
+	timeline_free(&thread);
+}
+
 static void read_request(struct flows *flows, pid_t pid, int64_t time_ns)
 {
 	struct tap_traffic traffic = {
@@ -212,6 +237,8 @@ int main(void)
 			what_is_dear_stays_within_the_budget_and_its_weights_make_up_for_that),
 		cmocka_unit_test(a_later_line_overrides_and_bad_ones_are_counted),
 		cmocka_unit_test(only_a_plain_file_is_read),
+		cmocka_unit_test(
+			a_wait_keeps_its_stack_if_the_processor_was_taken_away_during_the_copy),
 		cmocka_unit_test(a_thread_that_has_ended_in_a_request_is_no_suspect_for_ever),
 		cmocka_unit_test(a_quota_that_delays_the_reading_of_a_request_is_counted),
 		cmocka_unit_test(a_compiler_s_names_become_the_engineer_s),

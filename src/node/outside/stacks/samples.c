@@ -94,13 +94,16 @@ size_t stack_innermost_own(const struct named_stack *stack)
 	return stack->depth;
 }
 
+/* A stack is copied just before its thread leaves, so time that is stolen then is not the wait. */
 static int64_t resumed_ns(const struct timeline *thread, struct period from_leaving)
 {
-	if (thread) {
-		timeline_for_each_stretch(each, thread, from_leaving) {
-			if (each->is_running && each->period.start_ns > from_leaving.start_ns)
-				return each->period.start_ns;
-		}
+	if (!thread)
+		return from_leaving.end_ns;
+	timeline_for_each_stretch(each, thread, from_leaving) {
+		bool follows_theft = each > thread->stretches.items && each[-1].is_stolen;
+		if (each->is_running && !follows_theft &&
+		    each->period.start_ns > from_leaving.start_ns)
+			return each->period.start_ns;
 	}
 	return from_leaving.end_ns;
 }
