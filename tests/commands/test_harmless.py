@@ -89,5 +89,16 @@ class Hazards(harness.TestCase):
         self.check(*CALL_SITES, *ENTRIES)
 
 
+class Overlaps(harness.TestCase):
+    def test_a_call_within_a_probed_entry_is_recorded_and_so_is_the_next(self):
+        saved = self.scratch / "saved.jsonl"
+        pythia("run", "--request", "close_books", "--probe-calls-in", "close_books",
+               "--probe-calls-in", "sign", "--save", saved, "--", PROGRAMS / "counted")
+        [spans] = read_traces(saved).values()
+        self.assertCountEqual([tuple(stack_of(span, spans)) for span in spans.values()],
+                              [("close_books",), ("close_books", "sign"),
+                               ("close_books", "sign", "stamp")])
+
+
 if __name__ == "__main__":
     harness.main()

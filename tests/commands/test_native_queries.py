@@ -50,6 +50,11 @@ class Functions(harness.TestCase):
                                 Where b.rows = 1 Or b.rows = 10 Select a.rows, b.rows"""),
                          [[100, 1], [100, 10]])
 
+    def test_a_function_counts_although_its_first_call_is_probed(self):
+        done = pythia("run", "--json", "--probe-calls-in", "sign", "--query",
+                      "From s In sign Select COUNT", "--", PROGRAMS / "counted")
+        self.assertEqual(json.loads(done.stdout)["queries"][0]["rows"], [[1]])
+
     def test_a_library_function_counts_only_by_its_exact_name(self):
         self.assertEqual(ask('From w In "wai*" Select COUNT'), [[0]])
         self.assertEqual(ask("From w In wait Select COUNT"), [[2]])

@@ -130,11 +130,22 @@ uint32_t probes_add_function(struct probes *probes, const struct symbol *service
 	return index;
 }
 
+static uint64_t code_key(const struct probes *probes, const struct probe *probe)
+{
+	const struct symbol *service = probes->functions.items[probe->named_by].service;
+	return hash_pair(service->hash, (uintptr_t)probe->module);
+}
+
+static uint64_t place_key(uint64_t start, enum wire_slot_kind kind)
+{
+	return start << 2 | kind;
+}
+
 static bool add_probe(struct probes *probes, struct probe probe)
 {
 	struct probed_function *function = &probes->functions.items[probe.named_by];
-	uint64_t code = hash_pair(function->service->hash, (uintptr_t)probe.module);
-	uint64_t place = probe.window.start << 2 | probe.kind;
+	uint64_t code = code_key(probes, &probe);
+	uint64_t place = place_key(probe.window.start, probe.kind);
 	if (probe.window.obstacle)
 		return false;
 
@@ -177,6 +188,38 @@ bool probes_add_entry(struct probes *probes, uint32_t function, struct module *m
 	return add_probe(probes,
 	                 (struct probe){ WIRE_SLOT_ENTRY, module, site_of_entry(module, code),
 	                                 .named_by = function });
+}
+
+/* A probe of the other kind that needs some of the same bytes; or NULL. */
+static const struct probe *find_rival(const struct probes *probes, const struct probe *probe)
+{
+	enum wire_slot_kind kind = probe->kind == WIRE_SLOT_CALL ? WIRE_SLOT_ENTRY : WIRE_SLOT_CALL;
+	struct window window = probe->window;
+	for (uint64_t start = window.start - MIN(window.start, WIRE_WINDOW_MAX);
+	     start < window.start + window.length; start++) {
+		uint32_t index =
+			map_get(&probes->by_place, code_key(probes, probe), place_key(start, kind));
+		if (index != MAP_MISSING &&
+		    start + probes->all.items[index].window.length > window.start)
+			return &probes->all.items[index];
+	}
+	return NULL;
+}
+
+/* A function's entry and its first call may need the same bytes, and the entry gets them. The
+ * callee is then probed at its own entry too, which may displace another call in its turn. */
+static void settle_overlaps(struct probes *probes)
+{
+	while (probes->settled_count < probes->all.count) {
+		const struct probe *probe = &probes->all.items[probes->settled_count++];
+		const struct probe *rival = find_rival(probes, probe);
+		if (!rival)
+			continue;
+		const struct probe *site = probe->kind == WIRE_SLOT_CALL ? probe : rival;
+		const struct probed_function *callee = &probes->functions.items[site->named_by];
+		if (!site->is_indirect && callee->function)
+			probes_add_entry(probes, site->named_by, callee->module, callee->function);
+	}
 }
 
 void probes_switch(struct probes *probes, struct point_switch change)
@@ -249,6 +292,7 @@ static bool needs_patch(struct wire_probe wanted)
 
 void probes_publish(struct probes *probes)
 {
+	settle_overlaps(probes);
 	struct wire_probe *wanted = NEW(struct wire_probe, probes->all.count);
 	uint8_t hidden = hidden_positions();
 	vec_for_each(function, &probes->functions) {
@@ -271,12 +315,13 @@ void probes_publish(struct probes *probes)
 	free(wanted);
 }
 
-void probes_list_patches(const struct probes *probes, const struct symbol *service,
-                         const struct target *target, patch_list *out)
+static void list_patches_of_kind(const struct probes *probes, enum wire_slot_kind kind,
+                                 const struct symbol *service, const struct target *target,
+                                 patch_list *out)
 {
 	for (size_t i = 0; i < probes->all.count; i++) {
 		const struct probe *probe = &probes->all.items[i];
-		if (!needs_patch(probe->wanted) ||
+		if (probe->kind != kind || !needs_patch(probe->wanted) ||
 		    probes->functions.items[probe->named_by].service != service)
 			continue;
 		vec_for_each(mapped, &target->modules) {
@@ -285,6 +330,14 @@ void probes_list_patches(const struct probes *probes, const struct symbol *servi
 				                              .probe = WIRE_BUILTIN_COUNT + i });
 		}
 	}
+}
+
+/* Of two patches that overlap, the first is placed. */
+void probes_list_patches(const struct probes *probes, const struct symbol *service,
+                         const struct target *target, patch_list *out)
+{
+	list_patches_of_kind(probes, WIRE_SLOT_ENTRY, service, target, out);
+	list_patches_of_kind(probes, WIRE_SLOT_CALL, service, target, out);
 }
 
 void probes_note_displaced(struct probes *probes, const struct patch *patch)

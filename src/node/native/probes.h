@@ -54,6 +54,7 @@ struct probes {
 	struct collector *collector;
 	VEC(struct probed_function) functions;
 	VEC(struct probe) all;
+	size_t settled_count; /* of those, which have been checked for overlaps */
 	struct map functions_by_name, functions_by_code, functions_by_point, by_place;
 	struct map variables_on; /* a set of points */
 	uint32_t revision;       /* grows when the patches may have changed */

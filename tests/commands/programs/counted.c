@@ -47,6 +47,24 @@ OPAQUE static void finish_job(void)
 	sink++;
 }
 
+OPAQUE static void stamp(void)
+{
+	sink++;
+}
+
+/* In these two, the first call lies within the first five bytes. */
+OPAQUE static void sign(void)
+{
+	stamp();
+	sink++;
+}
+
+OPAQUE static void close_books(void)
+{
+	sign();
+	sink++;
+}
+
 static void *work(void *rows)
 {
 	write_rows(*(long *)rows);
@@ -86,5 +104,6 @@ int main(void)
 	give_up(0);
 	run_job(1);
 	run_job(2);
+	close_books();
 	return EXIT_SUCCESS;
 }
