@@ -137,9 +137,11 @@ void hunt_tally_describe(const struct hunt_tally *tally, struct finding *finding
 
 static void stretch(struct latency_summary *latency, double max_ns)
 {
-	if (max_ns <= latency->max_ns || latency->min_ns <= 0)
+	double lowest_ns = fmax(latency->min_ns, 1); /* where the histogram starts */
+	double highest_ns = fmax(latency->max_ns, 1);
+	if (!latency->count || max_ns <= highest_ns)
 		return;
-	double scale = log(latency->max_ns / latency->min_ns) / log(max_ns / latency->min_ns);
+	double scale = log(highest_ns / lowest_ns) / log(max_ns / lowest_ns);
 	for (size_t bin = 0; bin < HISTOGRAM_BINS; bin++) {
 		double weight = latency->histogram[bin];
 		latency->histogram[bin] = 0;
